@@ -1,0 +1,26 @@
+"""Linkwise: interactive deep clustering.
+
+Installed, this folder is the package `linkwise`. Its names load on first use, so that the
+command line starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .core.errors import LinkwiseError
+    from .core.project import Project
+
+__all__ = ["LinkwiseError", "Project"]
+
+_MODULE_OF = {"LinkwiseError": ".core.errors", "Project": ".core.project"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULE_OF[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,19 @@
+"""The `linkwise` command. It joins the command line to the app, so `core` need not know `pages`."""
+
+from pathlib import Path
+
+from .core import cli
+
+
+def _serve(home: Path, port: int, open_browser: bool) -> None:
+    from .pages.server import serve  # Streamlit is slow to import, and only this command needs it
+
+    serve(home, port, open_browser)
+
+
+def main() -> int:
+    return cli.main(_serve)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

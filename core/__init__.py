@@ -1,0 +1,1 @@
+"""Everything but the screens. Nothing here imports Streamlit."""
