@@ -1,0 +1,93 @@
+"""Checks what callers pass to a project, so that the inside can trust its types."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+from .errors import LinkwiseError
+from .model.overrides import check_overrides
+from .records import METHODS, Settings
+
+_Choice = TypeVar("_Choice", bound=str)
+
+
+def integer(value: object, what: str, lowest: int, highest: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise LinkwiseError(f"{what} must be a whole number, not {value!r}.")
+    number = int(value)
+    if number < lowest or (highest is not None and number > highest):
+        allowed = f"{lowest} or more" if highest is None else f"from {lowest} to {highest}"
+        raise LinkwiseError(f"{what} is {number}, which is out of range. It must be {allowed}.")
+    return number
+
+
+def choice(value: object, what: str, choices: Sequence[_Choice]) -> _Choice:
+    if not isinstance(value, str) or value not in choices:
+        raise LinkwiseError(f"{what} must be one of {', '.join(choices)}, not {value!r}.")
+    return choices[choices.index(value)]
+
+
+def optional_text(value: object, what: str) -> str | None:
+    if value is not None and not isinstance(value, str):
+        raise LinkwiseError(f"{what} must be text, not {value!r}.")
+    return value
+
+
+def path(value: object, what: str) -> Path:
+    if not isinstance(value, str | PathLike) or "\0" in str(value):
+        raise LinkwiseError(f"{what} must be a path, not {value!r}.")
+    return Path(value).expanduser()
+
+
+def names(value: object) -> list[str]:
+    """One column name, or several. A DataFrame's names may be numbers."""
+    if value is None:
+        return []
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return [str(value).strip()]
+    return [str(name).strip() for name in value]
+
+
+def pair(a: object, b: object, rows: int) -> tuple[int, int]:
+    first, second = (integer(row, "A row number", 0, rows - 1) for row in (a, b))
+    if first == second:
+        raise LinkwiseError(f"Row {first} cannot be paired with itself. Choose two different rows.")
+    return first, second
+
+
+def device(name: object) -> str:
+    if not isinstance(name, str):
+        raise LinkwiseError(f'The device must be a name such as "cpu" or "cuda", not {name!r}.')
+    if name not in ("auto", "cpu"):
+        from .model.devices import resolve_device  # imports torch
+
+        resolve_device(name)
+    return name
+
+
+def settings(given: Settings, rows: int) -> Settings:
+    clusters = given.clusters
+    if clusters is not None:
+        clusters = integer(clusters, "The number of clusters", 2, rows)
+    return replace(
+        given,
+        method=choice(given.method, "The method", METHODS),
+        clusters=clusters,
+        seed=integer(given.seed, "The seed", 0, 2**32 - 1),
+        overrides=_overrides(given.overrides),
+    )
+
+
+def _overrides(given: object) -> dict[str, float]:
+    if not isinstance(given, Mapping):
+        raise LinkwiseError(f"The overrides must map names to numbers, not {given!r}.")
+    for name, value in given.items():
+        if not isinstance(value, Real) or not math.isfinite(value):
+            raise LinkwiseError(f"The override {name!r} must be a number, not {value!r}.")
+    overrides = {name: float(value) for name, value in given.items()}
+    check_overrides(overrides)
+    return overrides

@@ -1,0 +1,1 @@
+"""The two-dimensional map, kept steady between versions."""

@@ -1,0 +1,44 @@
+"""Puts rows on the map beside the landmarks that they resemble."""
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from ..records import Floats, Ints
+
+_NEIGHBOURS = 8
+_SAME_ISLAND = 2.0  # in UMAP's units, in which neighbours lie about 1 apart or less
+_STILL = 1.0
+
+
+def nearest(points: Floats, among: Floats, count: int) -> tuple[Floats, Ints]:
+    """Distances and indices, nearest first."""
+    search = NearestNeighbors(n_neighbors=min(count, len(among)), algorithm="brute").fit(among)
+    distances, indices = search.kneighbors(points)
+    return distances, indices
+
+
+def place(embedding: Floats, landmarks: Ints, landmark_places: Floats) -> Floats:
+    """Each row at a weighted mean of its nearest landmarks."""
+    distances, indices = nearest(embedding, embedding[landmarks], _NEIGHBOURS)
+    weights = 1 / (distances + 0.1 * distances[:, -1:] + 1e-9) ** 2
+    return island_mean(landmark_places[indices], weights)
+
+
+def island_mean(places: Floats, weights: Floats) -> Floats:
+    """For each row of `(rows, count, 2)` places, the mean of those in the weightiest huddle.
+
+    A plain mean of places on two islands would fall in the empty space between them.
+    """
+    x, y = places[..., 0], places[..., 1]
+    gaps = (x[:, :, None] - x[:, None]) ** 2 + (y[:, :, None] - y[:, None]) ** 2
+    near = gaps < _SAME_ISLAND**2
+    centres = np.einsum("rij,rj->ri", near, weights).argmax(axis=1)
+    kept = weights * near[np.arange(len(places)), centres]
+    means = np.einsum("ri,rid->rd", kept, places) / kept.sum(axis=1, keepdims=True)
+    return np.asarray(means, np.float32)
+
+
+def hold_still(new: Floats, old: Floats) -> Floats:
+    """Leave a row where it was if it would move only a little, which is UMAP's own jitter."""
+    steps = np.linalg.norm(new - old, axis=1, keepdims=True)
+    return np.asarray(old + (new - old) * np.clip(steps / _STILL - 1, 0, 1), np.float32)

@@ -1,0 +1,116 @@
+"""A UMAP of the learned embedding, in which only what has changed moves.
+
+umap-learn lays out a few thousand landmark rows, continuing from their last places. It is
+imported late, because that takes seconds, and over a minute on a new install.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..records import Bools, Floats, Ints
+from .map import Map
+from .placement import hold_still, island_mean, nearest, place
+from .provisional import principal_plane
+
+_LANDMARKS = 2500
+_NEIGHBOURS = 15
+_CURVE = {"a": 0.992, "b": 1.112}  # umap-learn's fit for min_dist=0.3, which leaves room to click
+_STRAYED = 3.0  # a landmark this far from its new neighbours starts again among them
+_HOMING_ROUNDS = 4
+_UPHEAVAL = 0.02  # as a share of the landmarks
+
+# Epochs and learning rate
+_FROM_SCRATCH = (200, 1.0)
+_SETTLE = (100, 0.6)
+_TOUCH_UP = (40, 0.25)
+
+
+def draw(embedding: Floats, labels: Ints, last: Map | None) -> Map:
+    landmarks = _choose_landmarks(embedding, labels)
+    if len(landmarks) < 4:
+        return Map(principal_plane(embedding), landmarks)  # three points lie in a plane anyway
+    points = np.ascontiguousarray(embedding[landmarks], np.float32)
+    graph = _neighbour_graph(points)
+    if last is None:
+        places = _optimise(graph, principal_plane(points), *_FROM_SCRATCH)
+    else:
+        places = _continue(graph, points, last.coordinates[landmarks])
+    coordinates = place(embedding, landmarks, places)
+    coordinates[landmarks] = places
+    return Map(hold_still(coordinates, last.coordinates) if last else coordinates, landmarks)
+
+
+def warm_up() -> None:
+    """Have umap-learn compile all that `draw` uses."""
+    draw(np.random.default_rng(0).random((50, 4), np.float32), np.zeros(50, np.int64), None)
+
+
+def _choose_landmarks(embedding: Floats, labels: Ints) -> Ints:
+    """The same random rows every time, and enough of each small cluster to give it an island."""
+    order = np.random.default_rng(0).permutation(len(embedding))
+    clusters = np.unique(labels)
+    each = min(_NEIGHBOURS, _LANDMARKS // len(clusters))
+    members = [order[labels[order] == cluster][:each] for cluster in clusters if each]
+    rows = np.unique(np.concatenate([order[:_LANDMARKS], *members]))
+    # Copies of a row would be each other's only neighbours, and drift away from the rest.
+    return np.sort(rows[np.unique(embedding[rows], axis=0, return_index=True)[1]])
+
+
+def _neighbour_count(points: Floats) -> int:
+    return int(np.clip(len(points) // 5, 3, _NEIGHBOURS))
+
+
+def _neighbour_graph(points: Floats) -> Any:
+    from umap.umap_ import fuzzy_simplicial_set
+
+    count = _neighbour_count(points)
+    distances, indices = nearest(points, points, count)
+    graph, *_ = fuzzy_simplicial_set(
+        points,
+        count,
+        None,
+        "euclidean",
+        knn_indices=indices,
+        knn_dists=distances.astype(np.float32),
+        compatibility_layout=True,
+    )
+    return graph.tocoo()
+
+
+def _continue(graph: Any, points: Floats, last_places: Floats) -> Floats:
+    neighbours = nearest(points, points, _neighbour_count(points))[1][:, 1:]
+    start = last_places
+    for _ in range(_HOMING_ROUNDS):
+        homes = island_mean(start[neighbours], np.ones(neighbours.shape))
+        start = np.where(_far_apart(homes, start), homes, start)
+    # Islands that merge need longer to settle than a few rows that change sides.
+    upheaval = np.mean(_far_apart(start, last_places)) > _UPHEAVAL
+    return _optimise(graph, start, *(_SETTLE if upheaval else _TOUCH_UP))
+
+
+def _far_apart(places: Floats, others: Floats) -> Bools:
+    return np.asarray(np.linalg.norm(places - others, axis=1, keepdims=True) > _STRAYED)
+
+
+def _optimise(graph: Any, start: Floats, epochs: int, learning_rate: float) -> Floats:
+    """UMAP's optimiser, called directly because `UMAP.fit` rescales the places it starts from."""
+    from umap.layouts import optimize_layout_euclidean
+    from umap.umap_ import make_epochs_per_sample
+
+    places = np.array(start, np.float32, order="C")
+    optimised: Floats = optimize_layout_euclidean(
+        places,
+        places,
+        graph.row,
+        graph.col,
+        epochs,
+        len(places),
+        make_epochs_per_sample(graph.data, epochs),
+        **_CURVE,
+        rng_state=np.random.default_rng(0).integers(2**31 - 1, size=3),
+        initial_alpha=learning_rate,
+        move_other=True,
+        optimizer="compatibility",  # it compiles in a third of the time that the newer ones take
+    )
+    return optimised

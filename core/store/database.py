@@ -1,0 +1,102 @@
+"""The SQLite file: its tables, its format version and its transactions."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ..errors import LinkwiseError
+
+FORMAT = 1
+FILE_NAME = "project.db"
+
+_TABLES = """
+CREATE TABLE state (
+    settings TEXT NOT NULL,
+    auto_refine INTEGER NOT NULL DEFAULT 1,
+    requested INTEGER NOT NULL DEFAULT 0,  -- someone asked for a refinement
+    changed_at REAL DEFAULT 0              -- null once a job has taken in every change
+);
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    action TEXT NOT NULL,                  -- answer, retract, undo or redo
+    target INTEGER REFERENCES events,      -- the answer that the other actions concern
+    a INTEGER, b INTEGER, kind TEXT, author TEXT,
+    key TEXT UNIQUE,
+    at REAL NOT NULL
+);
+CREATE TABLE versions (
+    number INTEGER PRIMARY KEY,
+    method TEXT NOT NULL,
+    clusters INTEGER NOT NULL,
+    moved INTEGER NOT NULL,
+    scores TEXT NOT NULL,
+    error_rate REAL,
+    last_event INTEGER NOT NULL,
+    settings TEXT NOT NULL,
+    at REAL NOT NULL
+);
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY,
+    state TEXT NOT NULL,                   -- running, done, failed, cancelled or postponed
+    stage TEXT NOT NULL DEFAULT '',
+    fraction REAL NOT NULL DEFAULT 0,
+    message TEXT NOT NULL DEFAULT '',
+    cancelling INTEGER NOT NULL DEFAULT 0
+);
+"""
+
+
+class Database:
+    """Opens a connection for each transaction, so that any thread may use it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE_NAME
+
+    def create(self, settings: str) -> None:
+        with self._connect("rwc") as connection:
+            connection.executescript(f"BEGIN; {_TABLES} PRAGMA user_version = {FORMAT};")
+            connection.execute("INSERT INTO state (settings) VALUES (?)", (settings,))
+            connection.commit()
+
+    def check_format(self) -> None:
+        with self.reading() as connection:
+            (found,) = connection.execute("PRAGMA user_version").fetchone()
+        if found > FORMAT:
+            raise LinkwiseError(
+                f'"{self._path.parent}" was saved by a newer Linkwise, in format {found}. '
+                f"This one reads format {FORMAT}. Upgrade Linkwise to open it."
+            )
+        if found < 1:
+            raise LinkwiseError(f'"{self._path}" is not a Linkwise database.')
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._connect("rw") as connection:
+            connection.execute("BEGIN")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        with self._connect("rw") as connection:
+            # The rollback journal stays on: WAL fails on network drives.
+            connection.execute("PRAGMA synchronous = EXTRA")
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def _connect(self, mode: str) -> Iterator[sqlite3.Connection]:
+        address = f"{self._path.as_uri()}?mode={mode}"
+        try:
+            with closing(
+                sqlite3.connect(address, uri=True, timeout=30, isolation_level=None)
+            ) as connection:
+                yield connection
+        except sqlite3.DatabaseError as error:
+            raise LinkwiseError(f'Could not use "{self._path}": {error}.') from error
+
+
+def note_change(connection: sqlite3.Connection, at: float) -> None:
+    """Record that the current version is out of date."""
+    connection.execute("UPDATE state SET changed_at = ?", (at,))

@@ -1,0 +1,103 @@
+"""Creates and opens a project's folder."""
+
+import json
+import shutil
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Self
+from uuid import uuid4
+
+from ..data.dataset import Dataset
+from ..errors import LinkwiseError
+from ..files import explained_os_errors, sync_folder
+from ..records import Settings
+from .answer_log import AnswerLog
+from .data_files import DataFiles
+from .database import FILE_NAME, Database, note_change
+from .jobs import Jobs
+from .versions import Versions
+
+_OPENED_MARK = "opened"
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        if not is_project(folder):
+            raise LinkwiseError(f'There is no Linkwise project in "{folder}".')
+        self.folder = folder.resolve()
+        self._database = Database(self.folder)
+        self._database.check_format()
+        self.refinement_lock = self.folder / "refinement.lock"
+        self.map_lock = self.folder / "map.lock"
+        self.data = DataFiles(self.folder / "data")
+        self.log = AnswerLog(self._database)
+        self.versions = Versions(self.folder, self._database)
+        self.jobs = Jobs(self._database, self.refinement_lock)
+
+    @classmethod
+    def create(cls, folder: Path, dataset: Dataset, settings: Settings) -> Self:
+        """Build the project under a hidden name and then rename it: it is whole or absent."""
+        with explained_os_errors(f'create "{folder}"'):
+            folder = folder.resolve()
+            new_parents = [parent for parent in folder.parents if not parent.exists()]
+            draft = folder.with_name(f".{uuid4().hex}.part")
+            try:
+                draft.mkdir(parents=True)
+                DataFiles(draft / "data").write(dataset)
+                Database(draft).create(json.dumps(asdict(settings)))
+                check_vacant(folder)
+                if folder.exists():
+                    folder.rmdir()
+                draft.rename(folder)
+            except BaseException:
+                shutil.rmtree(draft, ignore_errors=True)
+                for parent in new_parents:
+                    with suppress(OSError):
+                        parent.rmdir()
+                raise
+            sync_folder(folder.parent)
+        return cls(folder)
+
+    def settings(self) -> Settings:
+        with self._database.reading() as connection:
+            return _parse(connection.execute("SELECT settings FROM state").fetchone()[0])
+
+    def change_settings(self, change: Callable[[Settings], Settings]) -> None:
+        with self._database.writing() as connection:
+            old = _parse(connection.execute("SELECT settings FROM state").fetchone()[0])
+            if (new := change(old)) != old:
+                connection.execute("UPDATE state SET settings = ?", (json.dumps(asdict(new)),))
+                note_change(connection, time.time())
+
+    def mark_opened(self) -> None:
+        """From now on the app's worker looks after this project."""
+        with explained_os_errors(f'write in "{self.folder}"'):
+            (self.folder / _OPENED_MARK).touch()
+
+
+def is_project(folder: Path) -> bool:
+    with explained_os_errors(f'look in "{folder}"'):
+        return (folder / FILE_NAME).is_file()
+
+
+def project_folders(home: Path) -> list[Path]:
+    """The projects in `home`, the last changed first."""
+    files = sorted(home.glob(f"[!.]*/{FILE_NAME}"), key=lambda file: -file.stat().st_mtime)
+    return [file.parent for file in files]
+
+
+def opened_folders(home: Path) -> list[Path]:
+    return [mark.parent for mark in home.glob(f"[!.]*/{_OPENED_MARK}")]
+
+
+def check_vacant(folder: Path) -> None:
+    with explained_os_errors(f'create "{folder}"'):
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise LinkwiseError(f'"{folder}" already exists. Choose another name.')
+
+
+def _parse(settings: str) -> Settings:
+    return Settings(**json.loads(settings))

@@ -1,0 +1,110 @@
+"""Whether a refinement is wanted, and how the latest one is going."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from .database import Database
+from .locks import holding
+
+QUIET_SECONDS = 0.7  # answers closer together than this are one burst
+
+_WANTED = "requested OR (auto_refine AND changed_at IS NOT NULL)"
+_FAIL_ABANDONED = (
+    "UPDATE jobs SET state = 'failed', message = 'The refinement was stopped before it "
+    "finished. The last version and every answer are kept.' WHERE state = 'running'"
+)
+
+
+@dataclass(frozen=True)
+class Job:
+    state: Literal["idle", "waiting", "running", "failed", "cancelled"]
+    stage: str = ""
+    fraction: float = 0.0
+    message: str = ""
+
+
+class Jobs:
+    def __init__(self, database: Database, lock_file: Path) -> None:
+        self._database = database
+        self._lock_file = lock_file
+
+    def latest(self) -> Job:
+        job = self._recorded()
+        if job.state == "running":
+            with holding(self._lock_file, wait=False) as abandoned:
+                if abandoned:
+                    self._write(_FAIL_ABANDONED)
+                    return self._recorded()
+        return job
+
+    def is_due(self) -> bool:
+        with self._database.reading() as connection:
+            query = f"SELECT {_WANTED}, requested, changed_at FROM state"
+            wanted, requested, changed_at = connection.execute(query).fetchone()
+        # abs: a clock that was set back must not hold the job up.
+        return bool(wanted and (requested or abs(time.time() - changed_at) >= QUIET_SECONDS))
+
+    def auto_refine(self) -> bool:
+        with self._database.reading() as connection:
+            return bool(connection.execute("SELECT auto_refine FROM state").fetchone()[0])
+
+    def set_auto_refine(self, on: bool) -> None:
+        self._write("UPDATE state SET auto_refine = ?", on)
+
+    def request(self) -> None:
+        self._write("UPDATE state SET requested = 1")
+
+    def cancel(self) -> None:
+        with self._database.writing() as connection:
+            (wanted,) = connection.execute(f"SELECT {_WANTED} FROM state").fetchone()
+            running = connection.execute("UPDATE jobs SET cancelling = 1 WHERE state = 'running'")
+            if wanted:
+                connection.execute("UPDATE state SET requested = 0, changed_at = NULL")
+                if not running.rowcount:
+                    connection.execute("INSERT INTO jobs (state) VALUES ('cancelled')")
+
+    # The rest is for the holder of the refinement lock.
+
+    def begin(self) -> None:
+        with self._database.writing() as connection:
+            connection.execute(_FAIL_ABANDONED)
+            connection.execute("UPDATE state SET requested = 0, changed_at = NULL")
+            connection.execute("INSERT INTO jobs (state, stage) VALUES ('running', 'Starting')")
+
+    def report(self, stage: str, fraction: float) -> None:
+        self._write(
+            "UPDATE jobs SET stage = ?, fraction = ? WHERE state = 'running'", stage, fraction
+        )
+
+    def is_cancelling(self) -> bool:
+        with self._database.reading() as connection:
+            query = "SELECT cancelling FROM jobs ORDER BY id DESC LIMIT 1"
+            return bool(connection.execute(query).fetchone()[0])
+
+    def end(self, state: Literal["failed", "cancelled"], message: str = "") -> None:
+        self._write(
+            "UPDATE jobs SET state = ?, message = ? WHERE state = 'running'", state, message
+        )
+
+    def postpone(self) -> None:
+        """Leave the job for the next worker."""
+        with self._database.writing() as connection:
+            connection.execute("UPDATE jobs SET state = 'postponed' WHERE state = 'running'")
+            connection.execute("UPDATE state SET requested = 1")
+
+    def _recorded(self) -> Job:
+        with self._database.reading() as connection:
+            (wanted,) = connection.execute(f"SELECT {_WANTED} FROM state").fetchone()
+            last = connection.execute(
+                "SELECT state, stage, fraction, message FROM jobs ORDER BY id DESC LIMIT 1"
+            ).fetchone()
+        state = last[0] if last else None
+        if state == "running" or (state in ("failed", "cancelled") and not wanted):
+            return Job(*last)
+        return Job("waiting" if wanted else "idle")
+
+    def _write(self, statement: str, *values: object) -> None:
+        with self._database.writing() as connection:
+            connection.execute(statement, values)

@@ -1,0 +1,1 @@
+"""Runs refinements, in the background or in the process that asks."""

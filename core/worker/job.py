@@ -1,0 +1,30 @@
+"""One refinement, as a function of a snapshot. It opens no file, so it can run anywhere."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..model import refinement
+from ..records import Answers, Arrays, Clustering, Floats, Progress, Settings
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    features: Floats
+    answers: Answers
+    settings: Settings
+    previous: Clustering | None
+    start: Arrays | None
+
+
+def start_name(settings: Settings) -> str:
+    return refinement.start_name(settings.method)
+
+
+def run(snapshot: Snapshot, progress: Progress, keep_start: Callable[[Arrays], None]) -> Clustering:
+    start = snapshot.start
+    if start is None:
+        start = refinement.pretrain(snapshot.features, snapshot.settings, progress)
+        keep_start(start)  # at once, so that a later failure does not cost the slow part
+    return refinement.refine(
+        snapshot.features, start, snapshot.answers, snapshot.settings, snapshot.previous, progress
+    )

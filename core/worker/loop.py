@@ -1,0 +1,64 @@
+"""Looks after the projects in a home folder that have been opened in the app."""
+
+import logging
+import time
+from pathlib import Path
+from typing import NoReturn
+
+from ..errors import LinkwiseError
+from ..store.folder import Store, opened_folders
+from ..store.locks import holding
+from .mapper import Mapper
+from .refining import add_missing_map, refine_holding_lock
+
+_POLL_SECONDS = 0.1
+_RETRY_SECONDS = 30.0
+
+_log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._mapper = Mapper()
+        self._refining: Store | None = None
+        self._next_map_attempt: dict[Path, float] = {}
+
+    def run(self) -> NoReturn:
+        while True:
+            for folder in opened_folders(self._home):
+                try:
+                    store = Store(folder)
+                    self._refine_if_due(store)
+                    self._replace_provisional_map(store)
+                except LinkwiseError:
+                    continue  # the app shows it, as the job's message or on opening the project
+                except Exception:
+                    _log.exception("Could not refine %s", folder)
+            time.sleep(_POLL_SECONDS)
+
+    def postpone_job(self) -> None:
+        """Have the job under way, if any, start again when the app next runs."""
+        if (store := self._refining) is not None:
+            store.jobs.postpone()
+
+    def _refine_if_due(self, store: Store) -> None:
+        if not store.jobs.is_due():
+            return
+        with holding(store.refinement_lock, wait=False) as taken:
+            if taken and store.jobs.is_due():
+                self._refining = store
+                try:
+                    refine_holding_lock(store, draw=self._mapper.draw)
+                finally:
+                    self._refining = None
+
+    def _replace_provisional_map(self, store: Store) -> None:
+        version = store.versions.current()
+        if version is None or store.versions.has_map(version) or not self._mapper.is_ready():
+            return
+        if time.monotonic() >= self._next_map_attempt.get(store.folder, 0):
+            self._next_map_attempt[store.folder] = time.monotonic() + _RETRY_SECONDS
+            add_missing_map(store, version, self._mapper.draw, wait=False)
+            if store.versions.has_map(version):
+                del self._next_map_attempt[store.folder]

@@ -1,0 +1,113 @@
+"""Takes a snapshot from the store, runs the job, and publishes the result."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ..errors import LinkwiseError
+from ..layout.map import Map
+from ..metrics import score
+from ..records import Clustering, Progress
+from ..store.folder import Store
+from ..store.jobs import Jobs
+from ..store.locks import holding
+from ..store.versions import Version
+
+# Takes a clustering and the last map. None means that no map can be drawn just now.
+Draw = Callable[[Clustering, Map | None], Map | None]
+
+_REPORT_SECONDS = 0.25
+
+
+class Cancelled(LinkwiseError):
+    """Someone cancelled the refinement in the app."""
+
+
+def refine(store: Store, progress: Progress | None = None) -> Version:
+    """Refine in this process, after any refinement under way. The map is left for later."""
+    with holding(store.refinement_lock):
+        return refine_holding_lock(store, progress=progress)
+
+
+def refine_holding_lock(
+    store: Store, *, progress: Progress | None = None, draw: Draw | None = None
+) -> Version:
+    store.jobs.begin()
+    try:
+        return _refine(store, _Reporter(store.jobs, progress), draw)
+    except (Cancelled, KeyboardInterrupt):
+        store.jobs.end("cancelled")
+        raise
+    except LinkwiseError as error:
+        store.jobs.end("failed", str(error))
+        raise
+    except BaseException as error:
+        store.jobs.end("failed", f"{type(error).__name__}: {error}")
+        raise
+
+
+def add_missing_map(store: Store, version: Version, draw: Draw, wait: bool = True) -> None:
+    if store.versions.has_map(version):
+        return
+    with holding(store.map_lock, wait) as taken:
+        if taken and not store.versions.has_map(version):
+            drawn = draw(store.versions.clustering(version), store.versions.last_map(version))
+            if drawn is not None:
+                store.versions.add_map(version, drawn)
+
+
+def _refine(store: Store, progress: Progress, draw: Draw | None) -> Version:
+    from . import job  # imports torch, which the server never needs
+
+    versions, settings, standing = store.versions, store.settings(), store.log.standing()
+    last = versions.current()
+    previous = versions.clustering(last) if last else None
+    start_name = job.start_name(settings)
+    snapshot = job.Snapshot(
+        store.data.features(), standing.arrays, settings, previous, versions.start(start_name)
+    )
+    clustering = job.run(snapshot, progress, partial(versions.add_start, start_name))
+
+    drawn = None
+    if draw is not None:
+        progress("Drawing the map", 0.0)
+        drawn = draw(clustering, versions.last_map(last) if last else None)
+    labels, truth = clustering.labels, store.data.truth
+    moved = np.flatnonzero(labels != (previous or clustering).labels)
+    version = Version(
+        number=last.number + 1 if last else 1,
+        method=clustering.method,
+        clusters=len(np.unique(labels[labels >= 0])),
+        moved=len(moved),
+        scores=score(truth.codes, labels) if truth else None,
+        error_rate=None if clustering.error_rate is None else float(clustering.error_rate),
+        last_event=standing.last_event,
+    )
+    _stop_if_cancelled(store.jobs)
+    versions.publish(version, clustering, moved, settings, drawn)
+    return version
+
+
+class _Reporter:
+    """Passes progress to the caller at every step, and to the store a few times a second."""
+
+    def __init__(self, jobs: Jobs, progress: Progress | None) -> None:
+        self._jobs = jobs
+        self._progress = progress
+        self._stage = ""
+        self._next_report = 0.0
+
+    def __call__(self, stage: str, fraction: float) -> None:
+        if self._progress is not None:
+            self._progress(stage, fraction)
+        if stage != self._stage or time.monotonic() >= self._next_report:
+            _stop_if_cancelled(self._jobs)
+            self._jobs.report(stage, float(fraction))
+            self._stage, self._next_report = stage, time.monotonic() + _REPORT_SECONDS
+
+
+def _stop_if_cancelled(jobs: Jobs) -> None:
+    if jobs.is_cancelling():
+        raise Cancelled("The refinement was cancelled in the app.")
