@@ -40,7 +40,7 @@ class Answers:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def __getitem__(self, which: Bools | Ints) -> Self:
+    def __getitem__(self, which: Bools | Ints | slice) -> Self:
         return type(self)(self.ids[which], self.a[which], self.b[which], self.kinds[which])
 
     @property

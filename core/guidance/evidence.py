@@ -1,0 +1,66 @@
+"""How much an answer about two rows says about their regions."""
+
+import numpy as np
+from scipy import sparse
+
+from ..records import Answers, Floats, Ints
+from .regions import Regions
+
+# A row is not always of its region's group, so even a right answer is finite evidence.
+LOYALTY = 0.95
+# "Probably" is taken as this much more often wrong than a firm answer.
+_SOFT_DOUBT = 0.15
+PRIOR_ERROR_RATE = 0.05
+_PRIOR_ANSWERS = 20
+_ERROR_RATES = np.linspace(0.005, 0.4, 80)
+
+
+def yes_rates(error_rate: Floats | float, clusters: int) -> tuple[Floats, Floats]:
+    """How often the answer is "same": for regions of one group, and for regions of two."""
+    wrong = np.asarray(error_rate)
+    if_joined = LOYALTY**2
+    if_apart = (1 - if_joined) / max(clusters - 1, 3)
+    return wrong + if_joined * (1 - 2 * wrong), wrong + if_apart * (1 - 2 * wrong)
+
+
+def _error_rates(answers: Answers, error_rate: float) -> Floats:
+    return np.where(answers.hard, error_rate, error_rate + _SOFT_DOUBT * (1 - 2 * error_rate))
+
+
+def _likelihoods(answers: Answers, error_rate: float, clusters: int) -> tuple[Floats, Floats]:
+    joined, apart = yes_rates(_error_rates(answers, error_rate), clusters)
+    yes = answers.together
+    return np.where(yes, joined, 1 - joined), np.where(yes, apart, 1 - apart)
+
+
+def evidence_matrix(
+    regions: Regions, answers: Answers, error_rate: float, clusters: int
+) -> sparse.csr_array:
+    """For each two regions, the log odds that the answers add for their sharing a group."""
+    joined, apart = _likelihoods(answers, error_rate, clusters)
+    ends = regions.of_row[answers.a], regions.of_row[answers.b]
+    matrix = sparse.csr_array((np.log(joined / apart), ends), (len(regions),) * 2)
+    return matrix + matrix.T
+
+
+def share_joined(groupings: Ints, a: Ints, b: Ints) -> Floats:
+    """For each two regions, the share of the groupings that put them together."""
+    return np.asarray(sum(grouping[a] == grouping[b] for grouping in groupings) / len(groupings))
+
+
+def estimate_error_rate(answers: Answers, joined: Floats, clusters: int) -> float:
+    """The posterior mean, from how often firm answers go against the groupings drawn."""
+    joined, yes = joined[answers.hard], answers.together[answers.hard]
+    log_posterior = (_PRIOR_ANSWERS - 1) * np.log1p(-_ERROR_RATES)
+    for weight, rate in zip((joined, 1 - joined), yes_rates(_ERROR_RATES, clusters), strict=True):
+        log_posterior += weight[yes].sum() * np.log(rate) + weight[~yes].sum() * np.log1p(-rate)
+    return float(np.average(_ERROR_RATES, weights=np.exp(log_posterior - log_posterior.max())))
+
+
+def belief(answers: Answers, joined: Floats, error_rate: float, clusters: int) -> Floats:
+    """The chance that each answer is right about its own two rows, given all the answers."""
+    right = 1 - _error_rates(answers, error_rate)
+    true_if = _likelihoods(answers, 0.0, clusters)
+    heard_if = _likelihoods(answers, error_rate, clusters)
+    chance = joined * true_if[0] / heard_if[0] + (1 - joined) * true_if[1] / heard_if[1]
+    return np.asarray(np.minimum(right * chance, 1))

@@ -1,0 +1,25 @@
+"""Keeps cluster ids, and so colours, steady from one version to the next."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from ..records import Ints
+
+
+def steady_ids(clusters: Ints, count: int, before: Ints | None) -> Ints:
+    """An id for each of `count` clusters: that of the earlier one that shares most of its rows.
+
+    Clusters with no such match take new ids, the largest cluster first.
+    """
+    ids = np.full(count, -1)
+    if before is not None:
+        known = before >= 0
+        old_ids, old = np.unique(before[known], return_inverse=True)
+        shared = np.zeros((count, len(old_ids)))
+        np.add.at(shared, (clusters[known], old), 1)
+        matched, match = linear_sum_assignment(shared, maximize=True)
+        ids[matched] = old_ids[match]
+    by_size = np.argsort(-np.bincount(clusters, minlength=count), kind="stable")
+    unmatched = by_size[ids[by_size] < 0]
+    ids[unmatched] = ids.max() + 1 + np.arange(len(unmatched))
+    return ids

@@ -1,0 +1,155 @@
+"""What the data and the answers together say about the groups."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from ..records import Answers, Arrays, Floats, Ints
+from . import evidence
+from .cluster_count import propose_count
+from .consensus import Consensus, align, best_consensus
+from .regions import Regions
+from .sampler import sample_groupings
+
+CHAINS = 32
+# Favours groups of like size, mildly, so that slivers do not use up a fixed number of clusters.
+BALANCE = 1.0
+FIRMNESS = 20.0
+_GUESSES = 6
+
+
+@dataclass(frozen=True)
+class Chains:
+    """The sampler's state. Questions go on from it, so that they need only a few more sweeps."""
+
+    regions: Regions
+    links: Ints
+    groups: Ints
+    count: int  # of groups, as fixed or as expected
+    fixed: bool
+    founding: float  # log odds of founding a group, tuned so that there are about `count`
+    error_rate: float
+
+    @classmethod
+    def fresh(cls, regions: Regions, count: int, fixed: bool) -> Self:
+        count = min(count, len(regions))
+        links = np.where(
+            np.arange(len(regions)) < count, *(range(len(regions)), regions.leaders.T[0])
+        )
+        following = np.log(regions.leader_odds[1:].sum(1, dtype=float))
+        founders = np.clip(count - 1, 0.25, len(following) - 0.25)
+        founding = (
+            brentq(lambda t: expit(t - following).sum() - founders, -200, 200)
+            if len(following)
+            else 0
+        )
+        return cls(
+            regions,
+            np.tile(links, (CHAINS, 1)),
+            regions.branches(count),
+            count,
+            fixed,
+            founding + BALANCE * np.log(2 * count),
+            evidence.PRIOR_ERROR_RATE,
+        )
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        count, fixed, founding, error_rate = arrays["chain_settings"].tolist()
+        links, groups = arrays["links"], arrays["groups"]
+        return cls(
+            Regions.load(arrays), links, groups, int(count), bool(fixed), founding, error_rate
+        )
+
+    def arrays(self) -> Arrays:
+        settings = np.array([self.count, self.fixed, self.founding, self.error_rate])
+        state = {"links": self.links, "groups": self.groups, "chain_settings": settings}
+        return {**self.regions.arrays(), **state}
+
+    def run(self, answers: Answers, heat: Floats, keep: int, seed: int) -> tuple[Self, Ints]:
+        """Returns the state after these sweeps, and `keep` groupings from each chain in turn."""
+        regions = self.regions
+        matrix = evidence.evidence_matrix(regions, answers, self.error_rate, self.count)
+        counts = np.arange(len(regions) + 2)
+        firmness = FIRMNESS / (self.count + 10) if self.fixed else 0.0
+        links = self.links.astype(np.int32)
+        # Copies in set types, or numba would compile again for each new mix.
+        drawn = sample_groupings(
+            links,
+            regions.leaders.astype(np.int16),
+            regions.leader_odds.astype(np.float32),
+            regions.share.astype(float),
+            matrix.indptr.astype(np.int32),
+            matrix.indices.astype(np.int32),
+            matrix.data.astype(float),
+            self.founding * counts - firmness * (counts - self.count) ** 2,
+            BALANCE,
+            heat,
+            keep,
+            seed % 2**32,
+        )
+        return replace(self, links=links), drawn.reshape(-1, len(regions))
+
+
+@dataclass(frozen=True)
+class Posterior:
+    chains: Chains
+    consensus: Consensus
+    belief: Floats  # the chance that each answer is right
+
+
+def infer(regions: Regions, answers: Answers, clusters: int | None, seed: int) -> Posterior:
+    """Starts afresh, so that a retracted answer leaves no trace. No answer may be "unsure"."""
+    chains = Chains.fresh(regions, clusters or propose_count(regions), fixed=True)
+    if clusters is None:
+        chains = _free_count(chains, answers, seed)
+    else:
+        chains = _tune_founding(chains, answers, seed)
+    ends = regions.of_row[answers.a], regions.of_row[answers.b]
+    # Evidence comes in slowly, or each chain would keep the first grouping that satisfies it.
+    chains, drawn = chains.run(answers, np.r_[np.linspace(0.1, 1, 40), np.ones(10)], 2, seed)
+    for keep in (2, 15):
+        joined = evidence.share_joined(drawn, *ends)
+        chains = replace(
+            chains, error_rate=evidence.estimate_error_rate(answers, joined, chains.count)
+        )
+        chains, drawn = chains.run(answers, np.ones(10 + keep), keep, seed + keep)
+
+    usable = drawn[_counts(drawn) == chains.count] if chains.fixed else drawn
+    usable = usable[:: len(usable) // _GUESSES + 1]
+    guesses = [chains.groups, *(np.unique(draw, return_inverse=True)[1] for draw in usable)]
+    consensus = best_consensus(drawn, regions.share, guesses)
+    if not chains.fixed:
+        voted = np.unique(consensus.membership.argmax(1), return_inverse=True)[1]
+        consensus = align(drawn, regions.share, voted)
+    joined = evidence.share_joined(drawn[::5], *ends)
+    belief = evidence.belief(answers, joined, chains.error_rate, chains.count)
+    return Posterior(replace(chains, groups=consensus.groups), consensus, belief)
+
+
+def _counts(groupings: Ints) -> Ints:
+    return np.asarray((groupings == np.arange(groupings.shape[1])).sum(1))
+
+
+def _tune_founding(chains: Chains, answers: Answers, seed: int) -> Chains:
+    """Shift the odds of founding until the chains hover about the wanted number of groups."""
+    rate = 2 * FIRMNESS / (chains.count + 10) + 2 / chains.count
+    trial = replace(chains, links=chains.links[:8])
+    for attempt in range(4):
+        trial, drawn = trial.run(answers, np.ones(10), 5, seed + attempt)
+        missing = np.clip(rate * (chains.count - _counts(drawn).mean()), -3, 3)
+        trial = replace(trial, founding=trial.founding + missing)
+    return replace(chains, founding=trial.founding)
+
+
+def _free_count(chains: Chains, answers: Answers, seed: int) -> Chains:
+    """Let the answers move the expected number of groups away from the one proposed."""
+    none = answers[:0]
+    for _ in range(3 if len(answers) else 0):
+        free = replace(_tune_founding(chains, none, seed), fixed=False, links=chains.links[:8])
+        count = round(_counts(free.run(answers, np.ones(30), 15, seed)[1]).mean())
+        chains = Chains.fresh(chains.regions, count, fixed=True)
+    return replace(_tune_founding(chains, none, seed), fixed=False)

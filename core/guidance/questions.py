@@ -1,0 +1,158 @@
+"""Chooses the pairs whose answers are expected to settle the most rows."""
+
+from collections.abc import Iterator
+from itertools import chain, islice, product
+
+import numpy as np
+
+from ..records import Answers, Arrays, Floats, Ints, Question
+from .conflicts import must_components
+from .consensus import Consensus, align
+from .evidence import yes_rates
+from .posterior import Chains
+from .regions import Regions
+
+SWEEPS = 8
+KEPT = 5
+Pair = tuple[int, int]
+
+
+def choose_questions(
+    regions: Arrays, answers: Answers, clusters: int | None, asked: set[Pair], count: int
+) -> list[Question]:
+    """Up to `count` pairs that are not in `asked`, the most useful first."""
+    chains = Chains.load(regions)
+    if clusters is not None and min(clusters, len(chains.regions)) != chains.count:
+        chains = Chains.fresh(chains.regions, clusters, fixed=True)
+    picker = _RowPicker(chains.regions, answers, asked)
+    questions = chain(_useful(chains, answers, picker), _remaining(picker))
+    return list(islice(questions, count))
+
+
+def _useful(chains: Chains, answers: Answers, picker: "_RowPicker") -> Iterator[Question]:
+    """A pair's worth is the variance, over all rows' groups, that its answer would explain."""
+    regions = chains.regions
+    drawn = chains.run(answers[answers.decided], np.ones(SWEEPS), KEPT, len(answers))[1]
+    consensus = align(drawn, regions.share, chains.groups)
+    a, b = _candidates(regions, consensus)
+    joined = (drawn[:, a] == drawn[:, b]).astype(np.float32)
+    chance = joined.mean(0)
+    doubtful = (chance > 0) & (chance < 1)
+    a, b, chance = a[doubtful], b[doubtful], chance[doubtful]
+    swing = joined[:, doubtful] - chance
+    if_joined, if_apart = yes_rates(chains.error_rate, chains.count)
+    yes = chance * if_joined + (1 - chance) * if_apart
+    noise = yes * (1 - yes) / (if_joined - if_apart) ** 2
+
+    likeness = _likeness(consensus, regions.share)
+    explained = likeness @ swing
+    interest = picker.interest(a, b)
+    for _ in range(len(a)):
+        worth = np.where(interest > 0, interest * (explained * swing).sum(0) / noise, -np.inf)
+        best = int(worth.argmax())
+        interest[best] = 0
+        ends = int(a[best]), int(b[best])
+        if (pair := picker.pick(*ends)) is None:
+            continue
+        rows = _rows_at_stake(regions, consensus, drawn[:, ends[0]] == drawn[:, ends[1]])
+        yield Question(*pair, rows, _reason(rows, picker.answered(*ends)))
+        # Count this answer as given, so that the next question is about something else.
+        overlap = swing[:, best] @ swing / np.square(swing[:, best]).sum()
+        swing -= np.outer(swing[:, best], overlap)
+        explained -= np.outer(explained[:, best], overlap)
+
+
+def _candidates(regions: Regions, consensus: Consensus) -> tuple[Ints, Ints]:
+    """Each region against its likeliest leaders, and the surest regions of its likeliest groups."""
+    size = len(regions)
+    sureness = consensus.membership + 1e-3 * (regions.share / regions.share.max())[:, None]
+    surest = np.argsort(-sureness, axis=0)[:2].T
+    likeliest = np.argsort(-consensus.membership, axis=1)[:, :2]
+    others = np.c_[surest[likeliest].reshape(size, -1), regions.leaders[:, :2]]
+    own = np.arange(size)[:, None]
+    return np.divmod(np.unique(np.minimum(own, others) * size + np.maximum(own, others)), size)
+
+
+def _likeness(consensus: Consensus, share: Floats) -> Floats:
+    """For each two drawn groupings, how alike their departures from the consensus are."""
+    region, group = np.nonzero((consensus.membership > 0.02) & (consensus.membership < 0.98))
+    departure = (consensus.aligned[:, region] == group) - consensus.membership[region, group]
+    departure = (departure * np.sqrt(share[region])).astype(np.float32)
+    # Draws of one chain are alike by descent, which would pass for a pattern.
+    source = np.arange(len(departure)) // KEPT
+    return np.asarray(departure @ departure.T * (source[:, None] != source))
+
+
+def _rows_at_stake(regions: Regions, consensus: Consensus, joined: Ints) -> int:
+    """The rows expected to lie in another group after a "same" than after a "different"."""
+    size, width = len(regions), consensus.membership.shape[1] + 1
+    signed = np.where(joined, 1 / joined.sum(), -1 / (~joined).sum())
+    cells = np.arange(size) * width + consensus.aligned + 1
+    shift = np.abs(np.bincount(cells.ravel(), np.repeat(signed, size), size * width))
+    shift = shift.reshape(size, width).sum(1) / 2
+    # Small shifts are the sampler's noise.
+    return max(round(len(regions.of_row) * regions.share @ (shift * (shift > 0.3))), 1)
+
+
+def _reason(rows: int, again: bool) -> str:
+    rounded = round(rows, 2 - len(str(rows)))
+    stake = f"About {rounded:,} rows depend on this." if rows > 2 else "This settles a border."
+    return f"A second look, with other items. {stake}" if again else stake
+
+
+def _remaining(picker: "_RowPicker") -> Iterator[Question]:
+    """With no doubt left between regions: any open pair, and last those that answers imply."""
+    order = np.random.default_rng(0).permutation(picker.rows).tolist()
+    for implied_too in (False, True):
+        for gap in range(1, len(order)):
+            for start in range(len(order) - gap):
+                if pair := picker.take(order[start], order[start + gap], implied_too):
+                    yield Question(*pair, 2, "A spot check: no larger question is open.")
+
+
+class _RowPicker:
+    """Turns two regions into two typical rows that make a new question."""
+
+    def __init__(self, regions: Regions, answers: Answers, asked: set[Pair]) -> None:
+        self.rows = len(regions.of_row)
+        self._regions = regions
+        self._asked = asked
+        self._taken: set[Pair] = set()
+        self._uses = np.bincount(np.r_[answers.a, answers.b], minlength=self.rows)
+        self._bundle = must_components(answers, self.rows)
+        cannot = answers[answers.kinds == "cannot"]
+        self._apart = np.c_[self._bundle[cannot.a], self._bundle[cannot.b]]
+        self._apart.sort(axis=1)
+        self._decided = self._between_regions(answers[answers.decided])
+        self._unsure = self._between_regions(answers[~answers.decided])
+
+    def _between_regions(self, answers: Answers) -> Ints:
+        counts = np.zeros((len(self._regions),) * 2, int)
+        np.add.at(counts, (self._regions.of_row[answers.a], self._regions.of_row[answers.b]), 1)
+        return counts + counts.T
+
+    def interest(self, a: Ints, b: Ints) -> Floats:
+        """Less for regions that the person could not judge before."""
+        unsure = self._unsure.sum(1)
+        return np.asarray(0.5 ** np.minimum(unsure[a] + unsure[b], 20))
+
+    def answered(self, a: int, b: int) -> bool:
+        return bool(self._decided[a, b])
+
+    def pick(self, a: int, b: int) -> Pair | None:
+        """The least used rows, so that one odd row cannot mislead twice."""
+        pairs = product(*self._regions.typical[[a, b]].tolist())
+        by_use = sorted(pairs, key=lambda pair: self._uses[pair[0]] + self._uses[pair[1]])
+        return next(filter(None, (self.take(*pair, False) for pair in by_use)), None)
+
+    def take(self, a: int, b: int, implied_too: bool) -> Pair | None:
+        pair = min(a, b), max(a, b)
+        if pair in self._asked or pair in self._taken or (not implied_too and self._implied(a, b)):
+            return None
+        self._taken.add(pair)
+        self._uses[[a, b]] += 1
+        return pair
+
+    def _implied(self, a: int, b: int) -> bool:
+        low, high = sorted(self._bundle[[a, b]])
+        return bool(low == high or (self._apart == (low, high)).all(1).any())

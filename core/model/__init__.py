@@ -1,0 +1,1 @@
+"""Networks, losses and training. The only user of torch for clustering."""

@@ -1,0 +1,112 @@
+"""The networks, and their form as plain arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from ..records import Arrays, Floats
+from .losses import log_assignment
+
+_CHUNK_ROWS = 4096
+
+
+def to_tensor(values: NDArray[Any], device: torch.device) -> Tensor:
+    """A copy on the device, in single precision if it is of floats."""
+    dtype = {"f": torch.float32, "b": torch.bool}.get(values.dtype.kind, torch.int64)
+    return torch.tensor(values, dtype=dtype, device=device)
+
+
+def to_array(values: Tensor) -> NDArray[Any]:
+    return values.detach().cpu().numpy().copy()
+
+
+def section(arrays: Arrays, name: str) -> dict[str, NDArray[Any]]:
+    """The arrays whose keys start with `name.`, without that start."""
+    prefix = f"{name}."
+    return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
+
+
+def prefixed(name: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
+    return {f"{name}.{key}": values for key, values in arrays.items()}
+
+
+class Perceptron(nn.Module):
+    """Fully connected layers, with ReLU after all but the last."""
+
+    def __init__(self, layers: Sequence[tuple[Tensor, Tensor]]) -> None:
+        super().__init__()
+        self.weights = nn.ParameterList(weight for weight, _ in layers)
+        self.biases = nn.ParameterList(bias for _, bias in layers)
+
+    @classmethod
+    def fresh(cls, widths: Sequence[int], rng: np.random.Generator, device: torch.device) -> Self:
+        """torch's usual starting weights, drawn without touching its global generator."""
+
+        def draw(inputs: int, *shape: int) -> Tensor:
+            return to_tensor(rng.uniform(-1, 1, shape) / inputs**0.5, device)
+
+        return cls([(draw(i, o, i), draw(i, o)) for i, o in pairwise(widths)])
+
+    @classmethod
+    def load(cls, arrays: Arrays, device: torch.device) -> Self:
+        tensors = {key: to_tensor(values, device) for key, values in arrays.items()}
+        depths = range(len(arrays) // 2)
+        return cls([(tensors[f"weights.{depth}"], tensors[f"biases.{depth}"]) for depth in depths])
+
+    def arrays(self) -> Arrays:
+        return {key: to_array(values) for key, values in self.state_dict().items()}
+
+    def layer(self, depth: int, x: Tensor) -> Tensor:
+        x = nn.functional.linear(x, self.weights[depth], self.biases[depth])
+        return x if depth == len(self.weights) - 1 else x.relu()
+
+    def forward(self, x: Tensor) -> Tensor:
+        for depth in range(len(self.weights)):
+            x = self.layer(depth, x)
+        return x
+
+    @torch.no_grad()
+    def embed(self, x: Tensor) -> Tensor:
+        return torch.cat([self(chunk) for chunk in x.split(_CHUNK_ROWS)])
+
+
+@dataclass
+class ClusterNetwork:
+    """An encoder, and one centre a cluster in its embedding."""
+
+    encoder: Perceptron
+    centres: Tensor
+    sharpness: float
+
+    def __post_init__(self) -> None:
+        self.centres = self.centres.detach().clone().requires_grad_()
+
+    @classmethod
+    def load(cls, arrays: Arrays, device: torch.device) -> Self:
+        encoder = Perceptron.load(section(arrays, "encoder"), device)
+        return cls(encoder, to_tensor(arrays["centres"], device), arrays["sharpness"].item())
+
+    def arrays(self) -> Arrays:
+        return {
+            **prefixed("encoder", self.encoder.arrays()),
+            "centres": to_array(self.centres),
+            "sharpness": np.array([self.sharpness]),
+        }
+
+    def parameters(self) -> list[Tensor]:
+        return [*self.encoder.parameters(), self.centres]
+
+    def log_q(self, z: Tensor) -> Tensor:
+        return log_assignment(z, self.centres, self.sharpness)
+
+    @torch.no_grad()
+    def assign(self, x: Tensor) -> tuple[Floats, Floats]:
+        """Every row's embedding, and its membership of each cluster."""
+        z = self.encoder.embed(x)
+        return to_array(z), to_array(self.log_q(z).exp())

@@ -1,0 +1,89 @@
+"""The slow part, done once a project: inputs, neighbours, a pretrained encoder and regions."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..guidance.regions import Regions, cut_regions
+from ..records import Arrays, Floats, Ints, Method, Progress
+from .inputs import apply_inputs, fit_inputs
+from .neighbours import distinct_rows, nearest_neighbours
+from .networks import Perceptron, prefixed, section, to_array
+from .pretraining import pretrain_autoencoder, pretrain_on_neighbours
+
+COMPONENTS = 64
+REGIONS = 400
+_LEAST_REGIONS_A_CLUSTER = 3
+
+
+def start_name(method: Method) -> str:
+    """Methods with one name share a start."""
+    return "neighbours" if method == "guided" else "autoencoder"
+
+
+@dataclass(frozen=True)
+class Start:
+    inputs: Arrays
+    encoder: Arrays
+    decoder: Arrays  # empty for `guided`
+    neighbours: Ints
+    regions: Regions
+
+    @classmethod
+    def learn(
+        cls,
+        features: Floats,
+        method: Method,
+        device: torch.device,
+        rng: np.random.Generator,
+        progress: Progress,
+    ) -> Self:
+        inputs = fit_inputs(features, COMPONENTS, rng)
+        reduced = apply_inputs(inputs, features, device)
+        neighbours = nearest_neighbours(reduced, rng, progress)
+        if method == "guided":
+            encoder, decoder = pretrain_on_neighbours(reduced, neighbours, rng, progress), None
+            z = encoder.embed(reduced)
+        else:
+            inputs = fit_inputs(features, None, rng)
+            x = apply_inputs(inputs, features, device)
+            encoder, decoder = pretrain_autoencoder(x, rng, progress)
+            z = encoder.embed(x)
+        regions = _cut(reduced, z, neighbours, REGIONS, rng)
+        return cls(
+            inputs, encoder.arrays(), decoder.arrays() if decoder else {}, neighbours, regions
+        )
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        return cls(
+            section(arrays, "inputs"),
+            section(arrays, "encoder"),
+            section(arrays, "decoder"),
+            arrays["neighbours"],
+            Regions.load(section(arrays, "regions")),
+        )
+
+    def arrays(self) -> Arrays:
+        return {
+            **prefixed("inputs", self.inputs),
+            **prefixed("encoder", self.encoder),
+            **prefixed("decoder", self.decoder),
+            **prefixed("regions", self.regions.arrays()),
+            "neighbours": self.neighbours,
+        }
+
+    def regions_for(self, clusters: int | None, x: Tensor, seed: int) -> Regions:
+        """The start's regions, or finer ones where so many clusters need them."""
+        needed = _LEAST_REGIONS_A_CLUSTER * (clusters or 0)
+        if needed <= REGIONS:
+            return self.regions
+        z = Perceptron.load(self.encoder, x.device).embed(x)
+        return _cut(x, z, self.neighbours, needed, np.random.default_rng(seed))
+
+
+def _cut(x: Tensor, z: Tensor, neighbours: Ints, count: int, rng: np.random.Generator) -> Regions:
+    return cut_regions(to_array(x), to_array(z), neighbours, distinct_rows(x), count, rng)
