@@ -1,0 +1,1 @@
+"""The app: one file a screen, and the server that shows them."""

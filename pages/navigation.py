@@ -1,0 +1,61 @@
+"""Which screen an address shows, and the bar above it."""
+
+from functools import partial
+
+import streamlit as st
+
+from ..core.errors import LinkwiseError
+from ..core.workspace import Workspace
+from . import map, projects, review
+from .shared import settings
+from .shared.assets import WEB_FOLDER, styles
+from .shared.text import show_html, show_problem
+from .shared.workspaces import Workspaces
+
+_BRAND = '<div class="lw-brand"><img src="/web/logo.svg" alt=""><b>Linkwise</b>{}</div>'
+
+
+def show(workspaces: Workspaces) -> None:
+    st.set_page_config("Linkwise", str(WEB_FOLDER / "logo.svg"), layout="wide")
+    st.html(f"<style>{styles('page')}</style>")
+    workspace, problem = _requested_workspace(workspaces)
+
+    def open_project(name: str) -> None:
+        st.switch_page(screens[0], query_params={"project": name})
+
+    show_projects = partial(projects.show, workspaces, open_project)
+    projects_page = st.Page(show_projects, title="Projects", url_path="projects")
+    # Without a project to show, every screen's address leads to the list of projects.
+    screens = [
+        st.Page(
+            partial(screen.show, workspace) if workspace else show_projects,
+            title=title,
+            url_path=title.lower(),
+            default=screen is map,
+        )
+        for title, screen in (("Map", map), ("Review", review))
+    ]
+    page = st.navigation([projects_page, *screens], position="hidden")
+
+    with st.container(key="bar", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if workspace:
+            show_html(_BRAND.format("<span>{}</span>"), workspace.name, width="content")
+            for screen in screens:
+                st.page_link(screen, query_params={"project": workspace.name})
+            st.space("stretch")
+            st.page_link(projects_page, label="All projects", icon=":material/folder_open:")
+            with st.container(width="content"):
+                settings.show(workspace)
+        else:
+            show_html(_BRAND.format(""))
+    if problem:
+        show_problem(problem)
+    page.run()
+
+
+def _requested_workspace(workspaces: Workspaces) -> tuple[Workspace | None, str | None]:
+    name = st.query_params.get("project")
+    try:
+        return None if name is None else workspaces.get(name), None
+    except LinkwiseError as error:
+        return None, str(error)

@@ -1,0 +1,72 @@
+"""Projects: open one, bring data, or try the sample."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+
+from ..core.errors import LinkwiseError
+from ..core.home import create_digits_sample, list_projects
+from ..core.project import Project
+from .shared import upload
+from .shared.text import show_html, show_problem
+from .shared.workspaces import Workspaces
+
+OpenProject = Callable[[str], None]
+
+
+def show(workspaces: Workspaces, open_project: OpenProject) -> None:
+    with st.container(key="projects"):
+        st.header("Group your data, with you in the loop", anchor=False)
+        st.write(
+            "Linkwise clusters your rows and draws them on a map. Say which pairs belong "
+            "together, and it learns the grouping that you have in mind."
+        )
+        left, right = st.columns([2, 3], gap="medium")
+        with left:
+            with st.container(border=True, key="card-sample"):
+                created = _sample(workspaces.home)
+            _list(workspaces.home, open_project)
+        with right, st.container(border=True, key="card-upload"):
+            st.subheader("Bring your own data", anchor=False)
+            created = upload.show(workspaces.home) or created
+    if created:
+        workspaces.forget(created)
+        open_project(created)
+
+
+def _sample(home: Path) -> str | None:
+    st.subheader("Try a sample", anchor=False)
+    st.write("1,797 handwritten digits with their true labels, so you can watch the scores rise.")
+    if st.button("Try the digits", type="primary", icon=":material/play_arrow:"):
+        try:
+            return create_digits_sample(home)
+        except LinkwiseError as error:
+            show_problem(error)
+    return None
+
+
+def _list(home: Path, open_project: OpenProject) -> None:
+    with st.container(border=True, key="card-list"):
+        st.subheader("Your projects", anchor=False)
+        names = list_projects(home)
+        if not names:
+            st.caption("None yet. Try the digits, or upload a file.")
+        for name in names:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show_html(
+                    '<b class="lw-project-name">{}</b><span class="lw-project-facts">{}</span>',
+                    name,
+                    _facts(home / name),
+                )
+                if st.button("Open", key=f"open-{name}"):
+                    open_project(name)
+
+
+def _facts(folder: Path) -> str:
+    try:
+        project = Project.open(folder)
+        rows, answers, method = len(project), len(project.answers()), project.settings.method
+    except LinkwiseError as error:
+        return str(error)
+    return f"{rows:,} rows · {answers:,} answer{'' if answers == 1 else 's'} · {method}"

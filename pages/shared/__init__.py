@@ -1,0 +1,1 @@
+"""What the screens share. `web/` holds the parts that run in the browser."""

@@ -1,0 +1,93 @@
+"""The routes that the Map and Review screens call. Each takes `?project=NAME`."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from urllib.parse import quote
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from ...core.errors import LinkwiseError
+from ...core.worker.supervisor import Supervisor
+from ...core.workspace import Workspace
+from . import actions, payloads
+from .payloads import Json
+from .workspaces import Workspaces
+
+# Takes the project, and the query of a GET or the body of a POST.
+Handler = Callable[[Workspace, Json], Response]
+
+_QUESTIONS_AHEAD = 12
+
+
+class Api:
+    def __init__(self, workspaces: Workspaces, supervisor: Supervisor) -> None:
+        self._workspaces = workspaces
+        self._supervisor = supervisor
+
+    def routes(self) -> list[Route]:
+        return [
+            self._route("POST", "sync", self._sync),
+            self._route("GET", "layout", _layout),
+            self._route("GET", "items", _items),
+            self._route("GET", "questions", _questions),
+            self._route("GET", "export", _export),
+        ]
+
+    def _route(self, method: str, name: str, handler: Handler) -> Route:
+        def respond(request: Request, body: bytes) -> Response:
+            try:
+                workspace = self._workspaces.get(request.query_params.get("project", ""))
+                given = _json_object(body) if method == "POST" else dict(request.query_params)
+                return handler(workspace, given)
+            except LinkwiseError as error:
+                return JSONResponse({"error": str(error)}, 400)
+
+        async def endpoint(request: Request) -> Response:
+            response = await run_in_threadpool(respond, request, await request.body())
+            response.headers["Cache-Control"] = "no-store"
+            return response
+
+        return Route(f"/api/{name}", endpoint, methods=[method])
+
+    def _sync(self, workspace: Workspace, given: Json) -> Response:
+        """Store the browser's actions, then say how the project stands."""
+        receipt = actions.carry_out(workspace, given.get("actions"))
+        state = payloads.state(workspace, self._supervisor.device())
+        saved = payloads.saved_answers(workspace, given.get("digest"))
+        return JSONResponse(receipt | {"state": state, "saved": saved})
+
+
+def _layout(workspace: Workspace, _given: Json) -> Response:
+    return JSONResponse(payloads.layout(workspace))
+
+
+def _items(workspace: Workspace, given: Json) -> Response:
+    try:
+        rows = [int(row) for row in given.get("rows", "").split(",")]
+    except ValueError:
+        raise LinkwiseError("The rows must be whole numbers, with commas between.") from None
+    return JSONResponse([payloads.item(workspace, row) for row in rows])
+
+
+def _questions(workspace: Workspace, _given: Json) -> Response:
+    return JSONResponse([asdict(each) for each in workspace.project.questions(_QUESTIONS_AHEAD)])
+
+
+def _export(workspace: Workspace, _given: Json) -> Response:
+    file_name = quote(f"{workspace.name}-clusters.csv")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{file_name}"}
+    return Response(workspace.export_csv(), headers=headers, media_type="text/csv")
+
+
+def _json_object(body: bytes) -> Json:
+    try:
+        given = json.loads(body)
+    except ValueError:
+        given = None
+    if not isinstance(given, dict):
+        raise LinkwiseError("The request must be a JSON object.")
+    return given

@@ -1,0 +1,23 @@
+"""Mounts a screen that runs in the browser, where clicks and keys need no rerun."""
+
+from typing import Literal
+
+import streamlit as st
+
+from .assets import styles
+
+# Streamlit runs this from a blob, against which no relative address resolves.
+_LOADER = """
+export default async (component) =>
+  (await import(`${location.origin}/web/mount.js`)).mount(component);
+"""
+
+
+def mount(screen: Literal["map", "review"], project: str) -> None:
+    component = st.components.v2.component(
+        "linkwise_screen",
+        js=_LOADER,
+        css=styles("screen", "map", "panel"),
+        isolate_styles=False,  # Plotly puts its own styles in the document's head
+    )
+    component(key=screen, data={"screen": screen, "project": project})

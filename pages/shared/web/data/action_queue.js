@@ -1,0 +1,31 @@
+import { Stored } from "./stored.js";
+
+/**
+ * What the user did that the server has not acknowledged, oldest first.
+ *
+ * Each action names its own rows and carries a key that the server stores once, so it can be
+ * sent again after a lost reply or a reload.
+ */
+export class ActionQueue {
+  #prefix = crypto.randomUUID();
+  #count = 0;
+  #stored;
+
+  constructor(project) {
+    this.#stored = new Stored(project, "actions");
+    this.waiting = this.#stored.read() ?? [];
+  }
+
+  add(action) {
+    this.#keep([...this.waiting, { ...action, key: `${this.#prefix}-${++this.#count}` }]);
+  }
+
+  acknowledge(keys) {
+    if (keys.length) this.#keep(this.waiting.filter(({ key }) => !keys.includes(key)));
+  }
+
+  #keep(actions) {
+    this.waiting = actions;
+    this.#stored.write(actions);
+  }
+}

@@ -1,0 +1,32 @@
+const TIMEOUT_MS = 30_000;
+
+/** The server understood the request and refused it. The message says why. */
+export class Refusal extends Error {}
+
+/** The server's routes for one project. */
+export class Api {
+  constructor(project) {
+    this.project = project;
+  }
+
+  address(route, parameters = {}) {
+    return `/api/${route}?${new URLSearchParams({ project: this.project, ...parameters })}`;
+  }
+
+  get(route, parameters = {}) {
+    return this.#request(route, parameters, {});
+  }
+
+  post(route, body) {
+    const headers = { "Content-Type": "application/json" };
+    return this.#request(route, {}, { method: "POST", headers, body: JSON.stringify(body) });
+  }
+
+  async #request(route, parameters, options) {
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const response = await fetch(this.address(route, parameters), { ...options, signal });
+    if (response.status === 400) throw new Refusal((await response.json()).error);
+    if (!response.ok) throw new Error(`${route} answered ${response.status}`);
+    return response.json();
+  }
+}

@@ -1,0 +1,161 @@
+import { ActionQueue } from "./action_queue.js";
+import { Api, Refusal } from "./api.js";
+import { Items } from "./items.js";
+import { fetchLayout } from "./layout.js";
+import { Questions } from "./questions.js";
+
+const BUSY_POLL_MS = 200;
+const IDLE_POLL_MS = 1000;
+const sessions = new Map();
+
+/**
+ * One project as the browser knows it, shared by its screens.
+ *
+ * Actions go out and the state comes back in one request, and one such request is under way at
+ * a time, so actions keep their order and an old state never replaces a newer one.
+ *
+ * Events: "change" for the state and answers, "layout" for the map on screen, and "questions".
+ */
+export class Session extends EventTarget {
+  state = null;
+  layout = null;
+  /** A newer layout, kept back while `isPicking()`. */
+  heldLayout = null;
+  isPicking = () => false;
+  /** Why the last request failed, until one succeeds. */
+  trouble = null;
+  /** Why the server refused the last action, until the next one. */
+  refusal = null;
+  /** The version during which each answer arrived. A redone one is news despite its old id. */
+  arrivedIn = new Map();
+
+  #saved = { digest: null, answers: [], conflicts: [] };
+  #screens = 0;
+  #polling = false;
+  #fetchingLayout = false;
+  #wake = () => {};
+
+  static of(project) {
+    if (!sessions.has(project)) sessions.set(project, new Session(project));
+    return sessions.get(project);
+  }
+
+  constructor(project) {
+    super();
+    this.project = project;
+    this.api = new Api(project);
+    this.actions = new ActionQueue(project);
+    this.items = new Items(this.api);
+    this.questions = new Questions(this);
+  }
+
+  /** Standing answers, oldest first, as they will be once the waiting actions are stored. */
+  get answers() {
+    const answers = [...this.#saved.answers];
+    for (const action of this.actions.waiting) {
+      if (action.type === "answer") answers.push(action);
+      if (action.type === "undo") answers.pop();
+    }
+    return answers;
+  }
+
+  /** Lists of the ids of answers that cannot all hold. */
+  get conflicts() {
+    return this.#saved.conflicts;
+  }
+
+  /** Stays in touch with the server until `signal` aborts and every action is stored. */
+  follow(signal) {
+    this.#screens++;
+    signal.addEventListener("abort", () => this.#screens--);
+    if (!this.#polling) this.#poll();
+  }
+
+  on(events, listener, signal) {
+    for (const event of events) this.addEventListener(event, listener, { signal });
+  }
+
+  announce(event) {
+    this.dispatchEvent(new Event(event));
+  }
+
+  act(type, details = {}) {
+    this.refusal = null;
+    this.actions.add({ type, ...details });
+    this.#wake();
+    this.announce("change");
+  }
+
+  showHeldLayout() {
+    if (!this.heldLayout) return;
+    [this.layout, this.heldLayout] = [this.heldLayout, null];
+    this.announce("layout");
+    this.announce("change");
+  }
+
+  releaseLayout() {
+    if (!this.layout || !this.isPicking()) this.showHeldLayout();
+  }
+
+  async #poll() {
+    this.#polling = true;
+    while (this.#screens || this.actions.waiting.length) {
+      await this.#sync();
+      if (this.trouble || !this.actions.waiting.length) await this.#rest();
+    }
+    this.#polling = false;
+  }
+
+  #rest() {
+    const busy = !this.trouble && !document.hidden && this.state.busy;
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+      setTimeout(resolve, busy ? BUSY_POLL_MS : IDLE_POLL_MS);
+    });
+  }
+
+  async #sync() {
+    try {
+      const request = { actions: this.actions.waiting, digest: this.#saved.digest };
+      this.#take(await this.api.post("sync", request));
+    } catch (error) {
+      this.trouble = error instanceof Refusal ? error.message : "The server does not answer.";
+    }
+    this.announce("change");
+  }
+
+  #take({ acknowledged, refusals, state, saved }) {
+    this.actions.acknowledge(acknowledged);
+    this.refusal = refusals.at(-1) ?? this.refusal;
+    this.trouble = null;
+    this.state = state;
+    if (saved) this.#takeAnswers(saved);
+    this.questions.refresh(`${state.layout}/${this.#saved.digest}`);
+    this.#fetchLayout();
+    this.releaseLayout();
+  }
+
+  #takeAnswers(saved) {
+    const version = (this.heldLayout ?? this.layout)?.version;
+    const known = new Set(this.#saved.answers.map(({ id }) => id));
+    for (const { id } of saved.answers) {
+      if (version && !known.has(id)) this.arrivedIn.set(id, version.number);
+    }
+    this.#saved = saved;
+  }
+
+  async #fetchLayout() {
+    const newest = this.heldLayout ?? this.layout;
+    if (this.#fetchingLayout || newest?.id === this.state.layout) return;
+    this.#fetchingLayout = true;
+    try {
+      this.heldLayout = await fetchLayout(this.api);
+      this.releaseLayout();
+      this.announce("change");
+    } catch (error) {
+      console.warn("The next poll asks for the map again", error);
+    } finally {
+      this.#fetchingLayout = false;
+    }
+  }
+}

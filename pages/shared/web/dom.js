@@ -1,0 +1,23 @@
+/** Builds elements. Strings become text nodes, so users' text is never read as markup. */
+export function el(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = document.createElement(tag);
+  node.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else node.setAttribute(name, value);
+  }
+  fill(node, ...children);
+  return node;
+}
+
+/** Replaces a node's children, leaving out those that are false or null. */
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat().filter(Boolean));
+}
+
+export function button(selector, onclick, ...children) {
+  return el(`button${selector}`, { type: "button", onclick }, ...children);
+}
+
+export const keycap = (key) => el("kbd", {}, key);

@@ -1,0 +1,5 @@
+export const number = (value) => value.toLocaleString("en");
+
+export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,0 +1,28 @@
+const TYPING = [
+  "input:not([type=checkbox])",
+  "textarea",
+  "select",
+  "[contenteditable]",
+  "[role=dialog]",
+  "[role=listbox]",
+].join();
+
+/** Calls `handlers[KEY]` for each key press that is not meant for a form. */
+export function bindKeys(handlers, signal) {
+  const onKey = (event) => {
+    const handler = handlers[shortcut(event)];
+    if (!handler || event.target.closest?.(TYPING)) return;
+    event.preventDefault();
+    // A key held down would answer pairs that nobody has seen.
+    if (!event.repeat) handler();
+  };
+  document.addEventListener("keydown", onKey, { signal });
+}
+
+function shortcut({ key, altKey, ctrlKey, metaKey, shiftKey }) {
+  const name = key?.toUpperCase();
+  if (altKey) return null;
+  if (!ctrlKey && !metaKey) return name;
+  if (name === "Z") return shiftKey ? "Y" : "Z";
+  return name === "Y" ? "Y" : null;
+}

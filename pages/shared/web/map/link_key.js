@@ -1,0 +1,35 @@
+import { el, fill } from "../dom.js";
+import { number } from "../format.js";
+import { Pen } from "./pen.js";
+
+const ENTRIES = [
+  ["Same", { kind: "must" }],
+  ["Different", { kind: "cannot" }],
+  ["Probably same", { kind: "should" }],
+  ["Probably different", { kind: "should-not" }],
+  ["Not yet refined", { status: "waiting" }],
+  ["Broken", { status: "broken" }],
+];
+
+/** How each kind of link is drawn, and how many there are. */
+export class LinkKey {
+  element = el("div.lw-link-key");
+  #shown = null;
+
+  show(links, theme) {
+    const counts = ENTRIES.map(
+      ([, { kind, status }]) =>
+        links.filter((link) => link.kind === kind || link.status === status).length,
+    );
+    if (this.#shown === `${theme}${counts}`) return;
+    this.#shown = `${theme}${counts}`;
+    const entry = ([name, look], index) => {
+      const sample = el("canvas");
+      const link = { kind: "must", status: "holds", ...look };
+      new Pen(sample, 40, 16, theme).link([5, 8], [35, 8], link);
+      const count = el("b", {}, number(counts[index]));
+      return el("span", { "data-links": look.kind ?? look.status }, sample, name, count);
+    };
+    fill(this.element, ENTRIES.map(entry));
+  }
+}

@@ -1,0 +1,182 @@
+import { linksOf } from "../data/links.js";
+import { button, el } from "../dom.js";
+import { groupsOf } from "./groups.js";
+import { HoverCard } from "./hover_card.js";
+import { Legend } from "./legend.js";
+import { LinkKey } from "./link_key.js";
+import { Overlay } from "./overlay.js";
+import { Plot } from "./plot.js";
+import { Pointer } from "./pointer.js";
+import { Toolbar } from "./toolbar.js";
+import { confidenceTraces, groupTraces } from "./traces.js";
+import { Viewport } from "./viewport.js";
+
+const REACH_PIXELS = 14;
+const CAPTIONS = {
+  preview: "A first look at the data. The clusters are on their way.",
+  provisional: "A provisional map. The UMAP is on its way, and you can answer meanwhile.",
+  umap: "",
+};
+
+/** The map with its legend and controls. `onPick(row)` hears of clicks on points. */
+export class MapView {
+  #session;
+  #layout = null;
+  #groups = [];
+  #pair = [];
+  #hovered = null;
+  #look = { theme: "light", colourBy: "cluster", focus: null, links: true, moved: false };
+  #parts;
+
+  constructor(session, onPick, signal) {
+    this.#session = session;
+    const parts = (this.#parts = this.#build(onPick, signal));
+    const layers = [parts.plot, parts.overlay, parts.hoverCard].map((part) => part.element);
+    const area = el("div.lw-area", {}, layers, parts.caption, parts.held);
+    this.element = el(
+      "section.lw-map.lw-card",
+      { "aria-label": "Map" },
+      parts.toolbar.element,
+      parts.legend.element,
+      area,
+      parts.linkKey.element,
+    );
+    const resizes = new ResizeObserver(() => this.#drawPoints());
+    resizes.observe(area);
+    signal.addEventListener("abort", () => resizes.disconnect());
+    session.on(["layout"], () => this.#takeLayout(), signal);
+    session.on(["change"], () => this.#drawLinks(), signal);
+    if (session.layout) this.#takeLayout();
+  }
+
+  get aiming() {
+    return this.#parts.pointer.aiming;
+  }
+
+  /** Marks up to two rows. */
+  markPair(rows) {
+    this.#pair = rows;
+    this.#parts.overlay.redraw();
+  }
+
+  setLook(change) {
+    Object.assign(this.#look, change);
+    this.#drawPoints();
+  }
+
+  #build(onPick, signal) {
+    const viewport = new Viewport(this.#session.project);
+    const overlay = new Overlay(() => this.#scene());
+    const plot = new Plot(viewport, () => overlay.redraw(), signal);
+    const reframe = (change) => {
+      if (this.#layout) change();
+      this.#drawPoints();
+    };
+    const onHover = (place) => this.#hover(place);
+    const onClick = (place) => {
+      const row = this.#rowAt(place);
+      if (row !== null) onPick(row);
+    };
+    const held = button(".lw-held", () => this.#session.showHeldLayout(), "New map ready: show it");
+    held.hidden = true;
+    return {
+      viewport,
+      overlay,
+      plot,
+      held,
+      caption: el("p.lw-caption", {}, "Loading the map…"),
+      pointer: new Pointer(plot.element, { onHover, onClick }, signal),
+      hoverCard: new HoverCard(this.#session),
+      legend: new Legend((focus) => this.setLook({ focus })),
+      linkKey: new LinkKey(),
+      toolbar: new Toolbar(this.#session.api.address("export"), {
+        onColourBy: (colourBy) => this.setLook({ colourBy, focus: null }),
+        onLinks: (links) => this.setLook({ links }),
+        onZoom: (factor) => reframe(() => viewport.scale(factor)),
+        onFit: () => reframe(() => viewport.showAll(this.#layout)),
+      }),
+    };
+  }
+
+  async #takeLayout() {
+    const { viewport, overlay, caption } = this.#parts;
+    const [before, layout] = [this.#layout, this.#session.layout];
+    this.#layout = layout;
+    viewport.take(layout);
+    this.#hover(null);
+    await this.#drawPoints();
+    if (before?.version && before.version.number !== layout.version.number) {
+      overlay.animateFrom(before.stage === layout.stage ? before : layout);
+    }
+    caption.textContent = CAPTIONS[layout.stage];
+    Object.assign(this.element.dataset, { stage: layout.stage, version: layout.version?.number ?? 0 });
+  }
+
+  async #drawPoints() {
+    const layout = this.#layout;
+    if (!layout) return;
+    const { plot, legend, toolbar } = this.#parts;
+    const { theme, colourBy } = this.#look;
+    this.#groups = groupsOf(layout, colourBy, theme);
+    const focus = this.#groups.find(({ id }) => id === this.#look.focus)?.id ?? null;
+    toolbar.show(layout, colourBy);
+    this.#drawLinks();
+    if (colourBy === "confidence") {
+      legend.showConfidence(layout.version.confidence, theme);
+      await plot.draw(confidenceTraces(layout, theme));
+    } else {
+      legend.showGroups(colourBy === "truth" ? "Label" : "Cluster", this.#groups, focus);
+      await plot.draw(groupTraces(layout, this.#groups, focus));
+    }
+  }
+
+  #drawLinks() {
+    const { linkKey, overlay, held } = this.#parts;
+    held.hidden = !this.#session.heldLayout;
+    linkKey.show(linksOf(this.#session), this.#look.theme);
+    overlay.redraw();
+  }
+
+  #scene() {
+    if (!this.#layout) return null;
+    return {
+      layout: this.#layout,
+      project: this.#projection(),
+      theme: this.#look.theme,
+      groups: this.#groups,
+      links: this.#look.links ? linksOf(this.#session) : [],
+      showMoved: this.#look.moved,
+      pair: this.#pair,
+      hovered: this.#hovered,
+    };
+  }
+
+  #projection() {
+    const { clientWidth, clientHeight } = this.#parts.plot.element;
+    return this.#parts.viewport.projection(clientWidth, clientHeight);
+  }
+
+  #rowAt([pointerX, pointerY]) {
+    if (!this.#layout) return null;
+    const project = this.#projection();
+    const { x, y } = this.#layout;
+    let [nearest, least] = [null, REACH_PIXELS ** 2];
+    for (let row = 0; row < x.length; row++) {
+      const place = project(x[row], y[row]);
+      const distance = (place[0] - pointerX) ** 2 + (place[1] - pointerY) ** 2;
+      if (distance < least) [nearest, least] = [row, distance];
+    }
+    return nearest;
+  }
+
+  #hover(place) {
+    const { hoverCard, overlay, plot } = this.#parts;
+    const row = place && this.#rowAt(place);
+    if (row === this.#hovered) return;
+    this.#hovered = row;
+    plot.element.classList.toggle("lw-over-point", row !== null);
+    if (row === null) hoverCard.hide();
+    else hoverCard.show(row, place, this.#look);
+    overlay.redraw();
+  }
+}

@@ -1,0 +1,31 @@
+// Chosen to stay apart under simulated protanopia, deuteranopia and tritanopia. A test checks it.
+const COLOURS = {
+  light: "#0573e4 #f8b70d #870704 #2bb881 #9644a2 #89cfe5 #f16b00 #c582d1 #193781 #546e4c",
+  dark: "#1f8dbd #ffc927 #ce3614 #61ffb8 #964d78 #8acccb #ff7f12 #cd93ff #5657ce #9c8d7d",
+};
+
+// No more than about ten colours can be told apart, so each further ten gets another shape.
+const SHAPES = [
+  ["circle", "●"],
+  ["triangle-up", "▲"],
+  ["square", "■"],
+  ["cross", "✚"],
+  ["diamond", "◆"],
+  ["triangle-down", "▼"],
+  ["x", "✖"],
+  ["star", "★"],
+];
+
+/** From doubtful to sure. */
+export const CONFIDENCE_COLOURS = {
+  light: ["#9c1c00", "#f59f00", "#8fb8de"],
+  dark: ["#ffe066", "#e8590c", "#3d6591"],
+};
+
+/** The marker of a cluster or class. It depends on the id alone, so it never changes. */
+export function markerOf(id, theme) {
+  if (id < 0) return { colour: "#8b93a1", symbol: "circle", glyph: "●" };
+  const colours = COLOURS[theme].split(" ");
+  const [symbol, glyph] = SHAPES[Math.floor(id / colours.length) % SHAPES.length];
+  return { colour: colours[id % colours.length], symbol, glyph };
+}

@@ -1,0 +1,85 @@
+import { Stored } from "../data/stored.js";
+
+const WHOLE = { x: [0, 1], y: [0, 1] };
+const PADDING = 0.07;
+const AXES = ["x", "y"];
+
+/**
+ * The part of the map on screen.
+ *
+ * The zoom is kept as shares of a frame round the points. It therefore still shows part of the
+ * map when a provisional layout gives way to a UMAP on another scale.
+ */
+export class Viewport {
+  #frame = WHOLE;
+  #settled = false;
+  #stored;
+  #zoom;
+
+  constructor(project) {
+    this.#stored = new Stored(project, "zoom");
+    this.#zoom = this.#stored.read();
+  }
+
+  get zoomed() {
+    return this.#zoom !== null;
+  }
+
+  /** The range on screen along "x" or "y", in the map's units. */
+  range(axis) {
+    const [low, high] = this.#frame[axis];
+    return (this.#zoom ?? WHOLE)[axis].map((share) => low + share * (high - low));
+  }
+
+  setRange(axis, range) {
+    const [low, high] = this.#frame[axis];
+    const shares = range.map((value) => (value - low) / (high - low));
+    this.#setZoom({ ...(this.#zoom ?? WHOLE), [axis]: shares });
+  }
+
+  scale(factor) {
+    for (const axis of AXES) {
+      const range = this.range(axis);
+      const middle = (range[0] + range[1]) / 2;
+      this.setRange(axis, range.map((end) => middle + (end - middle) / factor));
+    }
+  }
+
+  showAll(layout) {
+    this.#setZoom(null);
+    this.#frame = frameRound(layout);
+  }
+
+  /** Takes a new layout, and moves the frame only if it must. */
+  take(layout) {
+    const within = (axis) => {
+      const [low, high] = this.#frame[axis];
+      return layout[axis].every((value) => value > low && value < high);
+    };
+    const keep = this.#settled && (this.zoomed || AXES.every(within));
+    if (!keep) this.#frame = frameRound(layout);
+    this.#settled = layout.stage === "umap";
+  }
+
+  /** A function from the map's units to pixels, in a box of the given size. */
+  projection(width, height) {
+    const [left, right] = this.range("x");
+    const [bottom, top] = this.range("y");
+    return (x, y) => [(width * (x - left)) / (right - left), (height * (top - y)) / (top - bottom)];
+  }
+
+  #setZoom(zoom) {
+    this.#zoom = zoom;
+    this.#stored.write(zoom);
+  }
+}
+
+function frameRound(layout) {
+  const padded = (values) => {
+    const low = values.reduce((a, b) => Math.min(a, b));
+    const high = values.reduce((a, b) => Math.max(a, b));
+    const margin = (high - low) * PADDING || 1;
+    return [low - margin, high + margin];
+  };
+  return { x: padded(layout.x), y: padded(layout.y) };
+}

@@ -1,0 +1,112 @@
+import { linksOf } from "../data/links.js";
+import { el, fill } from "../dom.js";
+import { number, percent } from "../format.js";
+import { chain } from "./receipt.js";
+
+const SCORES = {
+  acc: "Accuracy: rows in the right cluster, under the best match of clusters to true labels",
+  nmi: "Normalised mutual information between clusters and true labels",
+  ari: "Adjusted Rand index: agreement with the true labels over all pairs of rows",
+};
+
+/** The figures of the version on screen. `onShowMoved(on)` marks the rows that moved. */
+export class Scoreboard {
+  element = el("div.lw-scores");
+  #session;
+  #onShowMoved;
+  #showingMoved = false;
+  #shown = null;
+
+  constructor(session, onShowMoved, signal) {
+    this.#session = session;
+    this.#onShowMoved = onShowMoved;
+    session.on(["change"], () => this.#draw(), signal);
+    this.#draw();
+  }
+
+  #draw() {
+    const version = this.#session.layout?.version;
+    const tiles = [
+      ...this.#scores(),
+      this.#answers(),
+      this.#honoured(),
+      version?.number > 1 && this.#moved(version),
+      this.#errorRate(),
+      this.#contradictions(),
+    ].filter(Boolean);
+    // Replacing a tile between the press and the release of a click would lose the click.
+    const markup = tiles.map((node) => node.outerHTML).join();
+    if (markup !== this.#shown) fill(this.element, tiles);
+    this.#shown = markup;
+  }
+
+  #scores() {
+    const { truth, version } = this.#session.layout ?? {};
+    if (!truth) return [];
+    return Object.entries(SCORES).map(([name, meaning]) => {
+      const [now, before] = [version?.scores?.[name], version?.previousScores?.[name]];
+      const value = now === undefined ? "–" : percent(now, 1);
+      return tile(name, name.toUpperCase(), meaning, value, before !== undefined && change(now - before));
+    });
+  }
+
+  #answers() {
+    return tile("answers", "Answers", "Answers that stand", number(this.#session.answers.length));
+  }
+
+  #honoured() {
+    const judged = linksOf(this.#session).filter(({ status }) => status !== "waiting");
+    const held = judged.filter(({ status }) => status === "holds").length;
+    return tile(
+      "honoured",
+      "Answers honoured",
+      "The share of refined answers that the clusters agree with",
+      judged.length ? percent(held / judged.length) : "–",
+      judged.length > 0 && el("small", {}, `${number(held)} of ${number(judged.length)}`),
+    );
+  }
+
+  #moved({ moved }) {
+    const toggle = el(
+      "button.lw-text-button",
+      {
+        type: "button",
+        "aria-pressed": this.#showingMoved,
+        onclick: () => {
+          this.#showingMoved = !this.#showingMoved;
+          this.#onShowMoved(this.#showingMoved);
+          this.#draw();
+        },
+      },
+      this.#showingMoved ? "hide" : "show",
+    );
+    const meaning = "Rows that changed cluster in the last refinement";
+    return tile("moved", "Rows moved", meaning, number(moved.length), moved.length > 0 && toggle);
+  }
+
+  #errorRate() {
+    const { errorRate, lastEvent } = this.#session.layout?.version ?? {};
+    if (typeof errorRate !== "number" || !lastEvent || !this.#session.answers.length) return null;
+    const meaning = "The estimated share of answers that are mistaken. The method allows for them";
+    return tile("errors", "Est. mistakes", meaning, percent(errorRate));
+  }
+
+  #contradictions() {
+    const { conflicts, answers } = this.#session;
+    if (!conflicts.length) return null;
+    const chains = conflicts.map((ids) => chain(answers.filter(({ id }) => ids.includes(id))));
+    const meaning = ["These answers cannot all hold:", ...chains].join("\n");
+    return tile("contradictions", "Contradictions", meaning, number(conflicts.length));
+  }
+}
+
+function tile(id, name, title, value, aside) {
+  const figure = el("div", {}, el("strong", {}, value), aside);
+  return el("div.lw-score", { "data-score": id, title }, el("span", {}, name), figure);
+}
+
+function change(difference) {
+  const points = Math.abs(100 * difference).toFixed(1);
+  if (points === "0.0") return el("small", {}, "±0.0");
+  return difference > 0 ? el("small.lw-up", {}, `▲ ${points}`) : el("small.lw-down", {}, `▼ ${points}`);
+}
