@@ -110,12 +110,9 @@ def _refine(options: Namespace) -> None:
             bar.update(fraction - bar.n)
 
         version = project.refine(progress=show)
-    scores = "".join(
-        f", {name.upper()} {value:.3f}" for name, value in (version.scores or {}).items()
-    )
-    print(
-        f"Version {version.number}: {version.clusters} clusters, {version.moved:,} rows moved{scores}."
-    )
+    facts = [f"{version.clusters} clusters", f"{version.moved:,} rows moved"]
+    facts += [f"{name.upper()} {value:.3f}" for name, value in (version.scores or {}).items()]
+    print(f"Version {version.number}: {', '.join(facts)}.")
 
 
 def _export(options: Namespace) -> None:

@@ -104,7 +104,8 @@ class Workspace:
         if schema.kind == "image":
             return []
         if isinstance(items, pd.DataFrame):
-            cells = {name: items[name].iloc[row] for name in items if name != schema.label}
+            shown = [name for name in items.columns if name != schema.label]
+            cells = {name: items[name].iloc[row] for name in shown}
         else:
             cells = {f"x{place}": value for place, value in enumerate(items[row])}
         learned = zip(schema.columns or cells, data.features()[row].tolist(), strict=True)

@@ -29,7 +29,7 @@ def read_csv(path: Path) -> Table:
     if not batches:
         raise LinkwiseError(f'"{path.name}" has column names but no rows.')
     cells = pd.concat(batches, ignore_index=True)
-    _refuse_totals(cells)
+    _refuse_decoration(cells)
     return Table(cells, semicolons=delimiter == ";")
 
 
@@ -99,7 +99,10 @@ def _fit(record: Record, width: int) -> list[str]:
     )
 
 
-def _refuse_totals(cells: pd.DataFrame) -> None:
+def _refuse_decoration(cells: pd.DataFrame) -> None:
+    """Catch the rows that would otherwise pass for data."""
+    if set("".join(cells.iloc[0]).replace(" ", "")) == {"-"}:
+        raise LinkwiseError("The row under the column names holds only dashes. Delete it.")
     for position, cell in enumerate(cells.iloc[-1]):
         is_total = cell.strip().lower() in ("total", "totals", "grand total", "sum")
         if is_total and (cells.iloc[:, position] == cell).sum() == 1:

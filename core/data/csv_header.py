@@ -52,9 +52,13 @@ def _filled(cells: Sequence[str]) -> int:
 def _holds_names(first: Record, body: Sequence[list[str]]) -> bool:
     if not any(map(is_number, first.cells)):
         return True
-    if _counts_up(first.cells) and not any(map(_counts_up, body[:1])):
-        return True  # such as years, or the 0, 1, 2 that pandas writes
-    doubtful = False
+    series = _series(first.cells)
+    doubtful = bool(series) and not any(map(_series, body[:1]))
+    if doubtful:
+        has_fractions = any("." in cell for cells in body for cell in cells)
+        is_years, is_from_pandas = 1900 <= series[0] <= 2100, series[0] == 0 and has_fractions
+        if len(series) >= 5 or is_years or is_from_pandas:
+            return True
     for place, cell in enumerate(first.cells):
         if is_number(cell) or is_gap(cell):
             continue
@@ -70,9 +74,12 @@ def _holds_names(first: Record, body: Sequence[list[str]]) -> bool:
     return False
 
 
-def _counts_up(cells: Sequence[str]) -> bool:
-    numbers = [cell.strip() for cell in cells if is_number(cell)]
-    if len(numbers) < 2 or not all(cell.isdecimal() and len(cell) < 10 for cell in numbers):
-        return False
-    steps = set(np.diff([int(cell) for cell in numbers]))
-    return numbers == ["0", "1"] or (len(numbers) > 2 and len(steps) == 1 and steps.pop() > 0)
+def _series(cells: Sequence[str]) -> list[int]:
+    """The line's numbers, if they count up evenly, as numbered columns do."""
+    texts = [cell.strip() for cell in cells if is_number(cell)]
+    if not all(text.isdecimal() and len(text) < 10 for text in texts):
+        return []
+    numbers = [int(text) for text in texts]
+    steps = set(np.diff(numbers))
+    is_even = len(numbers) > 2 and len(steps) == 1 and steps.pop() > 0
+    return numbers if is_even or numbers == [0, 1] else []

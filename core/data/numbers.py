@@ -36,12 +36,29 @@ def read_numbers(table: Table, names: Sequence[str]) -> Floats:
     """The named columns as a `(rows, columns)` array, with NaN in the gaps."""
     cells = table.cells
     texts = {name: cells[name].str.strip() for name in names if not is_numeric_dtype(cells[name])}
+    _refuse_text_columns(texts)
     decimal_comma = _has_decimal_commas(texts, table.semicolons)
     values = np.empty((len(cells), len(names)))
     for position, name in enumerate(names):
         column = _parse(name, texts[name], decimal_comma) if name in texts else cells[name]
         values[:, position] = column.to_numpy(np.float64, na_value=np.nan)
     return values
+
+
+def _refuse_text_columns(texts: dict[str, pd.Series]) -> None:
+    """Name them all at once, so that the user need not find them one attempt at a time."""
+    found = []
+    for name, text in texts.items():
+        sample = text[:: 1 + len(text) // 1000]
+        filled = sample[~sample.str.lower().isin(GAPS)]
+        if len(filled) > 1 and filled.str.fullmatch(NUMBER).mean() < 0.5:
+            found.append(f'"{name}"')
+    if found:
+        listed = ", ".join(found[:20]) + (", …" if len(found) > 20 else "")
+        raise LinkwiseError(
+            f"Only numbers can be learned from, and there is text in {listed}. "
+            "Ignore each such column, or choose it as the true label."
+        )
 
 
 def _has_decimal_commas(texts: dict[str, pd.Series], semicolons: bool) -> bool:
@@ -70,22 +87,17 @@ def _parse(name: str, text: pd.Series, decimal_comma: bool) -> pd.Series:
     others = text[~number]
     wrong = others[~others.str.lower().isin(GAPS)]
     if len(wrong):
-        raise LinkwiseError(_describe(name, wrong, mostly_numbers=number.sum() >= len(wrong)))
+        raise LinkwiseError(_describe(name, wrong))
     plain = text.where(number).str.replace("." if decimal_comma else ",", "")
     return plain.str.replace(",", ".").astype("float64")
 
 
-def _describe(name: str, wrong: pd.Series, mostly_numbers: bool) -> str:
+def _describe(name: str, wrong: pd.Series) -> str:
     where = f'row {wrong.index[0]} ("{wrong.iloc[0][:40]}")'
     if is_number(wrong.iloc[0]):
         return (
             f'Column "{name}", {where} has another decimal mark than the rest of the table. '
             "Use points or commas throughout."
-        )
-    if not mostly_numbers:
-        return (
-            f'Column "{name}" is text, as in {where}, and only numbers can be learned from. '
-            "Ignore the column, or choose it as the true label."
         )
     more, cells = (f" and {len(wrong) - 1:,} more", "those cells") if len(wrong) > 1 else ("", "it")
     return (

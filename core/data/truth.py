@@ -24,7 +24,7 @@ def read_truth(labels: ArrayLike | pd.Series, rows: int) -> Truth | None:
             f"The true labels have shape {column.shape}, but the data has {rows:,} rows. "
             "Give one label for each row."
         )
-    text = pd.Series(column.ravel()).astype("str").fillna("").str.strip()
+    text = pd.Series(column.ravel()).astype("str").fillna("").str.strip().str.normalize("NFC")
     text = text.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)  # gaps turn 3 into 3.0
     known = text[~text.str.lower().isin(_UNLABELLED)]
     if known.empty:

@@ -8,6 +8,8 @@ from ..records import Floats, Ints
 _NEIGHBOURS = 8
 _SAME_ISLAND = 2.0  # in UMAP's units, in which neighbours lie about 1 apart or less
 _STILL = 1.0
+_STRAYED = 3.0
+_HOMING_ROUNDS = 4
 
 
 def nearest(points: Floats, among: Floats, count: int) -> tuple[Floats, Ints]:
@@ -20,11 +22,22 @@ def nearest(points: Floats, among: Floats, count: int) -> tuple[Floats, Ints]:
 def place(embedding: Floats, landmarks: Ints, landmark_places: Floats) -> Floats:
     """Each row at a weighted mean of its nearest landmarks."""
     distances, indices = nearest(embedding, embedding[landmarks], _NEIGHBOURS)
-    weights = 1 / (distances + 0.1 * distances[:, -1:] + 1e-9) ** 2
-    return island_mean(landmark_places[indices], weights)
+    weights = 1 / (distances + 0.01 * distances[:, -1:] + 1e-9) ** 2
+    return _island_mean(landmark_places[indices], weights)
 
 
-def island_mean(places: Floats, weights: Floats) -> Floats:
+def bring_strays_home(points: Floats, places: Floats) -> Floats:
+    """Move each point that lies far from its neighbours on the map to where they are."""
+    count = min(2 * _NEIGHBOURS, max(2, len(points) // 5))
+    neighbours = nearest(points, points, count)[1][:, 1:]
+    for _ in range(_HOMING_ROUNDS):
+        homes = _island_mean(places[neighbours], np.ones(neighbours.shape))
+        strayed = np.linalg.norm(homes - places, axis=1, keepdims=True) > _STRAYED
+        places = np.where(strayed, homes, places)
+    return places
+
+
+def _island_mean(places: Floats, weights: Floats) -> Floats:
     """For each row of `(rows, count, 2)` places, the mean of those in the weightiest huddle.
 
     A plain mean of places on two islands would fall in the empty space between them.

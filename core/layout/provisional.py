@@ -6,7 +6,7 @@ from sklearn.linear_model import LinearRegression
 
 from ..records import Floats
 from .map import Map
-from .placement import hold_still, place
+from .placement import bring_strays_home, hold_still, place
 
 _SAMPLE_ROWS = 3000
 
@@ -31,8 +31,10 @@ def project_like(embedding: Floats, first_embedding: Floats) -> Floats:
 
 def carry_over(embedding: Floats, last: Map) -> Floats:
     """The last UMAP, with each row among its new neighbours."""
-    places = place(embedding, last.landmarks, last.coordinates[last.landmarks])
-    return hold_still(places, last.coordinates)
+    if len(last.landmarks) < 2:
+        return last.coordinates
+    places = bring_strays_home(embedding[last.landmarks], last.coordinates[last.landmarks])
+    return hold_still(place(embedding, last.landmarks, places), last.coordinates)
 
 
 def _sample(rows: int) -> slice:

@@ -8,17 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ..records import Bools, Floats, Ints
+from ..records import Floats, Ints
 from .map import Map
-from .placement import hold_still, island_mean, nearest, place
+from .placement import bring_strays_home, hold_still, nearest, place
 from .provisional import principal_plane
 
 _LANDMARKS = 2500
 _NEIGHBOURS = 15
 _CURVE = {"a": 0.992, "b": 1.112}  # umap-learn's fit for min_dist=0.3, which leaves room to click
-_STRAYED = 3.0  # a landmark this far from its new neighbours starts again among them
-_HOMING_ROUNDS = 4
-_UPHEAVAL = 0.02  # as a share of the landmarks
+_UPHEAVAL = 0.1  # newcomers, as a share of a cluster's landmarks
 
 # Epochs and learning rate
 _FROM_SCRATCH = (200, 1.0)
@@ -35,7 +33,7 @@ def draw(embedding: Floats, labels: Ints, last: Map | None) -> Map:
     if last is None:
         places = _optimise(graph, principal_plane(points), *_FROM_SCRATCH)
     else:
-        places = _continue(graph, points, last.coordinates[landmarks])
+        places = _continue(graph, points, labels[landmarks], last.coordinates[landmarks])
     coordinates = place(embedding, landmarks, places)
     coordinates[landmarks] = places
     return Map(hold_still(coordinates, last.coordinates) if last else coordinates, landmarks)
@@ -78,22 +76,20 @@ def _neighbour_graph(points: Floats) -> Any:
     return graph.tocoo()
 
 
-def _continue(graph: Any, points: Floats, last_places: Floats) -> Floats:
-    neighbours = nearest(points, points, _neighbour_count(points))[1][:, 1:]
-    start = last_places
-    for _ in range(_HOMING_ROUNDS):
-        homes = island_mean(start[neighbours], np.ones(neighbours.shape))
-        start = np.where(_far_apart(homes, start), homes, start)
-    # Islands that merge need longer to settle than a few rows that change sides.
-    upheaval = np.mean(_far_apart(start, last_places)) > _UPHEAVAL
-    return _optimise(graph, start, *(_SETTLE if upheaval else _TOUCH_UP))
+def _continue(graph: Any, points: Floats, labels: Ints, last_places: Floats) -> Floats:
+    start = bring_strays_home(points, last_places)
+    # A cluster that many rows have joined needs time to settle, while the others keep their places.
+    clusters = np.unique(labels, return_inverse=True)[1]
+    arrivals = np.bincount(clusters, np.any(start != last_places, axis=1))
+    stirred = (arrivals > _UPHEAVAL * np.bincount(clusters))[clusters]
+    if stirred.any():
+        return _optimise(graph, start, *_SETTLE, mobility=np.where(stirred, 1.0, 0.05))
+    return _optimise(graph, start, *_TOUCH_UP)
 
 
-def _far_apart(places: Floats, others: Floats) -> Bools:
-    return np.asarray(np.linalg.norm(places - others, axis=1, keepdims=True) > _STRAYED)
-
-
-def _optimise(graph: Any, start: Floats, epochs: int, learning_rate: float) -> Floats:
+def _optimise(
+    graph: Any, start: Floats, epochs: int, learning_rate: float, mobility: Floats | None = None
+) -> Floats:
     """UMAP's optimiser, called directly because `UMAP.fit` rescales the places it starts from."""
     from umap.layouts import optimize_layout_euclidean
     from umap.umap_ import make_epochs_per_sample
@@ -111,6 +107,7 @@ def _optimise(graph: Any, start: Floats, epochs: int, learning_rate: float) -> F
         rng_state=np.random.default_rng(0).integers(2**31 - 1, size=3),
         initial_alpha=learning_rate,
         move_other=True,
+        vertex_step_scale=mobility,
         optimizer="compatibility",  # it compiles in a third of the time that the newer ones take
     )
     return optimised

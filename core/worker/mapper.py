@@ -22,6 +22,7 @@ _log = logging.getLogger(__name__)
 
 class Mapper:
     def __init__(self) -> None:
+        self._warm = False
         self._start()
 
     def is_ready(self) -> bool:

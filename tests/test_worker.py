@@ -1,0 +1,134 @@
+"""These run a real worker process."""
+
+import shutil
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from linkwise import Project
+from linkwise.core.store.folder import Store
+from linkwise.core.store.locks import holding
+from linkwise.core.worker.supervisor import Supervisor
+from linkwise.core.workspace import Workspace
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def supervisor(home):
+    supervisor = Supervisor(home)
+    supervisor.start()
+    yield supervisor
+    supervisor.stop()
+
+
+@pytest.fixture
+def workspace(request, home, supervisor, refined_once):
+    return Workspace(shutil.copytree(refined_once, home / request.node.name))
+
+
+@pytest.fixture
+def first_job(request, home, supervisor, blobs, wait_for):
+    """A new project, caught in its first refinement, which is the slow one."""
+    Project.create(home / request.node.name, blobs, clusters=3, label="kind")
+    workspace = Workspace(home / request.node.name)
+    wait_for(lambda: workspace.job().state == "running" and workspace.job().fraction > 0)
+    yield workspace
+    workspace.cancel()
+
+
+def worker_of(home):
+    (worker,) = (child for child in psutil.Process().children() if str(home) in child.cmdline())
+    return worker
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_answers_that_pile_up_make_one_job_and_the_umap_arrives(
+    workspace, home, supervisor, wait_for
+):
+    assert wait_for(supervisor.device)
+    with holding(Store(home / workspace.name).refinement_lock):  # as a script's refine() does
+        for row in range(3, 18, 3):
+            workspace.project.answer(0, row, "must")
+    wait_for(lambda: workspace.job().state == "idle" and not workspace.version().provisional_map)
+    assert (workspace.version().number, workspace.pending()) == (2, 0)
+
+
+def test_only_opened_projects_are_refined_and_only_when_wanted(
+    workspace, home, refined_once, wait_for
+):
+    unopened = Project.open(shutil.copytree(refined_once, home / "unopened"))
+    unopened.answer(0, 1, "must")
+    workspace.auto_refine = False
+    workspace.project.answer(0, 1, "must")
+    # Once a later answer in another project has been served, the worker has had its chance.
+    other = Workspace(shutil.copytree(refined_once, home / "other"))
+    for row in (3, 6):
+        other.project.answer(0, row, "must")
+        wait_for(lambda: other.pending() == 0)
+    assert not unopened.answers()["holds"].any()
+    assert (workspace.version().number, workspace.job().state) == (1, "idle")
+
+    workspace.request_refinement()
+    wait_for(lambda: workspace.version().number == 2)
+
+
+def test_an_answer_given_during_a_job_leads_to_one_more(first_job, wait_for):
+    first_job.project.answer(0, 3, "must")
+    wait_for(lambda: first_job.job().state == "idle")
+    assert (first_job.version().number, first_job.pending()) == (2, 0)
+
+
+def test_a_running_job_can_be_cancelled(first_job, wait_for):
+    first_job.cancel()
+    wait_for(lambda: first_job.job().state != "running")
+    assert (first_job.job().state, first_job.version()) == ("cancelled", None)
+
+
+def test_a_killed_job_is_reported_and_a_new_worker_takes_over(workspace, first_job, home, wait_for):
+    worker_of(home).kill()
+    wait_for(lambda: first_job.job().state != "running")
+    workspace.project.answer(0, 3, "must")
+    wait_for(lambda: workspace.version().number == 2)
+    assert (first_job.job().state, first_job.version()) == ("failed", None)
+    assert "stopped" in first_job.job().message
+
+
+def test_closing_the_app_leaves_its_job_for_next_time(first_job, home, supervisor, wait_for):
+    worker = worker_of(home)
+    supervisor.stop()
+    assert has_ended(worker)
+    assert first_job.job().state == "waiting"
+    supervisor.start()
+    wait_for(lambda: first_job.job().state == "running")
+
+
+def test_no_process_outlives_a_killed_app(tmp_path, wait_for):
+    script = """
+import sys, time
+from linkwise.core.worker.supervisor import Supervisor
+supervisor = Supervisor(sys.argv[1])
+supervisor.start()
+while not supervisor.device():
+    time.sleep(0.05)
+print(flush=True)
+input()
+"""
+    command = [sys.executable, "-c", script, tmp_path]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as app:
+        app.stdout.readline()
+        descendants = psutil.Process(app.pid).children(recursive=True)
+        app.kill()
+    assert len(descendants) >= 2
+    wait_for(lambda: all(map(has_ended, descendants)))

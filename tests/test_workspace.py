@@ -1,0 +1,115 @@
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from linkwise import LinkwiseError, Project
+from linkwise.core.home import create_digits_sample, list_projects, project_folder
+from linkwise.core.workspace import Summary, Workspace
+
+
+def standing(workspace):
+    return workspace.project.answers()["id"].tolist()
+
+
+def test_undo_and_redo_walk_the_answers_and_survive_reopening(new_folder):
+    workspace = Workspace(new_folder)
+    assert (workspace.can_undo(), workspace.undo()) == (False, None)
+    first, second = workspace.project.answer(0, 1, "must"), workspace.project.answer(2, 3, "cannot")
+    assert workspace.undo()[:4] == (second, 2, 3, "cannot")
+    assert workspace.undo().id == first
+
+    workspace = Workspace(new_folder)
+    assert (standing(workspace), workspace.can_redo()) == ([], True)
+    assert workspace.redo().id == first
+    third = workspace.project.answer(4, 5, "should")
+    assert (workspace.can_redo(), workspace.redo()) == (False, None)
+    assert standing(workspace) == [first, third]
+
+
+def test_a_resent_undo_acts_once_even_if_it_first_found_nothing(new_folder):
+    workspace = Workspace(new_folder)
+    workspace.undo(key="early")
+    first, second = workspace.project.answer(0, 1, "must"), workspace.project.answer(2, 3, "must")
+    assert workspace.undo(key="early") is None
+    assert workspace.undo(key="u").id == Workspace(new_folder).undo(key="u").id == second
+    assert (standing(workspace), workspace.pending()) == ([first], 3)
+
+
+def test_a_retracted_answer_cannot_be_redone(new_folder):
+    workspace = Workspace(new_folder)
+    workspace.project.answer(0, 1, "must")
+    workspace.project.retract(workspace.undo().id)
+    assert not workspace.can_redo()
+
+
+def test_a_version_shows_what_changed_and_its_map_is_provisional_until_drawn(refined_folder):
+    workspace = Workspace(refined_folder)
+    first = workspace.version()
+    answer = workspace.project.answer(0, 1, "must")
+    assert (workspace.pending(), workspace.job().state) == (1, "waiting")
+    workspace.project.refine()
+    second = workspace.version()
+    assert (workspace.pending(), workspace.job().state) == (0, "idle")
+    assert (second.number, second.last_event, second.previous_scores) == (2, answer, first.scores)
+    assert second.moved.tolist() == np.flatnonzero(second.labels != first.labels).tolist() != []
+    assert second.provisional_map
+    assert pd.read_csv(BytesIO(workspace.export_csv()))["cluster"].tolist() == list(second.labels)
+
+    coordinates = workspace.project.coordinates()
+    assert not workspace.version().provisional_map
+    np.testing.assert_array_equal(workspace.version().coordinates, coordinates)
+
+
+def test_cancelling_publishes_nothing_and_waits_for_something_new(refined_folder):
+    workspace = Workspace(refined_folder)
+    workspace.project.answer(0, 1, "must")
+    with pytest.raises(LinkwiseError, match="cancelled"):
+        workspace.project.refine(progress=lambda stage, fraction: workspace.cancel())
+    assert (workspace.job().state, workspace.version().number) == ("cancelled", 1)
+    workspace.project.configure(clusters=3)
+    assert workspace.job().state == "cancelled"
+    workspace.project.configure(clusters=4)
+    assert workspace.job().state == "waiting"
+    workspace.cancel()
+    assert workspace.job().state == "cancelled"
+
+
+def test_a_failed_job_says_why(refined_folder):
+    workspace = Workspace(refined_folder)
+    (start,) = (refined_folder / "starts").iterdir()
+    start.write_text("scribble")
+    with pytest.raises(LinkwiseError):
+        workspace.project.refine()
+    assert (workspace.job().state, workspace.version().number) == ("failed", 1)
+    assert "damaged" in workspace.job().message
+
+
+def test_a_table_row_shows_its_columns_but_not_its_true_label(tmp_path):
+    table = pd.DataFrame({"id": [*"xyz"], "size": [1.0, None, 3.0], "kind": [*"aba"]})
+    Project.create(tmp_path / "p", table, label="kind", ignore=["id"])
+    workspace = Workspace(tmp_path / "p")
+    assert workspace.item(2) == [("id", "z", None), ("size", "3", 1.0)]
+    assert workspace.item(1)[1] == ("size", "", None)
+    assert (workspace.thumbnail(0), workspace.version()) == (None, None)
+    assert workspace.preview().shape == (3, 2)
+    with pytest.raises(LinkwiseError, match="out of range"):
+        workspace.item(3)
+
+
+def test_the_digits_sample_can_be_made_twice_and_shows_pictures(tmp_path):
+    names = [create_digits_sample(tmp_path), create_digits_sample(tmp_path)]
+    (tmp_path / "not a project").mkdir()
+    assert sorted(list_projects(tmp_path)) == names == ["digits", "digits-2"]
+    workspace = Workspace(project_folder(tmp_path, "digits"))
+    assert workspace.summary() == Summary(1797, "image", labelled=True)
+    picture = Image.open(BytesIO(workspace.thumbnail(1)))
+    assert (picture.size, picture.getextrema()) == ((8, 8), (0, 255))
+
+
+@pytest.mark.parametrize("name", ["", " ", "..", "../x", "/x", "a\\b", "C:x", "a\0", "é" * 200])
+def test_a_name_cannot_lead_out_of_the_home_folder(tmp_path, name):
+    with pytest.raises(LinkwiseError, match="name"):
+        project_folder(tmp_path, name)
