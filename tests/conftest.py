@@ -1,3 +1,4 @@
+import os
 import shutil
 import time
 from collections.abc import Callable
@@ -8,6 +9,10 @@ import pytest
 from sklearn.datasets import make_blobs
 
 from linkwise import Project
+
+# Set before PyTorch loads. On data this small more threads gain nothing, and on a busy machine
+# they slow the tests many times over.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..model import refinement
+from ..model.refinement import pretrain, refine, start_name
 from ..records import Answers, Arrays, Clustering, Floats, Progress, Settings
 
 
@@ -16,15 +16,15 @@ class Snapshot:
     start: Arrays | None
 
 
-def start_name(settings: Settings) -> str:
-    return refinement.start_name(settings.method)
+def name_of_start(settings: Settings) -> str:
+    return start_name(settings.method)
 
 
 def run(snapshot: Snapshot, progress: Progress, keep_start: Callable[[Arrays], None]) -> Clustering:
     start = snapshot.start
     if start is None:
-        start = refinement.pretrain(snapshot.features, snapshot.settings, progress)
+        start = pretrain(snapshot.features, snapshot.settings, progress)
         keep_start(start)  # at once, so that a later failure does not cost the slow part
-    return refinement.refine(
+    return refine(
         snapshot.features, start, snapshot.answers, snapshot.settings, snapshot.previous, progress
     )

@@ -64,7 +64,7 @@ def _refine(store: Store, progress: Progress, draw: Draw | None) -> Version:
     versions, settings, standing = store.versions, store.settings(), store.log.standing()
     last = versions.current()
     previous = versions.clustering(last) if last else None
-    start_name = job.start_name(settings)
+    start_name = job.name_of_start(settings)
     snapshot = job.Snapshot(
         store.data.features(), standing.arrays, settings, previous, versions.start(start_name)
     )

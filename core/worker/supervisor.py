@@ -12,6 +12,9 @@ from pathlib import Path
 _CORE_PARENT = Path(__file__).resolve().parents[2]
 _RESTART_SECONDS = 1.0
 _STOP_SECONDS = 5.0
+# PyTorch's threads spin while they wait for each other, which makes training many times slower
+# whenever the browser or the mapper has one of their cores.
+_SHARE_CORES = {"OMP_WAIT_POLICY": "PASSIVE"}
 
 
 class Supervisor:
@@ -48,7 +51,7 @@ class Supervisor:
             [sys.executable, "-P", "-m", "core.worker", str(self._home)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+            env=_SHARE_CORES | os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
             start_new_session=True,  # Ctrl-C is for the app, which then stops the worker in order
         )
         threading.Thread(target=self._watch, args=(self._process,), daemon=True).start()
