@@ -35,8 +35,9 @@ def workspace(request, home, supervisor, refined_once):
 @pytest.fixture
 def first_job(request, home, supervisor, blobs, wait_for):
     """A new project, caught in its first refinement, which is the slow one."""
-    Project.create(home / request.node.name, blobs, clusters=3, label="kind")
-    workspace = Workspace(home / request.node.name)
+    folder = home / f"first {request.node.name}"
+    Project.create(folder, blobs, clusters=3, label="kind")
+    workspace = Workspace(folder)
     wait_for(lambda: workspace.job().state == "running" and workspace.job().fraction > 0)
     yield workspace
     workspace.cancel()

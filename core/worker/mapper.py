@@ -11,6 +11,8 @@ import threading
 import time
 from multiprocessing.connection import Connection
 
+from tqdm import tqdm
+
 from ..layout import steady
 from ..layout.map import Map
 from ..records import Clustering
@@ -62,6 +64,7 @@ class Mapper:
 
 def _serve(pipe: Connection) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    tqdm.set_lock(threading.RLock())  # umap-learn's bars would make a semaphore, leaked at exit
     steady.warm_up()
     reply: Map | bool = True
     while True:
