@@ -7,7 +7,7 @@ from ..records import Answers, Floats, Ints
 from .regions import Regions
 
 # A row is not always of its region's group, so even a right answer is finite evidence.
-LOYALTY = 0.95
+LOYALTY = 0.98
 # "Probably" is taken as this much more often wrong than a firm answer.
 _SOFT_DOUBT = 0.15
 PRIOR_ERROR_RATE = 0.05

@@ -16,8 +16,8 @@ from .sampler import sample_groupings
 
 CHAINS = 32
 # Favours groups of like size, mildly, so that slivers do not use up a fixed number of clusters.
-BALANCE = 1.0
-FIRMNESS = 20.0
+BALANCE = 2.5
+FIRMNESS = 40.0
 _GUESSES = 6
 
 

@@ -8,7 +8,7 @@ from ..records import Floats, Ints
 # rows, the larger share, the squared distance in the embedding, that in the features, and the
 # conductance of the neighbour graph between them. docs/guided.md says how they were chosen.
 TOUCHING = np.array([-2.5, -1.7, -0.2, -0.15, 0.0, 2.1])
-DISTANT = np.array([-10.0, -0.8, -0.65, -0.65, -1.1, 0.0])
+DISTANT = np.array([-11.5, -0.8, -0.65, -0.65, -1.1, 0.0])
 CERTAINTY = 1.0
 _LEAST_CONDUCTANCE = 0.003
 _LEAST_DISTANCE = 1e-6

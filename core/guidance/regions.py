@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from ..records import Arrays, Floats, Ints
+from .graph import neighbour_graph
 from .prior import order_regions
 
 _FITTED_ROWS = 20_000
 _TYPICAL_ROWS = 8
-_GRAPH_NEIGHBOURS = 10
 
 
 @dataclass(frozen=True)
@@ -43,20 +43,10 @@ class Regions:
         return group
 
 
-def neighbour_graph(neighbours: Ints) -> sparse.csr_array:
-    """Symmetric, with weight 2 where two rows list each other."""
-    near = neighbours[:, :_GRAPH_NEIGHBOURS]
-    rows = np.repeat(np.arange(len(near)), near.shape[1])
-    graph = sparse.csr_array(
-        (np.ones(len(rows), np.float32), (rows, near.ravel())), (len(near),) * 2
-    )
-    return graph + graph.T
-
-
 def cut_regions(
     x: Floats, z: Floats, neighbours: Ints, distinct: Ints, count: int, rng: np.random.Generator
 ) -> Regions:
-    """At most `count` regions of the embedding `z`. `distinct` lists the rows that are no copies."""
+    """At most `count` regions of the embedding `z`. `distinct` lists the rows but for copies."""
     # Late, because the app asks questions but never cuts regions, and this import is slow.
     from sklearn.cluster import KMeans
     from sklearn.metrics import pairwise_distances_argmin

@@ -4,6 +4,7 @@ umap-learn lays out a few thousand landmark rows, continuing from their last pla
 imported late, because that takes seconds, and over a minute on a new install.
 """
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,11 @@ def draw(embedding: Floats, labels: Ints, last: Map | None) -> Map:
     coordinates = place(embedding, landmarks, places)
     coordinates[landmarks] = places
     return Map(hold_still(coordinates, last.coordinates) if last else coordinates, landmarks)
+
+
+def load() -> None:
+    """Import umap-learn, which on a new install is most of the compiling."""
+    import_module("umap")
 
 
 def warm_up() -> None:

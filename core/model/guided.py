@@ -9,7 +9,7 @@ from torch import Tensor
 from ..guidance.binding import bind
 from ..records import Answers, Floats, Ints, Progress
 from .losses import distance_term, kl_divergence, membership_term, neighbour_loss
-from .neighbours import sample_edges
+from .neighbours import EdgeSampler
 from .networks import ClusterNetwork, Perceptron, to_tensor
 from .pairs import PairBatch, centre_spacing
 from .pretraining import REPULSION
@@ -46,6 +46,7 @@ def train_guided(
     network = ClusterNetwork(encoder, (sure / sure.sum(0)).T @ encoder.embed(x), SHARPNESS)
     margin = centre_spacing(network.centres)
     weights = belief * min(PAIR_WEIGHT, 1 / max(len(answers), 1))
+    graph = EdgeSampler(neighbours)
     batches = np.empty((0, 0), int)
 
     def loss_at(step: int) -> Tensor:
@@ -56,7 +57,7 @@ def train_guided(
             odds = (gap / gap.sum() + 1 / len(x)) / 2
             batches = rng.choice(len(x), (_REFRESH_EVERY, BATCH_ROWS), p=odds)
         rows = to_tensor(batches[step % _REFRESH_EVERY], device)
-        edges = to_tensor(np.concatenate(sample_edges(neighbours, _EDGES, rng)), device)
+        edges = to_tensor(graph.draw(_EDGES, rng), device)
         pairs = PairBatch.draw(answers, weights, rng, device)
         parts = [rows, edges, pairs.ends]
         z, z_edges, z_pairs = encoder(x[torch.cat(parts)]).split([len(part) for part in parts])

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..guidance.graph import neighbour_graph
 from ..records import Ints, Progress
 from .networks import to_array, to_tensor
 
@@ -35,8 +36,20 @@ def nearest_neighbours(x: Tensor, rng: np.random.Generator, progress: Progress) 
     return np.asarray(searched[to_array(torch.cat(found))], np.int32)
 
 
-def sample_edges(neighbours: Ints, count: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Random rows, each with one neighbour; the nearer ones come up more often."""
-    odds = np.arange(1, neighbours.shape[1] + 1) ** -0.7
-    rows = rng.integers(len(neighbours), size=count)
-    return rows, neighbours[rows, rng.choice(len(odds), count, p=odds / odds.sum())]
+class EdgeSampler:
+    """Draws rows evenly, each with one neighbour drawn by its weight in the graph."""
+
+    def __init__(self, neighbours: Ints) -> None:
+        graph = neighbour_graph(neighbours)
+        self._rows, self._partners = len(neighbours), graph.indices
+        self._cumulative = np.cumsum(
+            graph.data / np.repeat(graph.sum(1), np.diff(graph.indptr)), dtype=float
+        )
+        self._last = graph.indptr[1:] - 1
+        self._first = graph.indptr[:-1]
+
+    def draw(self, count: int, rng: np.random.Generator) -> Ints:
+        """`count` rows, then their neighbours."""
+        rows = rng.integers(self._rows, size=count)
+        entries = np.searchsorted(self._cumulative, rows + rng.random(count))
+        return np.r_[rows, self._partners[entries.clip(self._first[rows], self._last[rows])]]

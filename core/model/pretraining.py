@@ -7,11 +7,13 @@ from torch.nn.functional import mse_loss
 
 from ..records import Ints, Progress
 from .losses import neighbour_loss
-from .neighbours import sample_edges
+from .neighbours import EdgeSampler
 from .networks import Perceptron, to_tensor
 from .training import BATCH_ROWS, adam, train
 
 REPULSION = 5.0
+MOST_STEPS = 2000
+RATE = 3e-3
 _NEIGHBOUR_WIDTHS = (256, 256, 256, 16)
 _AUTOENCODER_WIDTHS = (500, 500, 2000, 10)
 _DROPPED_SHARE = 0.2
@@ -27,14 +29,15 @@ def pretrain_on_neighbours(
 ) -> Perceptron:
     """A small encoder that keeps each row near its neighbours."""
     encoder = Perceptron.fresh([x.shape[1], *_NEIGHBOUR_WIDTHS], rng, x.device)
+    edges = EdgeSampler(neighbours)
 
     def loss_at(step: int) -> Tensor:
-        ends = to_tensor(np.concatenate(sample_edges(neighbours, BATCH_ROWS, rng)), x.device)
+        ends = to_tensor(edges.draw(BATCH_ROWS, rng), x.device)
         z, z_neighbour = encoder(x[ends]).chunk(2)
         return neighbour_loss(z, z_neighbour, REPULSION)
 
-    steps = _steps(len(x), epochs=150, least=300, most=2000)
-    train(loss_at, adam([*encoder.parameters()], 3e-3), steps, _STAGE, progress, anneal=True)
+    steps = _steps(len(x), epochs=150, least=300, most=MOST_STEPS)
+    train(loss_at, adam([*encoder.parameters()], RATE), steps, _STAGE, progress, anneal=True)
     return encoder
 
 

@@ -15,7 +15,7 @@ from .networks import Perceptron, prefixed, section, to_array
 from .pretraining import pretrain_autoencoder, pretrain_on_neighbours
 
 COMPONENTS = 64
-REGIONS = 400
+REGIONS = 320
 _LEAST_REGIONS_A_CLUSTER = 3
 
 

@@ -26,11 +26,13 @@ class Worker:
 
     def run(self) -> NoReturn:
         while True:
+            can_draw = self._mapper.is_ready()
             for folder in opened_folders(self._home):
                 try:
                     store = Store(folder)
                     self._refine_if_due(store)
-                    self._replace_provisional_map(store)
+                    if can_draw:
+                        self._replace_provisional_map(store)
                 except LinkwiseError:
                     continue  # the app shows it, as the job's message or on opening the project
                 except Exception:
@@ -55,7 +57,7 @@ class Worker:
 
     def _replace_provisional_map(self, store: Store) -> None:
         version = store.versions.current()
-        if version is None or store.versions.has_map(version) or not self._mapper.is_ready():
+        if version is None or store.versions.has_map(version):
             return
         if time.monotonic() >= self._next_map_attempt.get(store.folder, 0):
             self._next_map_attempt[store.folder] = time.monotonic() + _RETRY_SECONDS

@@ -18,6 +18,7 @@ from ..layout.map import Map
 from ..records import Clustering
 
 _RESTART_SECONDS = 10.0
+_COMPILING_SECONDS = 15.0  # an import that takes more processor time than this was compiling
 
 _log = logging.getLogger(__name__)
 
@@ -25,12 +26,13 @@ _log = logging.getLogger(__name__)
 class Mapper:
     def __init__(self) -> None:
         self._warm = False
-        self._start()
+        self._start(first=True)
 
     def is_ready(self) -> bool:
+        """Also restarts a process that has ended."""
         if not self._process.is_alive():
             if time.monotonic() - self._started > _RESTART_SECONDS:
-                self._start()
+                self._start(first=False)
             return False
         self._warm = self._warm or (self._pipe.poll() and self._receive() is True)
         return self._warm
@@ -46,10 +48,10 @@ class Mapper:
         drawn = self._receive()
         return drawn if isinstance(drawn, Map) else None
 
-    def _start(self) -> None:
+    def _start(self, first: bool) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end,), daemon=True)
+        self._process = context.Process(target=_serve, args=(far_end, first), daemon=True)
         self._process.start()
         far_end.close()
         self._started = time.monotonic()
@@ -62,9 +64,12 @@ class Mapper:
             return None
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, first: bool) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     tqdm.set_lock(threading.RLock())  # umap-learn's bars would make a semaphore, leaked at exit
+    steady.load()
+    if first and time.process_time() > _COMPILING_SECONDS:
+        return  # the compiler keeps some 300 MB, while a new process just reads its cache
     steady.warm_up()
     reply: Map | bool = True
     while True:

@@ -23,10 +23,12 @@ def show(home: Path) -> str | None:
         "true labels as an optional `y`). It stays on this computer."
     )
     file = st.file_uploader("Data file", ["csv", "npy", "npz"], label_visibility="collapsed")
+    above_form = st.empty()  # below it, a message could be off the screen
     try:
         return None if file is None else _form(home, file)
     except LinkwiseError as error:
-        show_problem(error)
+        with above_form:
+            show_problem(error)
         return None
 
 

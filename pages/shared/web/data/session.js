@@ -107,7 +107,7 @@ export class Session extends EventTarget {
   }
 
   #rest() {
-    const busy = !this.trouble && !document.hidden && this.state.busy;
+    const busy = !this.trouble && !document.hidden && (this.state.busy || this.heldLayout);
     return new Promise((resolve) => {
       this.#wake = resolve;
       setTimeout(resolve, busy ? BUSY_POLL_MS : IDLE_POLL_MS);

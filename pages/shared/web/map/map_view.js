@@ -13,7 +13,7 @@ import { Viewport } from "./viewport.js";
 
 const REACH_PIXELS = 14;
 const CAPTIONS = {
-  preview: "A first look at the data. The clusters are on their way.",
+  preview: "A first look at the data, before any clusters. You can link points already.",
   provisional: "A provisional map. The UMAP is on its way, and you can answer meanwhile.",
   umap: "",
 };
@@ -23,6 +23,7 @@ export class MapView {
   #session;
   #layout = null;
   #groups = [];
+  #links = [];
   #pair = [];
   #hovered = null;
   #look = { theme: "light", colourBy: "cluster", focus: null, links: true, moved: false };
@@ -115,12 +116,13 @@ export class MapView {
   async #drawPoints() {
     const layout = this.#layout;
     if (!layout) return;
-    const { plot, legend, toolbar } = this.#parts;
+    const { plot, overlay, legend, toolbar } = this.#parts;
     const { theme, colourBy } = this.#look;
     this.#groups = groupsOf(layout, colourBy, theme);
     const focus = this.#groups.find(({ id }) => id === this.#look.focus)?.id ?? null;
     toolbar.show(layout, colourBy);
     this.#drawLinks();
+    overlay.redraw();
     if (colourBy === "confidence") {
       legend.showConfidence(layout.version.confidence, theme);
       await plot.draw(confidenceTraces(layout, theme));
@@ -132,9 +134,12 @@ export class MapView {
 
   #drawLinks() {
     const { linkKey, overlay, held } = this.#parts;
+    const links = linksOf(this.#session);
     held.hidden = !this.#session.heldLayout;
-    linkKey.show(linksOf(this.#session), this.#look.theme);
-    overlay.redraw();
+    linkKey.show(links, this.#look.theme);
+    // Most polls change nothing, and an idle page should leave the processor to the worker.
+    if (JSON.stringify(links) !== JSON.stringify(this.#links)) overlay.redraw();
+    this.#links = links;
   }
 
   #scene() {
@@ -144,7 +149,7 @@ export class MapView {
       project: this.#projection(),
       theme: this.#look.theme,
       groups: this.#groups,
-      links: this.#look.links ? linksOf(this.#session) : [],
+      links: this.#look.links ? this.#links : [],
       showMoved: this.#look.moved,
       pair: this.#pair,
       hovered: this.#hovered,

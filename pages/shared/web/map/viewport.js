@@ -11,14 +11,14 @@ const AXES = ["x", "y"];
  * map when a provisional layout gives way to a UMAP on another scale.
  */
 export class Viewport {
-  #frame = WHOLE;
-  #settled = false;
+  #frame;
+  #settled;
   #stored;
   #zoom;
 
   constructor(project) {
-    this.#stored = new Stored(project, "zoom");
-    this.#zoom = this.#stored.read();
+    this.#stored = new Stored(project, "view");
+    [this.#zoom, this.#frame, this.#settled] = this.#stored.read() ?? [null, WHOLE, false];
   }
 
   get zoomed() {
@@ -34,7 +34,8 @@ export class Viewport {
   setRange(axis, range) {
     const [low, high] = this.#frame[axis];
     const shares = range.map((value) => (value - low) / (high - low));
-    this.#setZoom({ ...(this.#zoom ?? WHOLE), [axis]: shares });
+    this.#zoom = { ...(this.#zoom ?? WHOLE), [axis]: shares };
+    this.#save();
   }
 
   scale(factor) {
@@ -46,8 +47,9 @@ export class Viewport {
   }
 
   showAll(layout) {
-    this.#setZoom(null);
+    this.#zoom = null;
     this.#frame = frameRound(layout);
+    this.#save();
   }
 
   /** Takes a new layout, and moves the frame only if it must. */
@@ -59,6 +61,7 @@ export class Viewport {
     const keep = this.#settled && (this.zoomed || AXES.every(within));
     if (!keep) this.#frame = frameRound(layout);
     this.#settled = layout.stage === "umap";
+    this.#save();
   }
 
   /** A function from the map's units to pixels, in a box of the given size. */
@@ -68,9 +71,8 @@ export class Viewport {
     return (x, y) => [(width * (x - left)) / (right - left), (height * (top - y)) / (top - bottom)];
   }
 
-  #setZoom(zoom) {
-    this.#zoom = zoom;
-    this.#stored.write(zoom);
+  #save() {
+    this.#stored.write([this.#zoom, this.#frame, this.#settled]);
   }
 }
 

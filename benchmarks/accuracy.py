@@ -1,0 +1,110 @@
+"""ACC, NMI and ARI against the number of simulated answers.
+
+    python -m benchmarks.accuracy DATA --tier quick
+
+Finished runs are kept under `--out`, so the same command takes up where it stopped.
+"""
+
+import argparse
+import json
+import os
+import shutil
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from linkwise import Project
+
+from . import datasets, report
+from .ablations import ABLATIONS, without
+from .peers import PEERS, play_peer
+from .scenarios import SCENARIOS, play
+
+SMALL = ("digits", "usps", "pendigits", "segment")
+EVERY = (*SMALL, "newsgroups3", "beans", "banking77", "letter", "mnist", "fashion")
+
+# For each tier, the sets that each scenario runs on.
+TIERS: dict[str, dict[str, tuple[str, ...]]] = {
+    "quick": dict.fromkeys(["right-100", "tenth-wrong"], SMALL),
+    "parts": {
+        f"tenth-wrong{part}": SMALL for part in ["", *(f" without {part}" for part in ABLATIONS)]
+    },
+    "full": {
+        **dict.fromkeys(["right", "tenth-wrong", "fifth-wrong", "random"], EVERY),
+        "count-unknown": (*SMALL, "mnist", "newsgroups3", "beans"),
+        "odd-even": ("digits",),
+        "clicks": ("usps", "pendigits"),
+        "many-pairs": ("mnist", "fashion"),
+        **dict.fromkeys(["sdec", "scdec", *PEERS], SMALL),
+    },
+}
+
+
+def _run(name: str, seed: int, scenarios: list[str], data: Path, out: Path) -> None:
+    """Every scenario for one set and seed. Each starts from its own copy of one first version."""
+    rows, truth = datasets.load(name, data, out / "vectors")
+    first = out / "starts" / f"{name}-{seed}"
+    for scenario in scenarios:
+        if scenario in PEERS:
+            curve = play_peer(scenario, rows, truth, seed, out / "starts" / f"{name}-{seed}.npy")
+        else:
+            with TemporaryDirectory(dir=out) as scratch:
+                copy = Path(scratch) / name
+                if first.exists():
+                    shutil.copytree(first, copy)
+                else:
+                    # The project never sees the true labels.
+                    Project.create(copy, rows, clusters=len(np.unique(truth)), seed=seed).refine()
+                    Path(shutil.copytree(copy, Path(scratch) / "first")).rename(first)
+                played, _, part = scenario.partition(" without ")
+                with without(part):
+                    curve = play(Project.open(copy), truth, SCENARIOS[played], seed)
+                shutil.copytree(copy / "starts", first / "starts", dirs_exist_ok=True)
+        record = {"set": name, "seed": seed, "scenario": scenario, "curve": curve}
+        _result_file(out, name, seed, scenario).write_text(json.dumps(record))
+        print(f"{name}, seed {seed}, {scenario}: ACC {curve[-1]['acc']:.1%}", flush=True)
+
+
+def _result_file(out: Path, name: str, seed: int, scenario: str) -> Path:
+    return out / "runs" / f"{name}-{seed}-{scenario}.json"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with the data sets")
+    parser.add_argument("--tier", choices=TIERS, default="quick")
+    parser.add_argument("--out", type=Path, default=Path("build/accuracy"))
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--sets", nargs="+", choices=EVERY, default=EVERY)
+    parser.add_argument("--scenarios", nargs="+", help="only these of the tier's scenarios")
+    parser.add_argument("--again", action="store_true", help="redo runs, on the cached starts")
+    parser.add_argument("--jobs", type=int, default=2, help="processes, of one thread each")
+    options = parser.parse_args()
+    for folder in ("runs", "starts"):
+        (options.out / folder).mkdir(parents=True, exist_ok=True)
+
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
+    files, runs = [], []
+    with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
+        for seed, name in product(range(options.seeds), options.sets):
+            wanted = {
+                scenario: _result_file(options.out, name, seed, scenario)
+                for scenario, sets in TIERS[options.tier].items()
+                if name in sets and scenario in (options.scenarios or [scenario])
+            }
+            files += wanted.values()
+            if left := [key for key, file in wanted.items() if options.again or not file.exists()]:
+                runs.append(pool.submit(_run, name, seed, left, options.data, options.out))
+        for run in runs:
+            run.result()
+    results = report.read(files)
+    print(report.tables(results))
+    report.plot(results, options.out / f"{options.tier}.png")
+
+
+if __name__ == "__main__":
+    main()

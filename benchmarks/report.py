@@ -1,0 +1,73 @@
+"""The accuracy benchmark's tables and plot."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+_CURVES = {
+    "right": ("suggested pairs, all right", "#0072b2", "-"),
+    "right-100": ("suggested pairs, all right", "#0072b2", "-"),
+    "tenth-wrong": ("a tenth wrong", "#e69f00", "--"),
+    "fifth-wrong": ("a fifth wrong", "#d55e00", ":"),
+    "random": ("random pairs, all right", "#777777", "-."),
+}
+_SHOWN_ANSWERS = (0, 25, 50, 100)
+
+
+def read(files: Iterable[Path]) -> pd.DataFrame:
+    """One row for each point of each curve, with the scores in per cent."""
+    records = [json.loads(file.read_text()) for file in files]
+    results = pd.json_normalize(records, "curve", ["set", "seed", "scenario"])
+    results[["acc", "nmi", "ari"]] *= 100
+    return results
+
+
+def _spread(values: "pd.Series[float]") -> str:
+    return f"{values.mean():.1f}" + (f" ± {values.std():.1f}" if len(values) > 1 else "")
+
+
+def tables(results: pd.DataFrame) -> str:
+    """For each scenario, a Markdown table of means and standard deviations over seeds."""
+    blocks = []
+    for scenario, runs in results.groupby("scenario", sort=False):
+        last = runs["answers"].max()
+        shown = runs[runs["answers"].isin([*_SHOWN_ANSWERS, last])]
+        table = shown.groupby(["set", "answers"])["acc"].agg(_spread).unstack()
+        table = table.rename(columns=lambda answers: f"ACC at {answers}")
+        ends = runs[runs["answers"] == last].dropna(axis=1, how="all").groupby("set")
+        for column in ("nmi", "ari", "clusters", "broken"):
+            if column in ends.obj:
+                table[column] = ends[column].agg(_spread)
+        means = runs.groupby(["set", "answers"])["acc"].mean().unstack()
+        table["worst dip"] = (means.min(axis=1) - means.iloc[:, 0]).round(1)
+        table["seeds"] = ends.size()
+        lines = [["set", *table.columns], ["---"] * (len(table.columns) + 1), *table.itertuples()]
+        rows = "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+        blocks.append(f"### {scenario}\n\n{rows}")
+    return "\n\n".join(blocks)
+
+
+def plot(results: pd.DataFrame, path: Path) -> None:
+    """Mean ACC against answers, a panel a set. The bands span the seeds."""
+    from matplotlib.figure import Figure
+
+    sets = results[results["scenario"].isin(_CURVES)].groupby("set", sort=False)
+    if not len(sets):
+        return
+    columns = min(len(sets), 5)
+    rows = -(-len(sets) // columns)
+    figure = Figure((2.8 * columns, 2.5 * rows + 0.6), layout="constrained")
+    for index, (name, runs) in enumerate(sets, 1):
+        axes = figure.add_subplot(rows, columns, index, title=name)
+        for scenario, points in runs.groupby("scenario", sort=False):
+            label, colour, style = _CURVES[str(scenario)]
+            acc = points.groupby("answers")["acc"].agg(["mean", "min", "max"])
+            axes.plot(acc["mean"], style, color=colour, label=label if index == 1 else None)
+            axes.fill_between(acc.index, acc["min"], acc["max"], color=colour, alpha=0.15, lw=0)
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.supxlabel("simulated answers")
+    figure.supylabel("ACC %")
+    figure.legend(loc="outside upper center", ncols=4, frameon=False)
+    figure.savefig(path, dpi=100)

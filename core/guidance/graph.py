@@ -1,0 +1,18 @@
+"""Weights for the nearest-neighbour graph."""
+
+import numpy as np
+from scipy import sparse
+
+from ..records import Ints
+
+# Two rows that list each other are of one class far more often than other neighbours are.
+MUTUAL_WEIGHT = 3.0
+
+
+def neighbour_graph(neighbours: Ints) -> sparse.csr_array:
+    """Symmetric. A neighbour weighs one over its rank, and more if it returns the favour."""
+    rows, count = neighbours.shape
+    weights = np.tile(1 / np.arange(1, count + 1, dtype=np.float32), rows)
+    ends = np.repeat(np.arange(rows), count), neighbours.ravel()
+    listed = sparse.csr_array((weights, ends), (rows, rows))
+    return listed + listed.T + MUTUAL_WEIGHT * listed.multiply(listed.T).sqrt()

@@ -1,0 +1,95 @@
+import numpy as np
+from playwright.sync_api import expect
+
+from linkwise import Project
+from linkwise.core.home import list_projects
+
+
+def test_uploaded_table_becomes_a_project_with_the_chosen_settings(screen, server, blobs, tmp_path):
+    blobs.assign(note="seen").to_csv(tmp_path / "insects.csv", index=False)
+    screen.upload(tmp_path / "insects.csv")
+    screen.page.get_by_role("spinbutton", name="Number of clusters").fill("3")
+    screen.choose("Method", "sdec: semi-supervised DEC")
+    screen.choose("True-label column", "kind")
+    screen.choose("Columns to leave out", "note")
+    screen.page.keyboard.press("Escape")
+    screen.button("Create project").click()
+    screen.button("Cancel").click()  # the autoencoder is slow to train
+    expect(screen.job).to_contain_text("Refinement cancelled")
+    screen.wait_for_version(0)
+    assert len(screen.places()) == 120  # something to explore before any clusters
+    settings = Project.open(server.home / "insects").settings
+    assert (settings.clusters, settings.method) == (3, "sdec")
+    screen.button("True label").click()
+    expect(screen.page.locator(".lw-legend-name")).to_have_text(["ant", "bee", "cat"])
+
+    screen.page.get_by_role("link", name="All projects").click()
+    expect(screen.page.get_by_text("120 rows · 0 answers · sdec")).to_be_visible()
+    screen.page.locator(".st-key-open-insects button").click()
+    screen.wait_for_version(0)
+    assert screen.page.url == f"{server.url}/?project=insects"
+
+
+def test_images_without_labels_show_answers_honoured_and_no_accuracy(screen, server, tmp_path):
+    noise = np.random.default_rng(0).random((40, 6, 6))
+    np.save(tmp_path / "tiles.npy", noise + 3 * (np.arange(40) % 2)[:, None, None])
+    screen.upload(tmp_path / "tiles.npy")
+    screen.page.get_by_text("Find it for me").click()
+    screen.button("Create project").click()
+    screen.wait_for_umap()
+    assert Project.open(server.home / "tiles").settings.clusters is None
+    screen.click_rows(0, 2)
+    expect(screen.pair.get_by_role("img")).to_have_count(2)
+    screen.button("Same group").click()
+    expect(screen.score("honoured")).to_have_text("100%")
+    expect(screen.score("acc")).to_have_count(0)
+    expect(screen.button("True label")).to_be_hidden()
+
+
+def test_bad_file_gets_a_message_and_leaves_no_project(screen, server, tmp_path):
+    before = set(server.home.iterdir())
+    (tmp_path / "bad.csv").write_text("height,weight\n1,2\n3,12 kg\n5,6\n7,8\n")
+    (tmp_path / "bad.npz").write_text("not an archive")
+    for name, message in [("bad.csv", "12 kg"), ("bad.npz", '"bad.npz" is damaged')]:
+        screen.upload(tmp_path / name)
+        screen.button("Create project").click()
+        expect(screen.problem).to_contain_text(message)
+    assert set(server.home.iterdir()) == before
+
+
+def test_unknown_project_is_named_beside_the_list(screen, server):
+    screen.page.goto(f"{server.url}/review?project=nowhere")
+    expect(screen.problem).to_have_text('There is no project named "nowhere".')
+    expect(screen.button("Try the digits")).to_be_visible()
+
+
+def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
+    def markup(place):
+        return f"<img src=lure> ![{place}](lure) **{place}**"
+
+    requests, page = [], screen.page
+    page.on("request", lambda request: requests.append(request.url))
+    table = blobs.assign(kind=blobs["kind"].map(markup), note=markup("cell"))
+    table.rename(columns={"note": markup("column")}).to_csv(tmp_path / "marked.csv", index=False)
+    screen.upload(tmp_path / "marked.csv")
+    page.get_by_role("textbox", name="Project name").fill(markup("name"))
+    page.get_by_role("spinbutton", name="Number of clusters").fill("3")
+    screen.choose("True-label column", "kind")
+    screen.button("Create project").click()
+    expect(screen.problem).to_contain_text(markup("column"))
+    screen.choose("Columns to leave out", markup("column"))
+    page.keyboard.press("Escape")
+    screen.button("Create project").click()
+
+    screen.wait_for_umap()
+    expect(page.locator(".lw-brand")).to_contain_text(markup("name"))
+    screen.button("True label").click()
+    expect(page.get_by_label("Legend")).to_contain_text(markup("ant"))
+    screen.click_rows(0, 1)
+    page.mouse.move(*screen.places()[2])
+    for shown in (screen.pair, page.get_by_role("tooltip")):
+        expect(shown).to_contain_text(markup("column") + markup("cell"))
+    page.get_by_role("link", name="All projects").click()
+    expect(page.locator(".lw-project-name").filter(has_text=markup("name"))).to_be_visible()
+    assert markup("name") in list_projects(server.home)
+    assert [url for url in requests if url.endswith("/lure")] == []

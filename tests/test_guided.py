@@ -1,0 +1,192 @@
+"""The default method, through `Project`, with simulated answers."""
+
+import shutil
+from itertools import combinations
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits, make_blobs
+
+from linkwise import LinkwiseError, Project
+from linkwise.core.metrics import accuracy
+
+DIGITS = load_digits()
+KNOWN, HELD_OUT = slice(0, 1400), slice(1400, None)
+TRUTH = DIGITS.target[KNOWN]
+
+
+def answer_rightly(project, truth, a, b, kinds=("cannot", "must")):
+    return project.answer(a, b, kinds[int(truth[a] == truth[b])])
+
+
+def review(project, truth, count):
+    for _ in range(count):
+        question = project.questions()[0]
+        answer_rightly(project, truth, question.a, question.b)
+    project.refine()
+
+
+def islands(folder, sizes, clusters):
+    x, truth = make_blobs(sizes, n_features=8, cluster_std=0.5, random_state=0)
+    project = Project.create(folder / "islands", x, clusters=clusters)
+    project.refine()
+    return project, truth
+
+
+@pytest.fixture(scope="module")
+def first_version(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("guided") / "digits"
+    Project.create(folder, DIGITS.images[KNOWN], clusters=10).refine()
+    return folder
+
+
+@pytest.fixture
+def digits(first_version, tmp_path):
+    return Project.open(shutil.copytree(first_version, tmp_path / "digits"))
+
+
+def test_suggested_pairs_raise_accuracy(digits):
+    before = accuracy(TRUTH, digits.labels())
+    review(digits, TRUTH, 60)
+    assert accuracy(TRUTH, digits.labels()) > max(before, 0.94)
+    assert digits.answers()["holds"].all()
+
+
+def test_the_network_learns_a_grouping_that_the_data_does_not_suggest(digits):
+    def held_out_accuracy():
+        return accuracy(DIGITS.target[HELD_OUT] % 2, digits.predict(DIGITS.images[HELD_OUT]))
+
+    digits.configure(clusters=2)
+    digits.refine()
+    assert held_out_accuracy() < 0.8
+    review(digits, TRUTH % 2, 60)
+    assert held_out_accuracy() > 0.88
+
+
+def test_pairs_that_the_user_picks_all_hold(digits):
+    rng = np.random.default_rng(0)
+    before = digits.labels()
+    against = (before[:, None] == before) != (TRUTH[:, None] == TRUTH)
+    for a, b in rng.choice(np.argwhere(np.triu(against)), 40, replace=False):
+        answer_rightly(digits, TRUTH, a, b)
+    assert not digits.answers()["holds"].any()
+    digits.refine()
+    assert digits.answers()["holds"].all()
+    assert len(set(digits.labels())) == 10
+
+
+def test_refining_without_news_keeps_the_ids_and_nearly_every_row(digits):
+    before = digits.labels()
+    digits.refine()
+    assert np.mean(digits.labels() == before) > 0.98
+
+
+def test_retracted_answers_leave_no_harm(digits):
+    before = digits.labels()
+    zeros, sixes = np.flatnonzero(TRUTH == 0), np.flatnonzero(TRUTH == 6)
+    wrong = [digits.answer(a, b, "must") for a, b in zip(zeros[:10], sixes[:10], strict=True)]
+    digits.refine()
+    assert accuracy(before, digits.labels()) < 0.95
+    for id in wrong:
+        digits.retract(id)
+    digits.refine()
+    assert accuracy(before, digits.labels()) > 0.98
+
+
+def test_one_wrong_answer_binds_its_rows_and_merges_no_classes(digits):
+    zeros, sixes = np.flatnonzero(TRUTH == 0), np.flatnonzero(TRUTH == 6)
+    digits.answer(zeros[0], sixes[0], "must")
+    digits.refine()
+    labels = digits.labels()
+    assert labels[zeros[0]] == labels[sixes[0]]
+    assert np.mean(labels[zeros][:, None] == labels[sixes]) < 0.1
+
+
+def test_one_soft_answer_yields_to_the_data_and_many_outweigh_it(digits):
+    zeros, sixes = np.flatnonzero(TRUTH == 0), np.flatnonzero(TRUTH == 6)
+    digits.answer(zeros[0], sixes[0], "should")
+    digits.refine()
+    assert not digits.answers()["holds"].any()
+    for a, b in zip(zeros[1:25], sixes[1:25], strict=True):
+        digits.answer(a, b, "should")
+    digits.refine()
+    assert np.mean(digits.labels()[zeros][:, None] == digits.labels()[sixes]) > 0.8
+
+
+def test_the_error_rate_follows_the_share_of_wrong_answers(digits):
+    rng = np.random.default_rng(0)
+    rates = []
+    for wrong in (0, 0.4):
+        for a, b in rng.permutation(len(TRUTH))[:300].reshape(-1, 2):
+            same = (TRUTH[a] == TRUTH[b]) != (rng.random() < wrong)
+            digits.answer(a, b, "must" if same else "cannot")
+        rates.append(digits.refine().error_rate)
+    assert rates[0] < 0.04
+    assert 0.13 < rates[1] < 0.27  # a fifth of them all
+
+
+def test_several_questions_are_about_different_classes_and_change_nothing(digits):
+    questions = digits.questions(10)
+    assert len({frozenset(TRUTH[[q.a, q.b]]) for q in questions}) >= 5
+    assert digits.questions(10) == questions
+
+
+def test_questions_run_out_only_when_the_pairs_do(tmp_path):
+    project, _ = islands(tmp_path, [4, 4], 2)
+    asked = []
+    while questions := project.questions(3):
+        for question in questions:
+            project.answer(question.a, question.b, "unsure")
+            asked.append((question.a, question.b))
+    assert sorted(asked) == list(combinations(range(8), 2))
+    assert project.questions(by="someone else")
+
+
+def test_questions_leave_out_what_answers_imply(tmp_path):
+    project, _ = islands(tmp_path, [4, 4], 2)
+    for a, b, kind in [(0, 1, "must"), (1, 2, "must"), (2, 3, "cannot")]:
+        project.answer(a, b, kind)
+    assert all(max(q.a, q.b) > 3 for q in project.questions(22))
+
+
+@pytest.mark.parametrize("sizes", [[10, 10, 10], [100, 100, 100], [900, 900, 15]])
+def test_small_data_and_small_classes_are_found(tmp_path, sizes):
+    project, truth = islands(tmp_path, sizes, 3)
+    review(project, truth, 10)
+    assert accuracy(truth, project.labels()) == 1
+
+
+def test_many_copies_of_a_few_rows_cluster_as_the_rows_do(tmp_path):
+    x, truth = make_blobs(24, n_features=5, centers=3, cluster_std=0.5, random_state=0)
+    project = Project.create(tmp_path / "copies", np.tile(x, (40, 1)), clusters=3)
+    project.refine()
+    assert accuracy(np.tile(truth, 40), project.labels()) == 1
+
+
+def test_more_clusters_than_different_rows_is_refused(tmp_path):
+    project = Project.create(tmp_path / "copies", np.tile(np.eye(3), (10, 1)), clusters=5)
+    with pytest.raises(LinkwiseError, match="only 3"):
+        project.refine()
+
+
+def test_a_fixed_number_of_clusters_survives_answers_that_merge_them(tmp_path):
+    project, truth = islands(tmp_path, [60, 60, 60], 3)
+    review(project, np.zeros_like(truth), 30)
+    assert len(set(project.labels())) == 3
+
+
+def test_without_a_number_one_is_proposed_and_answers_merge_and_add_clusters(tmp_path):
+    project, truth = islands(tmp_path, [80] * 5, None)
+    assert accuracy(truth, project.labels()) == 1
+    review(project, np.minimum(truth, 2), 40)
+    assert accuracy(np.minimum(truth, 2), project.labels()) == 1
+
+    for id in project.answers()["id"]:
+        project.retract(id)
+    x = make_blobs([80] * 5, n_features=8, cluster_std=0.5, random_state=0)[0]
+    first = x[truth == 0]
+    halved = np.where((truth == 0) & (x[:, 0] > np.median(first[:, 0])), 5, truth)
+    for a, b in np.random.default_rng(0).permutation(np.flatnonzero(truth == 0)).reshape(-1, 2):
+        answer_rightly(project, halved, a, b)
+    project.refine()
+    assert len(set(project.labels())) > 5
