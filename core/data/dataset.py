@@ -100,6 +100,8 @@ def _from_stack(stack: Stack, label: Label) -> Dataset:
     values = _stack_values(stack)
     kind: ItemKind = "vector" if items.ndim == 2 else "image"
     scaling = Scaling.fit(values, each_column=None if kind == "vector" else False)
+    if kind == "image":
+        scaling = scaling.alike_for_all_columns()
     schema = Schema(kind, len(items), items.shape[1:])
     return Dataset(schema, items, scaling.apply(values), scaling, truth)
 

@@ -36,6 +36,11 @@ class Scaling:
         weight[varies] = 1 / (spread[varies] if each_column else np.sqrt(np.mean(spread**2)))
         return cls(mean, weight)
 
+    def alike_for_all_columns(self) -> Self:
+        """One mean and one weight, so that a scaled image still shows its edges."""
+        mean, weight = self.mean.mean(), self.weight.max()
+        return type(self)(np.full_like(self.mean, mean), np.full_like(self.weight, weight))
+
     def apply(self, values: NDArray[Any]) -> Floats:
         features = np.empty(values.shape, np.float32)
         for block in row_blocks(values):

@@ -1,35 +1,78 @@
 """Features to network inputs: centred, reduced if asked, and scaled so that ‖x‖²/d ≈ 1."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
 
 from ..records import Arrays, Floats
-from .networks import to_tensor
+from .images import edges_and_colours
+from .networks import to_array, to_tensor
 
 _FITTED_ROWS = 20_000
-_CHUNK_ROWS = 4096
+_CHUNK_ROWS = 128
+# Beside the edges' spread of 1: enough to tell red from blue, too little to hide a shape.
+_COLOUR_SPREAD = 0.3
 
 
-def fit_inputs(features: Floats, components: int | None, rng: np.random.Generator) -> Arrays:
-    """Wider features are cut to their first principal `components`."""
-    sample = features[np.sort(rng.permutation(len(features))[:_FITTED_ROWS])]
-    mean = sample.mean(0, dtype=np.float64)
-    sample = sample - mean
-    fitted = {"mean": mean.astype(np.float32)}
-    if components is not None and features.shape[1] > components:
-        axes = randomized_svd(sample, components, random_state=int(rng.integers(2**31)))[2]
-        fitted["axes"] = np.ascontiguousarray(axes.T, np.float32)
-        sample = sample @ axes.T
-    return {**fitted, "scale": np.array([np.sqrt(np.square(sample).mean()) or 1], np.float32)}
+def fit_plain_inputs(features: Floats, rng: np.random.Generator) -> Arrays:
+    """Every feature or pixel, as the papers have it."""
+    sample = _sample(features, rng)
+    return _fit_centring(sample.reshape(len(sample), -1), None, rng)
+
+
+def fit_reduced_inputs(
+    features: Floats, components: int, device: torch.device, rng: np.random.Generator
+) -> Arrays:
+    """The first principal `components` of the features or, for images, of edges and colours."""
+    sample = _sample(features, rng)
+    if features.ndim == 2:
+        return _fit_centring(sample, components, rng)
+    shape = np.array([*features.shape[1:], 1][:3])
+    parts = (edges_and_colours(chunk.reshape(-1, *shape)) for chunk in _chunks(sample, device))
+    edges, colours = (to_array(torch.cat(part)) for part in zip(*parts, strict=True))
+    weight = _COLOUR_SPREAD * (_spread(edges) or 1) / (_spread(colours) or 1)
+    return {
+        "image_shape": shape,
+        "colour_weight": np.array([weight], np.float32),
+        **_fit_centring(np.c_[edges, weight * colours], components, rng),
+    }
 
 
 def apply_inputs(fitted: Arrays, features: Floats, device: torch.device) -> Tensor:
     mean, scale = to_tensor(fitted["mean"], device), fitted["scale"].item()
     axes = to_tensor(fitted["axes"], device) if "axes" in fitted else None
-    chunks = []
+    done = []
+    for chunk in _chunks(features, device):
+        if "image_shape" in fitted:
+            edges, colours = edges_and_colours(chunk.reshape(-1, *fitted["image_shape"]))
+            chunk = torch.cat([edges, fitted["colour_weight"].item() * colours], 1)
+        chunk = (chunk - mean) / scale
+        done.append(chunk if axes is None else chunk @ axes)
+    return torch.cat(done)
+
+
+def _sample(features: Floats, rng: np.random.Generator) -> Floats:
+    return features[np.sort(rng.permutation(len(features))[:_FITTED_ROWS])]
+
+
+def _chunks(features: Floats, device: torch.device) -> Iterator[Tensor]:
     for start in range(0, len(features), _CHUNK_ROWS):
-        chunk = (to_tensor(features[start : start + _CHUNK_ROWS], device) - mean) / scale
-        chunks.append(chunk if axes is None else chunk @ axes)
-    return torch.cat(chunks)
+        yield to_tensor(features[start : start + _CHUNK_ROWS], device).flatten(1)
+
+
+def _spread(values: Floats) -> float:
+    return float(np.sqrt(values.var(0).sum()))
+
+
+def _fit_centring(sample: Floats, components: int | None, rng: np.random.Generator) -> Arrays:
+    mean = sample.mean(0, dtype=np.float64)
+    sample = sample - mean
+    fitted = {"mean": mean.astype(np.float32)}
+    if components is not None and sample.shape[1] > components:
+        axes = randomized_svd(sample, components, random_state=int(rng.integers(2**31)))[2]
+        fitted["axes"] = np.ascontiguousarray(axes.T, np.float32)
+        sample = sample @ axes.T
+    return {**fitted, "scale": np.array([np.sqrt(np.square(sample).mean()) or 1], np.float32)}

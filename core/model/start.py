@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..guidance.regions import Regions, cut_regions
 from ..records import Arrays, Floats, Ints, Method, Progress
-from .inputs import apply_inputs, fit_inputs
+from .inputs import apply_inputs, fit_plain_inputs, fit_reduced_inputs
 from .neighbours import distinct_rows, nearest_neighbours
 from .networks import Perceptron, prefixed, section, to_array
 from .pretraining import pretrain_autoencoder, pretrain_on_neighbours
@@ -41,14 +41,14 @@ class Start:
         rng: np.random.Generator,
         progress: Progress,
     ) -> Self:
-        inputs = fit_inputs(features, COMPONENTS, rng)
+        inputs = fit_reduced_inputs(features, COMPONENTS, device, rng)
         reduced = apply_inputs(inputs, features, device)
         neighbours = nearest_neighbours(reduced, rng, progress)
         if method == "guided":
             encoder, decoder = pretrain_on_neighbours(reduced, neighbours, rng, progress), None
             z = encoder.embed(reduced)
         else:
-            inputs = fit_inputs(features, None, rng)
+            inputs = fit_plain_inputs(features, rng)
             x = apply_inputs(inputs, features, device)
             encoder, decoder = pretrain_autoencoder(x, rng, progress)
             z = encoder.embed(x)

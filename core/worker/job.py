@@ -9,7 +9,7 @@ from ..records import Answers, Arrays, Clustering, Floats, Progress, Settings
 
 @dataclass(frozen=True)
 class Snapshot:
-    features: Floats
+    features: Floats  # a vector or an image for each row
     answers: Answers
     settings: Settings
     previous: Clustering | None

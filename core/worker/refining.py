@@ -65,8 +65,9 @@ def _refine(store: Store, progress: Progress, draw: Draw | None) -> Version:
     last = versions.current()
     previous = versions.clustering(last) if last else None
     start_name = job.name_of_start(settings)
+    features = store.data.features().reshape(-1, *store.data.schema.shape)
     snapshot = job.Snapshot(
-        store.data.features(), standing.arrays, settings, previous, versions.start(start_name)
+        features, standing.arrays, settings, previous, versions.start(start_name)
     )
     clustering = job.run(snapshot, progress, partial(versions.add_start, start_name))
 
