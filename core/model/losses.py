@@ -28,13 +28,15 @@ def kl_divergence(p: Tensor, log_q: Tensor) -> Tensor:
     return torch.nn.functional.kl_div(log_q, p, reduction="batchmean")
 
 
-def distance_term(z_a: Tensor, z_b: Tensor, together: Tensor, margin: float) -> Tensor:
+def distance_term(
+    z_a: Tensor, z_b: Tensor, together: Tensor, margin: float, reach: Tensor | float = 1.0
+) -> Tensor:
     """SDEC's term for each pair, ±‖z_a - z_b‖², in units of margin².
 
-    The push ends at the margin: as printed it has no lower bound, and diverges.
+    The push ends at `reach` margins: as printed it has no lower bound, and diverges.
     """
     distance = (z_a - z_b).square().sum(1) / margin**2
-    return torch.where(together, distance, (1 - distance).relu())
+    return torch.where(together, distance, (reach**2 - distance).relu())
 
 
 def membership_term(log_q_a: Tensor, log_q_b: Tensor, together: Tensor, fuzzifier: float) -> Tensor:

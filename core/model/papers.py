@@ -18,6 +18,8 @@ _SOFT_WEIGHT = 0.3
 _REFRESH_EVERY = 128
 _SETTLED_SHARE = 0.001
 _IDEC_KL_WEIGHT = 0.1
+# Two rows can be a whole margin apart and still be nearest to one centre.
+_REACH_IN_ONE_CLUSTER = 4.0
 
 
 def start_centres(
@@ -52,7 +54,9 @@ def train_as_published(
         z = network.encoder(x[pairs.ends])
         if method == "sdec":
             z_a, z_b = z.chunk(2)
-            terms = chosen["lambda"] * distance_term(z_a, z_b, pairs.together, margin)
+            cluster_a, cluster_b = network.log_q(z).argmax(1).chunk(2)
+            reach = torch.where(cluster_a == cluster_b, _REACH_IN_ONE_CLUSTER, 1.0)
+            terms = chosen["lambda"] * distance_term(z_a, z_b, pairs.together, margin, reach)
         else:
             log_q_a, log_q_b = network.log_q(z).chunk(2)
             shared = membership_term(log_q_a, log_q_b, pairs.together, chosen["fuzzifier"])
