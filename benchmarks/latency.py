@@ -1,6 +1,6 @@
 """How long a person waits in the real app, in Chromium, on USPS. The answers are simulated.
 
-    python benchmarks/latency.py DATA_FOLDER [--cold] [--refinements N]
+python benchmarks/latency.py DATA_FOLDER [--cold] [--refinements N]
 """
 
 import os

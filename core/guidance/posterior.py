@@ -36,25 +36,10 @@ class Chains:
     @classmethod
     def fresh(cls, regions: Regions, count: int, fixed: bool) -> Self:
         count = min(count, len(regions))
-        links = np.where(
-            np.arange(len(regions)) < count, *(range(len(regions)), regions.leaders.T[0])
-        )
-        following = np.log(regions.leader_odds[1:].sum(1, dtype=float))
-        founders = np.clip(count - 1, 0.25, len(following) - 0.25)
-        founding = (
-            brentq(lambda t: expit(t - following).sum() - founders, -200, 200)
-            if len(following)
-            else 0
-        )
-        return cls(
-            regions,
-            np.tile(links, (CHAINS, 1)),
-            regions.branches(count),
-            count,
-            fixed,
-            founding + BALANCE * np.log(2 * count),
-            evidence.PRIOR_ERROR_RATE,
-        )
+        own = np.arange(len(regions))
+        links = np.tile(np.where(own < count, own, regions.leaders[:, 0]), (CHAINS, 1))
+        groups, founding = regions.branches(count), _rough_founding(regions, count)
+        return cls(regions, links, groups, count, fixed, founding, evidence.PRIOR_ERROR_RATE)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
@@ -132,6 +117,16 @@ def infer(regions: Regions, answers: Answers, clusters: int | None, seed: int) -
 
 def _counts(groupings: Ints) -> Ints:
     return np.asarray((groupings == np.arange(groupings.shape[1])).sum(1))
+
+
+def _rough_founding(regions: Regions, count: int) -> float:
+    """The log odds of founding that would give `count` groups, were the links independent."""
+    if len(regions) == 1:
+        return 0.0
+    following = np.log(regions.leader_odds[1:].sum(1, dtype=float))
+    founders = np.clip(count - 1, 0.25, len(following) - 0.25)
+    odds = brentq(lambda odds: expit(odds - following).sum() - founders, -200, 200)
+    return float(odds + BALANCE * np.log(2 * count))
 
 
 def _tune_founding(chains: Chains, answers: Answers, seed: int) -> Chains:

@@ -7,9 +7,8 @@ from ..records import Floats, Ints
 # Log odds that two branches share a group, as a sum over: 1, and the logs of the smaller share of
 # rows, the larger share, the squared distance in the embedding, that in the features, and the
 # conductance of the neighbour graph between them. docs/guided.md says how they were chosen.
-TOUCHING = np.array([-2.5, -1.7, -0.2, -0.15, 0.0, 2.1])
-DISTANT = np.array([-11.5, -0.8, -0.65, -0.65, -1.1, 0.0])
-CERTAINTY = 1.0
+_TOUCHING = np.array([-2.5, -1.7, -0.2, -0.15, 0.0, 2.1])
+_DISTANT = np.array([-11.5, -0.8, -0.65, -0.65, -1.1, 0.0])
 _LEAST_CONDUCTANCE = 0.003
 _LEAST_DISTANCE = 1e-6
 
@@ -36,7 +35,7 @@ def order_regions(share: Floats, x: Floats, z: Floats, edges: Floats) -> tuple[I
         ]
         logs = np.log(measures)
         others = alive & (np.arange(count) != branch)
-        return np.where(others, np.logaddexp(TOUCHING @ logs, DISTANT @ logs), -np.inf)
+        return np.where(others, np.logaddexp(_TOUCHING @ logs, _DISTANT @ logs), -np.inf)
 
     current = np.array([log_odds(branch) for branch in range(count)])
     noted = np.full((count, count), -np.inf)
@@ -53,7 +52,7 @@ def order_regions(share: Floats, x: Floats, z: Floats, edges: Floats) -> tuple[I
         current[small] = current[:, small] = -np.inf
         current[large] = current[:, large] = log_odds(large)
     order = np.array([alive.argmax(), *merged[::-1]])
-    return order, np.exp(CERTAINTY * noted[np.ix_(order, order)])
+    return order, np.exp(noted[np.ix_(order, order)])
 
 
 def _unit_spread(centres: Floats, share: Floats) -> Floats:

@@ -1,20 +1,19 @@
 """Chooses the pairs whose answers are expected to settle the most rows."""
 
 from collections.abc import Iterator
-from itertools import chain, islice, product
+from itertools import chain, islice
 
 import numpy as np
 
 from ..records import Answers, Arrays, Floats, Ints, Question
-from .conflicts import must_components
 from .consensus import Consensus, align
 from .evidence import yes_rates
 from .posterior import Chains
 from .regions import Regions
+from .row_picker import Pair, RowPicker
 
-SWEEPS = 8
-KEPT = 5
-Pair = tuple[int, int]
+_SWEEPS = 8
+_KEPT = 5
 
 
 def choose_questions(
@@ -24,15 +23,15 @@ def choose_questions(
     chains = Chains.load(regions)
     if clusters is not None and min(clusters, len(chains.regions)) != chains.count:
         chains = Chains.fresh(chains.regions, clusters, fixed=True)
-    picker = _RowPicker(chains.regions, answers, asked)
+    picker = RowPicker(chains.regions, answers, asked)
     questions = chain(_useful(chains, answers, picker), _remaining(picker))
     return list(islice(questions, count))
 
 
-def _useful(chains: Chains, answers: Answers, picker: "_RowPicker") -> Iterator[Question]:
+def _useful(chains: Chains, answers: Answers, picker: RowPicker) -> Iterator[Question]:
     """A pair's worth is the variance, over all rows' groups, that its answer would explain."""
     regions = chains.regions
-    drawn = chains.run(answers[answers.decided], np.ones(SWEEPS), KEPT, len(answers))[1]
+    drawn = chains.run(answers[answers.decided], np.ones(_SWEEPS), _KEPT, len(answers))[1]
     consensus = align(drawn, regions.share, chains.groups)
     a, b = _candidates(regions, consensus)
     joined = (drawn[:, a] == drawn[:, b]).astype(np.float32)
@@ -79,7 +78,7 @@ def _likeness(consensus: Consensus, share: Floats) -> Floats:
     departure = (consensus.aligned[:, region] == group) - consensus.membership[region, group]
     departure = (departure * np.sqrt(share[region])).astype(np.float32)
     # Draws of one chain are alike by descent, which would pass for a pattern.
-    source = np.arange(len(departure)) // KEPT
+    source = np.arange(len(departure)) // _KEPT
     return np.asarray(departure @ departure.T * (source[:, None] != source))
 
 
@@ -100,7 +99,7 @@ def _reason(rows: int, again: bool) -> str:
     return f"A second look, with other items. {stake}" if again else stake
 
 
-def _remaining(picker: "_RowPicker") -> Iterator[Question]:
+def _remaining(picker: RowPicker) -> Iterator[Question]:
     """With no doubt left between regions: any open pair, and last those that answers imply."""
     order = np.random.default_rng(0).permutation(picker.rows).tolist()
     for implied_too in (False, True):
@@ -108,51 +107,3 @@ def _remaining(picker: "_RowPicker") -> Iterator[Question]:
             for start in range(len(order) - gap):
                 if pair := picker.take(order[start], order[start + gap], implied_too):
                     yield Question(*pair, 2, "A spot check: no larger question is open.")
-
-
-class _RowPicker:
-    """Turns two regions into two typical rows that make a new question."""
-
-    def __init__(self, regions: Regions, answers: Answers, asked: set[Pair]) -> None:
-        self.rows = len(regions.of_row)
-        self._regions = regions
-        self._asked = asked
-        self._taken: set[Pair] = set()
-        self._uses = np.bincount(np.r_[answers.a, answers.b], minlength=self.rows)
-        self._bundle = must_components(answers, self.rows)
-        cannot = answers[answers.kinds == "cannot"]
-        self._apart = np.c_[self._bundle[cannot.a], self._bundle[cannot.b]]
-        self._apart.sort(axis=1)
-        self._decided = self._between_regions(answers[answers.decided])
-        self._unsure = self._between_regions(answers[~answers.decided])
-
-    def _between_regions(self, answers: Answers) -> Ints:
-        counts = np.zeros((len(self._regions),) * 2, int)
-        np.add.at(counts, (self._regions.of_row[answers.a], self._regions.of_row[answers.b]), 1)
-        return counts + counts.T
-
-    def interest(self, a: Ints, b: Ints) -> Floats:
-        """Less for regions that the person could not judge before."""
-        unsure = self._unsure.sum(1)
-        return np.asarray(0.5 ** np.minimum(unsure[a] + unsure[b], 20))
-
-    def answered(self, a: int, b: int) -> bool:
-        return bool(self._decided[a, b])
-
-    def pick(self, a: int, b: int) -> Pair | None:
-        """The least used rows, so that one odd row cannot mislead twice."""
-        pairs = product(*self._regions.typical[[a, b]].tolist())
-        by_use = sorted(pairs, key=lambda pair: self._uses[pair[0]] + self._uses[pair[1]])
-        return next(filter(None, (self.take(*pair, False) for pair in by_use)), None)
-
-    def take(self, a: int, b: int, implied_too: bool) -> Pair | None:
-        pair = min(a, b), max(a, b)
-        if pair in self._asked or pair in self._taken or (not implied_too and self._implied(a, b)):
-            return None
-        self._taken.add(pair)
-        self._uses[[a, b]] += 1
-        return pair
-
-    def _implied(self, a: int, b: int) -> bool:
-        low, high = sorted(self._bundle[[a, b]])
-        return bool(low == high or (self._apart == (low, high)).all(1).any())

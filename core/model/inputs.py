@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
 
@@ -15,6 +16,9 @@ _FITTED_ROWS = 20_000
 _CHUNK_ROWS = 128
 # Beside the edges' spread of 1: enough to tell red from blue, too little to hide a shape.
 _COLOUR_SPREAD = 0.3
+# The power of the neighbours' variance that each direction is divided by. A half evens them out.
+WHITENING = 0.5
+_WHITENING_ROWS = 4000
 
 
 def fit_plain_inputs(features: Floats, rng: np.random.Generator) -> Arrays:
@@ -71,8 +75,25 @@ def _fit_centring(sample: Floats, components: int | None, rng: np.random.Generat
     mean = sample.mean(0, dtype=np.float64)
     sample = sample - mean
     fitted = {"mean": mean.astype(np.float32)}
-    if components is not None and sample.shape[1] > components:
-        axes = randomized_svd(sample, components, random_state=int(rng.integers(2**31)))[2]
-        fitted["axes"] = np.ascontiguousarray(axes.T, np.float32)
-        sample = sample @ axes.T
+    if components is not None:
+        axes = np.eye(min(sample.shape[1], components))
+        if sample.shape[1] > components:
+            axes = randomized_svd(sample, components, random_state=int(rng.integers(2**31)))[2].T
+        axes = axes @ _whitening(sample @ axes, rng)
+        fitted["axes"] = np.ascontiguousarray(axes, np.float32)
+        sample = sample @ axes
     return {**fitted, "scale": np.array([np.sqrt(np.square(sample).mean()) or 1], np.float32)}
+
+
+def _whitening(sample: Floats, rng: np.random.Generator) -> Floats:
+    """Shrinks the directions in which even neighbours differ: they hold noise, not groups."""
+    sample = sample[np.unique(sample.round(4), axis=0, return_index=True)[1]]
+    if len(sample) < 4:
+        return np.eye(sample.shape[1])
+    rows = rng.permutation(sample)[:_WHITENING_ROWS]
+    search = NearestNeighbors(n_neighbors=4, algorithm="brute").fit(sample)
+    steps = rows - sample[search.kneighbors(rows, return_distance=False)[:, -1]]
+    variances, directions = np.linalg.eigh(steps.T @ steps)
+    # Few rows give a poor estimate, which the floor then outweighs.
+    floor = 0.1 + sample.shape[1] / len(rows)
+    return np.asarray(directions / (variances / variances.mean() + floor) ** WHITENING)

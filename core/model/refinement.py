@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from ..errors import LinkwiseError
 from ..guidance.binding import bind
@@ -13,7 +12,7 @@ from ..records import Answers, Arrays, Clustering, Floats, Ints, Progress, Setti
 from .devices import resolve_device
 from .guided import train_guided
 from .inputs import apply_inputs
-from .networks import ClusterNetwork, Perceptron, prefixed, section
+from .networks import ClusterNetwork, Perceptron, prefixed, section, to_tensor
 from .papers import start_centres, train_as_published
 from .start import Start, start_name
 
@@ -41,7 +40,10 @@ def refine(
     device = resolve_device(settings.device)
     answers = answers[answers.decided]
     rng = np.random.default_rng([settings.seed, len(answers)])
-    x = apply_inputs(begun.inputs, features, device)
+    if settings.method == "guided":
+        x = to_tensor(begun.reduced, device)
+    else:
+        x = apply_inputs(begun.inputs, features, device)
 
     progress("Weighing the answers", 0)
     regions = begun.regions_for(settings.clusters, x, settings.seed)
@@ -103,7 +105,7 @@ def refine(
 def predict(network: Arrays, features: Floats) -> tuple[Ints, Floats]:
     """Cluster ids and confidence for any rows. It runs on the CPU, wherever training ran."""
     device = torch.device("cpu")
-    x: Tensor = apply_inputs(section(network, "inputs"), features, device)
+    x = apply_inputs(section(network, "inputs"), features, device)
     q = ClusterNetwork.load(network, device).assign(x)[1]
     return network["ids"][q.argmax(1)], q.max(1)
 

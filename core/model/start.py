@@ -11,7 +11,7 @@ from ..guidance.regions import Regions, cut_regions
 from ..records import Arrays, Floats, Ints, Method, Progress
 from .inputs import apply_inputs, fit_plain_inputs, fit_reduced_inputs
 from .neighbours import distinct_rows, nearest_neighbours
-from .networks import Perceptron, prefixed, section, to_array
+from .networks import Perceptron, prefixed, section, to_array, to_tensor
 from .pretraining import pretrain_autoencoder, pretrain_on_neighbours
 
 COMPONENTS = 64
@@ -27,6 +27,7 @@ def start_name(method: Method) -> str:
 @dataclass(frozen=True)
 class Start:
     inputs: Arrays
+    reduced: Floats  # each row's inputs under `guided`: they are small, and slow to compute
     encoder: Arrays
     decoder: Arrays  # empty for `guided`
     neighbours: Ints
@@ -53,14 +54,14 @@ class Start:
             encoder, decoder = pretrain_autoencoder(x, rng, progress)
             z = encoder.embed(x)
         regions = _cut(reduced, z, neighbours, REGIONS, rng)
-        return cls(
-            inputs, encoder.arrays(), decoder.arrays() if decoder else {}, neighbours, regions
-        )
+        weights = encoder.arrays(), decoder.arrays() if decoder else {}
+        return cls(inputs, to_array(reduced), *weights, neighbours, regions)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
         return cls(
             section(arrays, "inputs"),
+            arrays["reduced"],
             section(arrays, "encoder"),
             section(arrays, "decoder"),
             arrays["neighbours"],
@@ -73,6 +74,7 @@ class Start:
             **prefixed("encoder", self.encoder),
             **prefixed("decoder", self.decoder),
             **prefixed("regions", self.regions.arrays()),
+            "reduced": self.reduced,
             "neighbours": self.neighbours,
         }
 
@@ -82,7 +84,8 @@ class Start:
         if needed <= REGIONS:
             return self.regions
         z = Perceptron.load(self.encoder, x.device).embed(x)
-        return _cut(x, z, self.neighbours, needed, np.random.default_rng(seed))
+        reduced = to_tensor(self.reduced, x.device)
+        return _cut(reduced, z, self.neighbours, needed, np.random.default_rng(seed))
 
 
 def _cut(x: Tensor, z: Tensor, neighbours: Ints, count: int, rng: np.random.Generator) -> Regions:

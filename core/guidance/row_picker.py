@@ -1,0 +1,59 @@
+"""Which rows stand for their regions in a question."""
+
+from itertools import product
+
+import numpy as np
+
+from ..records import Answers, Floats, Ints
+from .conflicts import must_components
+from .regions import Regions
+
+Pair = tuple[int, int]
+
+
+class RowPicker:
+    """Turns two regions into two typical rows that make a new question."""
+
+    def __init__(self, regions: Regions, answers: Answers, asked: set[Pair]) -> None:
+        self.rows = len(regions.of_row)
+        self._regions = regions
+        self._asked = asked
+        self._taken: set[Pair] = set()
+        self._uses = np.bincount(np.r_[answers.a, answers.b], minlength=self.rows)
+        self._bundle = must_components(answers, self.rows)
+        cannot = answers[answers.kinds == "cannot"]
+        self._apart = np.c_[self._bundle[cannot.a], self._bundle[cannot.b]]
+        self._apart.sort(axis=1)
+        self._decided = self._between_regions(answers[answers.decided])
+        self._unsure = self._between_regions(answers[~answers.decided])
+
+    def _between_regions(self, answers: Answers) -> Ints:
+        counts = np.zeros((len(self._regions),) * 2, int)
+        np.add.at(counts, (self._regions.of_row[answers.a], self._regions.of_row[answers.b]), 1)
+        return counts + counts.T
+
+    def interest(self, a: Ints, b: Ints) -> Floats:
+        """Less for regions that the person could not judge before."""
+        unsure = self._unsure.sum(1)
+        return np.asarray(0.5 ** np.minimum(unsure[a] + unsure[b], 20))
+
+    def answered(self, a: int, b: int) -> bool:
+        return bool(self._decided[a, b])
+
+    def pick(self, a: int, b: int) -> Pair | None:
+        """The least used rows, so that one odd row cannot mislead twice."""
+        pairs = product(*self._regions.typical[[a, b]].tolist())
+        by_use = sorted(pairs, key=lambda pair: self._uses[pair[0]] + self._uses[pair[1]])
+        return next(filter(None, (self.take(*pair, False) for pair in by_use)), None)
+
+    def take(self, a: int, b: int, implied_too: bool) -> Pair | None:
+        pair = min(a, b), max(a, b)
+        if pair in self._asked or pair in self._taken or (not implied_too and self._implied(a, b)):
+            return None
+        self._taken.add(pair)
+        self._uses[[a, b]] += 1
+        return pair
+
+    def _implied(self, a: int, b: int) -> bool:
+        low, high = sorted(self._bundle[[a, b]])
+        return bool(low == high or (self._apart == (low, high)).all(1).any())
