@@ -14,7 +14,7 @@ from .networks import to_array, to_tensor
 
 _FITTED_ROWS = 20_000
 _CHUNK_ROWS = 128
-# Beside the edges' spread of 1: enough to tell red from blue, too little to hide a shape.
+# Of each channel, beside the edges' 1: enough to tell red from blue, too little to hide a shape.
 _COLOUR_SPREAD = 0.3
 # The power of the neighbours' variance that each direction is divided by. A half evens them out.
 WHITENING = 0.5
@@ -37,7 +37,7 @@ def fit_reduced_inputs(
     shape = np.array([*features.shape[1:], 1][:3])
     parts = (edges_and_colours(chunk.reshape(-1, *shape)) for chunk in _chunks(sample, device))
     edges, colours = (to_array(torch.cat(part)) for part in zip(*parts, strict=True))
-    weight = _COLOUR_SPREAD * (_spread(edges) or 1) / (_spread(colours) or 1)
+    weight = _COLOUR_SPREAD * np.sqrt(shape[2]) * (_spread(edges) or 1) / (_spread(colours) or 1)
     return {
         "image_shape": shape,
         "colour_weight": np.array([weight], np.float32),
@@ -79,10 +79,21 @@ def _fit_centring(sample: Floats, components: int | None, rng: np.random.Generat
         axes = np.eye(min(sample.shape[1], components))
         if sample.shape[1] > components:
             axes = randomized_svd(sample, components, random_state=int(rng.integers(2**31)))[2].T
-        axes = axes @ _whitening(sample @ axes, rng)
+        if _are_few_measurements(sample, axes):
+            axes = axes @ _whitening(sample @ axes, rng)
         fitted["axes"] = np.ascontiguousarray(axes, np.float32)
         sample = sample @ axes
     return {**fitted, "scale": np.array([np.sqrt(np.square(sample).mean()) or 1], np.float32)}
+
+
+def _are_few_measurements(sample: Floats, axes: Floats) -> bool:
+    """Whether the columns were each scaled by itself, and the `axes` hold nearly all of them.
+
+    Such columns have no natural distance, so one is learned. An embedding's own is better.
+    """
+    variances = sample.var(0)
+    evenly_scaled = np.median(variances[variances > 0]) > 0.8 * variances.max()
+    return bool(evenly_scaled and (sample @ axes).var(0).sum() > 0.95 * variances.sum())
 
 
 def _whitening(sample: Floats, rng: np.random.Generator) -> Floats:
