@@ -15,8 +15,9 @@ from .regions import Regions
 from .sampler import sample_groupings
 
 CHAINS = 32
-# Favours groups of like size, mildly, so that slivers do not use up a fixed number of clusters.
-BALANCE = 2.5
+# How strongly a chain favours groups of like size. Nobody knows beforehand whether the groups are,
+# so the chains differ, and the questions go to where they then disagree.
+BALANCES = np.linspace(1, 9, 8)
 FIRMNESS = 40.0
 _GUESSES = 6
 
@@ -30,7 +31,7 @@ class Chains:
     groups: Ints
     count: int  # of groups, as fixed or as expected
     fixed: bool
-    founding: float  # log odds of founding a group, tuned so that there are about `count`
+    founding: Floats  # for each of the balances, the log odds of a new group that give `count`
     error_rate: float
 
     @classmethod
@@ -43,16 +44,16 @@ class Chains:
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        count, fixed, founding, error_rate = arrays["chain_settings"].tolist()
-        links, groups = arrays["links"], arrays["groups"]
+        count, fixed, error_rate = arrays["chain_settings"].tolist()
+        links, groups, founding = arrays["links"], arrays["groups"], arrays["founding"]
         return cls(
             Regions.load(arrays), links, groups, int(count), bool(fixed), founding, error_rate
         )
 
     def arrays(self) -> Arrays:
-        settings = np.array([self.count, self.fixed, self.founding, self.error_rate])
-        state = {"links": self.links, "groups": self.groups, "chain_settings": settings}
-        return {**self.regions.arrays(), **state}
+        settings = np.array([self.count, self.fixed, self.error_rate])
+        state = {"links": self.links, "groups": self.groups, "founding": self.founding}
+        return {**self.regions.arrays(), **state, "chain_settings": settings}
 
     def run(self, answers: Answers, heat: Floats, keep: int, seed: int) -> tuple[Self, Ints]:
         """Returns the state after these sweeps, and `keep` groupings from each chain in turn."""
@@ -70,8 +71,9 @@ class Chains:
             matrix.indptr.astype(np.int32),
             matrix.indices.astype(np.int32),
             matrix.data.astype(float),
-            self.founding * counts - firmness * (counts - self.count) ** 2,
-            BALANCE,
+            -firmness * (counts - self.count) ** 2,
+            np.resize(self.founding, len(links)),
+            np.resize(BALANCES, len(links)),
             heat,
             keep,
             seed % 2**32,
@@ -119,24 +121,27 @@ def _counts(groupings: Ints) -> Ints:
     return np.asarray((groupings == np.arange(groupings.shape[1])).sum(1))
 
 
-def _rough_founding(regions: Regions, count: int) -> float:
+def _rough_founding(regions: Regions, count: int) -> Floats:
     """The log odds of founding that would give `count` groups, were the links independent."""
     if len(regions) == 1:
-        return 0.0
+        return np.zeros(len(BALANCES))
     following = np.log(regions.leader_odds[1:].sum(1, dtype=float))
     founders = np.clip(count - 1, 0.25, len(following) - 0.25)
     odds = brentq(lambda odds: expit(odds - following).sum() - founders, -200, 200)
-    return float(odds + BALANCE * np.log(2 * count))
+    return np.asarray(odds + BALANCES * np.log(2 * count))
 
 
 def _tune_founding(chains: Chains, answers: Answers, seed: int) -> Chains:
     """Shift the odds of founding until the chains hover about the wanted number of groups."""
     rate = 2 * FIRMNESS / (chains.count + 10) + 2 / chains.count
-    trial = replace(chains, links=chains.links[:8])
+    trial = replace(chains, links=chains.links[: len(BALANCES)])
     for attempt in range(4):
         trial, drawn = trial.run(answers, np.ones(10), 5, seed + attempt)
-        missing = np.clip(rate * (chains.count - _counts(drawn).mean()), -3, 3)
-        trial = replace(trial, founding=trial.founding + missing)
+        missing = chains.count - _counts(drawn).reshape(len(BALANCES), -1).mean(1)
+        # One chain's count is noisy, so take the line through all of them.
+        levels = np.arange(len(BALANCES))
+        trend = np.polyval(np.polyfit(levels, missing, 1), levels)
+        trial = replace(trial, founding=trial.founding + np.clip(rate * trend, -3, 3))
     return replace(chains, founding=trial.founding)
 
 
@@ -144,7 +149,8 @@ def _free_count(chains: Chains, answers: Answers, seed: int) -> Chains:
     """Let the answers move the expected number of groups away from the one proposed."""
     none = answers[:0]
     for _ in range(3 if len(answers) else 0):
-        free = replace(_tune_founding(chains, none, seed), fixed=False, links=chains.links[:8])
+        few = chains.links[: len(BALANCES)]
+        free = replace(_tune_founding(chains, none, seed), fixed=False, links=few)
         count = round(_counts(free.run(answers, np.ones(30), 15, seed)[1]).mean())
         chains = Chains.fresh(chains.regions, count, fixed=True)
     return replace(_tune_founding(chains, none, seed), fixed=False)

@@ -24,7 +24,8 @@ def sample_groupings(
     partners: Ints,
     evidence: Floats,
     count_prior: Floats,
-    balance: float,
+    founding: Floats,
+    balance: Floats,
     heat: Floats,
     keep: int,
     seed: int,
@@ -33,6 +34,7 @@ def sample_groupings(
 
     `leaders[i, :i]` lists the earlier regions, likeliest first, with their `leader_odds`.
     `starts`, `partners` and `evidence` are a CSR matrix of log odds for sharing a group.
+    `founding` and `balance` have one value a chain.
     Returns the groups of each chain's last `keep` sweeps, named by their founders.
     """
     np.random.seed(seed)
@@ -103,12 +105,13 @@ def sample_groupings(
                     if priced_at[other] != step:
                         priced_at[other] = step
                         gain = support[other] if supported_at[other] == step else 0.0
-                        gain += balance * np.log1p(moving / group_share[other])
+                        gain += balance[chain] * np.log1p(moving / group_share[other])
                         factor[other] = np.exp(gain - strongest)
                     total += leader_odds[region, option] * factor[other]
                     cumulative[option] = total
-                founding = count_prior[groups + 1] - count_prior[groups] - strongest
-                pick = np.random.random() * (total + np.exp(founding + balance * np.log(moving)))
+                alone = founding[chain] + count_prior[groups + 1] - count_prior[groups]
+                alone += balance[chain] * np.log(moving)
+                pick = np.random.random() * (total + np.exp(alone - strongest))
                 if pick >= total:
                     link[region] = after = region
                     group_share[region] = 0.0
