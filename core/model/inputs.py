@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
@@ -18,6 +19,8 @@ _CHUNK_ROWS = 128
 _COLOUR_SPREAD = 0.3
 # The power of the neighbours' variance that each direction is divided by. A half evens them out.
 WHITENING = 0.5
+LEAST_SUPPORT = 0.1
+_SUPPORT_ROWS = 1000
 _WHITENING_ROWS = 4000
 
 
@@ -80,6 +83,8 @@ def _fit_centring(sample: Floats, components: int | None, rng: np.random.Generat
         if sample.shape[1] > components:
             axes = randomized_svd(sample, components, random_state=int(rng.integers(2**31)))[2].T
         if _are_few_measurements(sample, axes):
+            if sample.shape[1] <= components:
+                axes = axes * _support(sample, rng)
             axes = axes @ _whitening(sample @ axes, rng)
         fitted["axes"] = np.ascontiguousarray(axes, np.float32)
         sample = sample @ axes
@@ -94,6 +99,22 @@ def _are_few_measurements(sample: Floats, axes: Floats) -> bool:
     variances = sample.var(0)
     evenly_scaled = np.median(variances[variances > 0]) > 0.8 * variances.max()
     return bool(evenly_scaled and (sample @ axes).var(0).sum() > 0.95 * variances.sum())
+
+
+def _support(sample: Floats, rng: np.random.Generator) -> Floats:
+    """For each column, how far rows agree on it that are neighbours by all the other columns.
+
+    Groups show in several columns at once. A column that goes its own way only scatters them.
+    """
+    sample = rng.permutation(np.unique(sample, axis=0))[:_WHITENING_ROWS]
+    rows = sample[:_SUPPORT_ROWS]
+    distances = cdist(rows, sample, "sqeuclidean")
+    np.fill_diagonal(distances, np.inf)
+    support = []
+    for asked, column in zip(rows.T, sample.T, strict=True):
+        nearest = (distances - np.square(asked[:, None] - column)).argmin(1)
+        support.append(1 - np.square(asked - column[nearest]).mean() / (2 * asked.var() or 1))
+    return np.maximum(support, LEAST_SUPPORT)
 
 
 def _whitening(sample: Floats, rng: np.random.Generator) -> Floats:
