@@ -1,24 +1,38 @@
 """Parts of `guided` that the benchmark can switch off, to show what each adds."""
 
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from unittest.mock import patch
 
-# A part's name, the constant in `linkwise.core` that sets it, and the value that removes it.
-ABLATIONS = {
-    "doubt": ("guidance.evidence.yes_rates", lambda error_rate, clusters: _certain(error_rate)),
-    "balance": ("guidance.posterior.BALANCE", 0.0),
-    "spreading": ("guidance.spreading.ROUNDS", 0),
-    "neighbour loss": ("model.guided.NEIGHBOUR_WEIGHT", 0.0),
+import numpy as np
+
+_IMAGES = ("digits", "usps")
+_TABLES = ("pendigits", "segment", "uneven")
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str  # of what sets it, in `linkwise.core`
+    off: object  # the value that removes it
+    sets: tuple[str, ...] = (*_IMAGES, *_TABLES)  # that it applies to
+    in_start: bool = False
+
+
+def _all_but_certain(error_rate: float, clusters: int) -> tuple[object, object]:
+    return np.full_like(error_rate, 0.9999), np.full_like(error_rate, 0.0001)
+
+
+PARTS = {
+    "edges": Part("model.inputs.COLOUR_SPREAD", 1000.0, _IMAGES, in_start=True),
+    "column weights": Part("model.inputs.LEAST_SUPPORT", 1.0, _TABLES, in_start=True),
+    "whitening": Part("model.inputs.WHITENING", 0.0, _TABLES, in_start=True),
+    "doubt": Part("guidance.evidence.yes_rates", _all_but_certain),
+    "balance": Part("guidance.posterior.BALANCES", np.zeros(8)),
+    "merge checks": Part("guidance.merge_checks.PATIENCE", np.inf),
+    "spreading": Part("guidance.spreading.ROUNDS", 0),
+    "neighbour loss": Part("model.guided.NEIGHBOUR_WEIGHT", 0.0),
 }
 
 
-def _certain(error_rate: float) -> tuple[float, float]:
-    """Takes every answer as all but certain, whatever the error rate."""
-    return error_rate * 0 + 0.9999, error_rate * 0 + 0.0001
-
-
 def without(part: str) -> AbstractContextManager[object]:
-    if not part:
-        return nullcontext()
-    constant, value = ABLATIONS[part]
-    return patch(f"linkwise.core.{constant}", value)
+    return patch(f"linkwise.core.{PARTS[part].name}", PARTS[part].off) if part else nullcontext()

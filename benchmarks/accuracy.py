@@ -20,39 +20,43 @@ import numpy as np
 from linkwise import Project
 
 from . import datasets, report
-from .ablations import ABLATIONS, without
+from .ablations import PARTS, without
 from .peers import PEERS, play_peer
 from .scenarios import SCENARIOS, play
 
 SMALL = ("digits", "usps", "pendigits", "segment")
-EVERY = (*SMALL, "newsgroups3", "beans", "banking77", "letter", "mnist", "fashion")
+EVERY = (*SMALL, "newsgroups3", "beans", "banking77", "letter", "uneven", "mnist", "fashion")
 
 # For each tier, the sets that each scenario runs on.
 TIERS: dict[str, dict[str, tuple[str, ...]]] = {
     "quick": dict.fromkeys(["right-100", "tenth-wrong"], SMALL),
     "parts": {
-        f"tenth-wrong{part}": SMALL for part in ["", *(f" without {part}" for part in ABLATIONS)]
+        "tenth-wrong": (*SMALL, "uneven"),
+        **{f"tenth-wrong without {name}": part.sets for name, part in PARTS.items()},
     },
     "full": {
         **dict.fromkeys(["right", "tenth-wrong", "fifth-wrong", "random"], EVERY),
-        "count-unknown": (*SMALL, "mnist", "newsgroups3", "beans"),
+        "count-unknown": EVERY,
         "odd-even": ("digits",),
         "clicks": ("usps", "pendigits"),
         "many-pairs": ("mnist", "fashion"),
         **dict.fromkeys(["sdec", "scdec", *PEERS], SMALL),
+        "cobras": EVERY,
     },
 }
 
 
 def _run(name: str, seed: int, scenarios: list[str], data: Path, out: Path) -> None:
-    """Every scenario for one set and seed. Each starts from its own copy of one first version."""
+    """Every scenario for one set and seed. Each starts from its own copy of a first version."""
     rows, truth = datasets.load(name, data, out / "vectors")
-    first = out / "starts" / f"{name}-{seed}"
     for scenario in scenarios:
         if scenario in PEERS:
             curve = play_peer(scenario, rows, truth, seed, out / "starts" / f"{name}-{seed}.npy")
         else:
-            with TemporaryDirectory(dir=out) as scratch:
+            played, _, part = scenario.partition(" without ")
+            own_start = f"-{part}" if part and PARTS[part].in_start else ""
+            first = out / "starts" / f"{name}-{seed}{own_start}"
+            with TemporaryDirectory(dir=out) as scratch, without(part):
                 copy = Path(scratch) / name
                 if first.exists():
                     shutil.copytree(first, copy)
@@ -60,9 +64,7 @@ def _run(name: str, seed: int, scenarios: list[str], data: Path, out: Path) -> N
                     # The project never sees the true labels.
                     Project.create(copy, rows, clusters=len(np.unique(truth)), seed=seed).refine()
                     Path(shutil.copytree(copy, Path(scratch) / "first")).rename(first)
-                played, _, part = scenario.partition(" without ")
-                with without(part):
-                    curve = play(Project.open(copy), truth, SCENARIOS[played], seed)
+                curve = play(Project.open(copy), truth, SCENARIOS[played], seed)
                 shutil.copytree(copy / "starts", first / "starts", dirs_exist_ok=True)
         record = {"set": name, "seed": seed, "scenario": scenario, "curve": curve}
         _result_file(out, name, seed, scenario).write_text(json.dumps(record))

@@ -32,6 +32,14 @@ def _segment(path: Path) -> Labelled:
     return _table(table, "0")
 
 
+def _uneven(table: Labelled) -> Labelled:
+    """Thinned at random, so that the largest class has about 17 times the rows of the smallest."""
+    rows, truth = table
+    rng = np.random.default_rng(0)
+    kept = rng.random(len(truth)) < rng.permutation(np.geomspace(0.06, 1, truth.max() + 1))[truth]
+    return rows[kept], truth[kept]
+
+
 def _digits() -> Labelled:
     digits = load_digits()
     return digits.images, digits.target
@@ -76,6 +84,7 @@ def load(name: str, data: Path, cache: Path) -> Labelled:
         "mnist": lambda: _images(data / "mnist.npz"),
         "fashion": lambda: _images(data / "fashion_mnist.npz"),
         "pendigits": lambda: _table(pd.read_csv(data / "pendigits.csv"), "label"),
+        "uneven": lambda: _uneven(readers["pendigits"]()),
         "letter": lambda: _table(pd.read_csv(data / "letter.csv"), "label"),
         "beans": lambda: _table(pd.read_excel(data / "Dry_Bean_Dataset.xlsx"), "Class"),
         "segment": lambda: _segment(data / "segmentation.test"),

@@ -14,13 +14,14 @@ _CURVES = {
     "random": ("random pairs, all right", "#777777", "-."),
 }
 _SHOWN_ANSWERS = (0, 25, 50, 100)
+_TIMES = (("question_s", "question, ms", 1000), ("refine_s", "refinement, s", 1))
 
 
 def read(files: Iterable[Path]) -> pd.DataFrame:
     """One row for each point of each curve, with the scores in per cent."""
     records = [json.loads(file.read_text()) for file in files]
     results = pd.json_normalize(records, "curve", ["set", "seed", "scenario"])
-    results[["acc", "nmi", "ari"]] *= 100
+    results[results.columns.intersection(["acc", "nmi", "ari", "error_rate"])] *= 100
     return results
 
 
@@ -37,9 +38,13 @@ def tables(results: pd.DataFrame) -> str:
         table = shown.groupby(["set", "answers"])["acc"].agg(_spread).unstack()
         table = table.rename(columns=lambda answers: f"ACC at {answers}")
         ends = runs[runs["answers"] == last].dropna(axis=1, how="all").groupby("set")
-        for column in ("nmi", "ari", "clusters", "broken"):
+        for column in ("nmi", "ari", "clusters", "broken", "error_rate"):
             if column in ends.obj:
                 table[column] = ends[column].agg(_spread)
+        timed = runs.dropna(axis=1, how="all").groupby("set")
+        for column, title, unit in _TIMES:
+            if column in timed.obj:
+                table[title] = (unit * timed[column].median()).round(1)
         means = runs.groupby(["set", "answers"])["acc"].mean().unstack()
         table["worst dip"] = (means.min(axis=1) - means.iloc[:, 0]).round(1)
         table["seeds"] = ends.size()

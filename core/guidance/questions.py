@@ -1,5 +1,6 @@
 """Chooses the pairs whose answers are expected to settle the most rows."""
 
+import heapq
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -8,12 +9,16 @@ import numpy as np
 from ..records import Answers, Arrays, Floats, Ints, Question
 from .consensus import Consensus, align
 from .evidence import yes_rates
+from .merge_checks import list_merge_checks
 from .posterior import Chains
 from .regions import Regions
 from .row_picker import Pair, RowPicker
 
 _SWEEPS = 8
 _KEPT = 5
+
+# A question after its worth: the variance, over all rows' groups, that its answer would explain.
+_Ranked = tuple[float, Question]
 
 
 def choose_questions(
@@ -29,10 +34,18 @@ def choose_questions(
 
 
 def _useful(chains: Chains, answers: Answers, picker: RowPicker) -> Iterator[Question]:
-    """A pair's worth is the variance, over all rows' groups, that its answer would explain."""
+    decided = answers[answers.decided]
+    drawn = chains.run(decided, np.ones(_SWEEPS), _KEPT, len(answers))[1]
+    consensus = align(drawn, chains.regions.share, chains.groups)
+    sources = _doubts(chains, drawn, consensus, picker), _checks(chains, decided, consensus, picker)
+    return (question for _, question in heapq.merge(*sources, key=lambda ranked: -ranked[0]))
+
+
+def _doubts(
+    chains: Chains, drawn: Ints, consensus: Consensus, picker: RowPicker
+) -> Iterator[_Ranked]:
+    """Pairs on which the drawn groupings disagree."""
     regions = chains.regions
-    drawn = chains.run(answers[answers.decided], np.ones(_SWEEPS), _KEPT, len(answers))[1]
-    consensus = align(drawn, regions.share, chains.groups)
     a, b = _candidates(regions, consensus)
     joined = (drawn[:, a] == drawn[:, b]).astype(np.float32)
     chance = joined.mean(0)
@@ -54,11 +67,24 @@ def _useful(chains: Chains, answers: Answers, picker: RowPicker) -> Iterator[Que
         if (pair := picker.pick(*ends)) is None:
             continue
         rows = _rows_at_stake(regions, consensus, drawn[:, ends[0]] == drawn[:, ends[1]])
-        yield Question(*pair, rows, _reason(rows, picker.answered(*ends)))
+        question = Question(*pair, rows, _reason(rows, picker.answered(*ends)))
+        yield float(worth[best]) / len(drawn) ** 2, question
         # Count this answer as given, so that the next question is about something else.
         overlap = swing[:, best] @ swing / np.square(swing[:, best]).sum()
         swing -= np.outer(swing[:, best], overlap)
         explained -= np.outer(explained[:, best], overlap)
+
+
+def _checks(
+    chains: Chains, answers: Answers, consensus: Consensus, picker: RowPicker
+) -> Iterator[_Ranked]:
+    checks = list_merge_checks(chains, consensus.groups, answers)
+    worth = checks.worth * picker.interest(checks.a, checks.b)
+    for best in np.argsort(-worth)[: np.count_nonzero(worth)]:
+        ends = int(checks.a[best]), int(checks.b[best])
+        if pair := picker.pick(*ends):
+            rows = max(round(picker.rows * checks.share[best]), 1)
+            yield float(worth[best]), Question(*pair, rows, _reason(rows, picker.answered(*ends)))
 
 
 def _candidates(regions: Regions, consensus: Consensus) -> tuple[Ints, Ints]:

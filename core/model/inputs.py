@@ -16,9 +16,10 @@ from .networks import to_array, to_tensor
 _FITTED_ROWS = 20_000
 _CHUNK_ROWS = 128
 # Of each channel, beside the edges' 1: enough to tell red from blue, too little to hide a shape.
-_COLOUR_SPREAD = 0.3
+COLOUR_SPREAD = 0.3
 # The power of the neighbours' variance that each direction is divided by. A half evens them out.
 WHITENING = 0.5
+# No column is dropped: the user's grouping may rest on it alone.
 LEAST_SUPPORT = 0.1
 _SUPPORT_ROWS = 1000
 _WHITENING_ROWS = 4000
@@ -40,7 +41,7 @@ def fit_reduced_inputs(
     shape = np.array([*features.shape[1:], 1][:3])
     parts = (edges_and_colours(chunk.reshape(-1, *shape)) for chunk in _chunks(sample, device))
     edges, colours = (to_array(torch.cat(part)) for part in zip(*parts, strict=True))
-    weight = _COLOUR_SPREAD * np.sqrt(shape[2]) * (_spread(edges) or 1) / (_spread(colours) or 1)
+    weight = COLOUR_SPREAD * np.sqrt(shape[2]) * (_spread(edges) or 1) / (_spread(colours) or 1)
     return {
         "image_shape": shape,
         "colour_weight": np.array([weight], np.float32),
