@@ -41,7 +41,6 @@ TIERS: dict[str, dict[str, tuple[str, ...]]] = {
         "clicks": ("usps", "pendigits"),
         "many-pairs": ("mnist", "fashion"),
         **dict.fromkeys(["sdec", "scdec", *PEERS], SMALL),
-        "cobras": EVERY,
     },
 }
 

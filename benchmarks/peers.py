@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -26,7 +27,7 @@ def _embedding(rows: Rows, seed: int, saved: Path) -> Embedding:
 
         x = scale(rows) if isinstance(rows, pd.DataFrame) else rows.reshape(len(rows), -1)
         x = PCA(50, random_state=seed).fit_transform(x) if x.shape[1] > 50 else x
-        umap = UMAP(n_components=10, min_dist=0, random_state=seed, compatibility_layout=True)
+        umap = UMAP(n_components=10, min_dist=0, random_state=seed, n_jobs=1, compatibility_layout=True)
         np.save(saved, umap.fit_transform(x).astype(float))
     return np.asarray(np.load(saved))
 
@@ -34,10 +35,11 @@ def _embedding(rows: Rows, seed: int, saved: Path) -> Embedding:
 def _cobras(z: Embedding, same: Same, clusters: int) -> Truth:
     """It finds its own number of clusters."""
     from cobras_ts.cobras_kmeans import COBRAS_kmeans
-    from cobras_ts.querier.labelquerier import LabelQuerier
 
-    querier = LabelQuerier(None)
-    querier.query_points = same
+    # Its own class for this imports a web server and plotting libraries.
+    querier = SimpleNamespace(
+        query_points=same, update_clustering=lambda _: None, continue_cluster_process=lambda: True
+    )
     with patch.object(np, "int", int, create=True):  # an alias that NumPy has dropped
         clustering = COBRAS_kmeans(z, querier, ANSWERS).cluster()[0]
     return np.array(clustering.construct_cluster_labeling())

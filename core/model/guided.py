@@ -13,17 +13,18 @@ from .neighbours import EdgeSampler
 from .networks import ClusterNetwork, Perceptron, to_tensor
 from .pairs import PairBatch, centre_spacing
 from .pretraining import REPULSION
-from .training import BATCH_ROWS, adam, train
+from .training import adam, train
 
-DEFAULTS: Mapping[str, float] = {"steps": 240, "lambda": 1.0, "gamma": 1.0, "fuzzifier": 1.5}
+DEFAULTS: Mapping[str, float] = {"steps": 150, "lambda": 1.0, "gamma": 1.0, "fuzzifier": 1.5}
 # With the papers' sharpness of 1, q gets near 1 only once a cluster has shrunk to a dot.
 SHARPNESS = 3.0
 NEIGHBOUR_WEIGHT = 0.5
-RATE = 2e-3
+RATE = 3e-3
 PAIR_WEIGHT = 0.005
 TARGET_POWER = 2.0
-_EDGES = 96
-_REFRESH_EVERY = 80
+_ROWS = 192
+_EDGES = 64
+_REFRESH_EVERY = 50
 
 
 def train_guided(
@@ -55,7 +56,7 @@ def train_guided(
             # Half of each batch goes to the rows that are furthest from their target.
             gap = np.abs(network.assign(x)[1] - target).sum(1, dtype=float) ** 2 + 1e-9
             odds = (gap / gap.sum() + 1 / len(x)) / 2
-            batches = rng.choice(len(x), (_REFRESH_EVERY, BATCH_ROWS), p=odds)
+            batches = rng.choice(len(x), (_REFRESH_EVERY, _ROWS), p=odds)
         rows = to_tensor(batches[step % _REFRESH_EVERY], device)
         edges = to_tensor(graph.draw(_EDGES, rng), device)
         pairs = PairBatch.draw(answers, weights, rng, device)
