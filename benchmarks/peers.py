@@ -1,6 +1,7 @@
 """Two other active clustering programs, on a ten-dimensional UMAP. They need the `peers` extra."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -17,6 +18,7 @@ from .datasets import Rows
 from .scenarios import Point, Truth, simulated_answerer
 
 ANSWERS = 100
+_ATTEMPTS = 50
 Embedding = NDArray[np.float64]
 Same = Callable[[int, int], bool]
 
@@ -46,7 +48,19 @@ def _cobras(z: Embedding, same: Same, clusters: int) -> Truth:
 
 
 def _pckmeans(z: Embedding, same: Same, clusters: int) -> Truth:
-    """With the explore-and-consolidate selection of its paper."""
+    """With the explore-and-consolidate selection of its paper.
+
+    It gives up when a cluster empties, and then gets a fresh start with fresh answers.
+    """
+    from active_semi_clustering.exceptions import EmptyClustersException
+
+    for _ in range(_ATTEMPTS - 1):
+        with suppress(EmptyClustersException):
+            return _pckmeans_once(z, same, clusters)
+    return _pckmeans_once(z, same, clusters)
+
+
+def _pckmeans_once(z: Embedding, same: Same, clusters: int) -> Truth:
     from active_semi_clustering.active.pairwise_constraints import ExampleOracle, ExploreConsolidate
     from active_semi_clustering.semi_supervised.pairwise_constraints import PCKMeans
 

@@ -175,18 +175,30 @@ def test_a_fixed_number_of_clusters_survives_answers_that_merge_them(tmp_path):
     assert len(set(project.labels())) == 3
 
 
-def test_without_a_number_one_is_proposed_and_answers_merge_and_add_clusters(tmp_path):
+def test_without_a_number_one_is_proposed_and_answers_merge_clusters(tmp_path):
     project, truth = islands(tmp_path, [80] * 5, None)
     assert accuracy(truth, project.labels()) == 1
     review(project, np.minimum(truth, 2), 40)
     assert accuracy(np.minimum(truth, 2), project.labels()) == 1
 
-    for id in project.answers()["id"]:
-        project.retract(id)
-    x = make_blobs([80] * 5, n_features=8, cluster_std=0.5, random_state=0)[0]
-    first = x[truth == 0]
-    halved = np.where((truth == 0) & (x[:, 0] > np.median(first[:, 0])), 5, truth)
-    for a, b in np.random.default_rng(0).permutation(np.flatnonzero(truth == 0)).reshape(-1, 2):
-        answer_rightly(project, halved, a, b)
+
+def test_without_a_number_answers_add_a_cluster(tmp_path):
+    centres = [[0, 0, 0], [2, 2, 2], [20, 0, -20], [-20, 20, 0]]
+    x, truth = make_blobs([100] * 4, centers=centres, cluster_std=0.6, random_state=0)
+    project = Project.create(tmp_path / "twins", x)
+    assert project.refine().clusters == 3
+    review(project, truth, 30)
+    assert len(set(project.labels())) == 4
+    assert accuracy(truth, project.labels()) > 0.98
+
+
+def test_a_class_on_two_far_islands_is_joined_so_that_small_classes_get_a_cluster(tmp_path):
+    centres = [[-30, -30, 0], [30, 30, 0], [0, 0, 30], [3, 3, 33], [0, 0, -30]]
+    x, island = make_blobs([400, 400, 50, 50, 300], centers=centres, random_state=0)
+    truth = np.maximum(island, 1)
+    project = Project.create(tmp_path / "uneven", x, clusters=4)
     project.refine()
-    assert len(set(project.labels())) > 5
+    assert accuracy(truth, project.labels()) < 0.7
+    review(project, truth, 25)
+    review(project, truth, 25)
+    assert accuracy(truth, project.labels()) > 0.98

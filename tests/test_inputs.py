@@ -60,6 +60,15 @@ def test_in_a_table_a_column_that_parts_groups_gains_on_those_that_only_vary():
     assert gap_between_kinds(reduce(scale(table))) > 1.5 * gap_between_kinds(scale(table))
 
 
+def test_in_a_table_columns_of_noise_do_not_scatter_the_groups():
+    rng = np.random.default_rng(0)
+    kinds = np.arange(900) % 6
+    telling = kinds[:, None] + rng.normal(0, 0.25, (900, 6))
+    table = scale(np.c_[telling, rng.exponential(size=(900, 14))])
+    assert share_with_a_like_neighbour(table, kinds) < 0.85
+    assert share_with_a_like_neighbour(reduce(table), kinds) > 0.92
+
+
 def test_an_embedding_keeps_its_own_distances():
     vectors = np.random.default_rng(0).normal(size=(200, 30)) / np.arange(1, 31)
     ratios = pdist(reduce(vectors)) / pdist(vectors)

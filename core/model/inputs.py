@@ -115,7 +115,10 @@ def _support(sample: Floats, rng: np.random.Generator) -> Floats:
     for asked, column in zip(rows.T, sample.T, strict=True):
         nearest = (distances - np.square(asked[:, None] - column)).argmin(1)
         support.append(1 - np.square(asked - column[nearest]).mean() / (2 * asked.var() or 1))
-    return np.maximum(support, LEAST_SUPPORT)
+    # A column with separate peaks shows groups by itself. An even spread has a kurtosis of 1.8.
+    centred = sample - sample.mean(0)
+    kurtosis = (centred**4).mean(0) / np.maximum(centred.var(0) ** 2, 1e-12)
+    return np.clip(np.maximum(support, (1.8 - kurtosis) / 0.3), LEAST_SUPPORT, 1)
 
 
 def _whitening(sample: Floats, rng: np.random.Generator) -> Floats:
