@@ -29,7 +29,9 @@ def _embedding(rows: Rows, seed: int, saved: Path) -> Embedding:
 
         x = scale(rows) if isinstance(rows, pd.DataFrame) else rows.reshape(len(rows), -1)
         x = PCA(50, random_state=seed).fit_transform(x) if x.shape[1] > 50 else x
-        umap = UMAP(n_components=10, min_dist=0, random_state=seed, n_jobs=1, compatibility_layout=True)
+        umap = UMAP(
+            n_components=10, min_dist=0, random_state=seed, n_jobs=1, compatibility_layout=True
+        )
         np.save(saved, umap.fit_transform(x).astype(float))
     return np.asarray(np.load(saved))
 

@@ -45,11 +45,11 @@ class Answers:
 
     @property
     def together(self) -> Bools:
-        return (self.kinds == "must") | (self.kinds == "should")
+        return np.asarray((self.kinds == "must") | (self.kinds == "should"))
 
     @property
     def hard(self) -> Bools:
-        return (self.kinds == "must") | (self.kinds == "cannot")
+        return np.asarray((self.kinds == "must") | (self.kinds == "cannot"))
 
     @property
     def decided(self) -> Bools:

@@ -24,7 +24,7 @@ def bind(membership: Floats, answers: Answers, belief: Floats) -> Ints:
 
     Where they cannot all hold, those of least `belief` yield, and then the older.
     """
-    labels = membership.argmax(1)
+    labels: Ints = membership.argmax(1)
     by_belief = np.lexsort((-answers.ids, -belief))
     by_belief = by_belief[answers.hard[by_belief]]
     kept = by_belief[_consistent(answers[by_belief])]
@@ -70,7 +70,7 @@ def _colour(cost: Floats, edges: Ints, penalty: Floats) -> Ints:
 
     Few edges are ever in the way, so only those seen to clash go to the solver.
     """
-    colours = cost.argmin(1)
+    colours: Ints = cost.argmin(1)
     active = np.zeros(len(edges), bool)
     for _ in range(_MOST_ROUNDS):
         clashing = colours[edges[:, 0]] == colours[edges[:, 1]]

@@ -44,7 +44,7 @@ class RowPicker:
         """The least used rows, so that one odd row cannot mislead twice."""
         pairs = product(*self._regions.typical[[a, b]].tolist())
         by_use = sorted(pairs, key=lambda pair: self._uses[pair[0]] + self._uses[pair[1]])
-        return next(filter(None, (self.take(*pair, False) for pair in by_use)), None)
+        return next(filter(None, (self.take(one, other, False) for one, other in by_use)), None)
 
     def take(self, a: int, b: int, implied_too: bool) -> Pair | None:
         pair = min(a, b), max(a, b)

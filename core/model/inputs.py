@@ -118,7 +118,7 @@ def _support(sample: Floats, rng: np.random.Generator) -> Floats:
     # A column with separate peaks shows groups by itself. An even spread has a kurtosis of 1.8.
     centred = sample - sample.mean(0)
     kurtosis = (centred**4).mean(0) / np.maximum(centred.var(0) ** 2, 1e-12)
-    return np.clip(np.maximum(support, (1.8 - kurtosis) / 0.3), LEAST_SUPPORT, 1)
+    return np.asarray(np.maximum(support, (1.8 - kurtosis) / 0.3).clip(LEAST_SUPPORT, 1))
 
 
 def _whitening(sample: Floats, rng: np.random.Generator) -> Floats:

@@ -29,7 +29,7 @@ def nearest_neighbours(x: Tensor, rng: np.random.Generator, progress: Progress) 
     candidates = x[to_tensor(searched, x.device)]
     norms = candidates.square().sum(1)
     found = []
-    for done, chunk in enumerate(x.split(_CHUNK_ROWS)):
+    for done, chunk in enumerate(torch.split(x, _CHUNK_ROWS)):
         progress("Finding neighbours", done * _CHUNK_ROWS / len(x))
         distances = torch.addmm(norms, chunk, candidates.T, alpha=-2)
         found.append(distances.topk(count + 1, largest=False).indices[:, 1:])
@@ -52,4 +52,5 @@ class EdgeSampler:
         """`count` rows, then their neighbours."""
         rows = rng.integers(self._rows, size=count)
         entries = np.searchsorted(self._cumulative, rows + rng.random(count))
-        return np.r_[rows, self._partners[entries.clip(self._first[rows], self._last[rows])]]
+        partners = self._partners[entries.clip(self._first[rows], self._last[rows])]
+        return np.concatenate([rows, partners])

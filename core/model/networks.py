@@ -73,7 +73,7 @@ class Perceptron(nn.Module):
 
     @torch.no_grad()
     def embed(self, x: Tensor) -> Tensor:
-        return torch.cat([self(chunk) for chunk in x.split(_CHUNK_ROWS)])
+        return torch.cat([self(chunk) for chunk in torch.split(x, _CHUNK_ROWS)])
 
 
 @dataclass

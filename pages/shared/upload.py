@@ -15,6 +15,9 @@ from ...core.project import Project
 from .choices import USUAL_CLUSTERS, choose_clusters, choose_method
 from .text import show_problem
 
+# Offered as the true label, since such a column of numbers would otherwise be learned from.
+_LABEL_NAMES = {"label", "labels", "class", "target", "true_label", "truth"}
+
 
 def show(home: Path) -> str | None:
     """Return the project's name once it is created."""
@@ -55,7 +58,7 @@ def _column_roles(columns: list[str]) -> tuple[str | None, list[str]]:
     label = label_cell.selectbox(
         "True-label column",
         columns,
-        index=None,
+        index=next((i for i, name in enumerate(columns) if name.lower() in _LABEL_NAMES), None),
         placeholder="None",
         help="Only used to score the clusters. It is never learned from.",
     )

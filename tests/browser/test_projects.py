@@ -30,6 +30,14 @@ def test_uploaded_table_becomes_a_project_with_the_chosen_settings(screen, serve
     assert screen.page.url == f"{server.url}/?project=insects"
 
 
+def test_a_column_called_label_is_offered_as_the_true_label(screen, blobs, tmp_path):
+    blobs.drop(columns="kind").assign(Label=[0, 1, 2] * 40).to_csv(tmp_path / "a.csv", index=False)
+    screen.upload(tmp_path / "a.csv")
+    screen.button("Create project").click()
+    screen.button("True label").click()
+    expect(screen.page.locator(".lw-legend-name")).to_have_text(["0", "1", "2"])
+
+
 def test_images_without_labels_show_answers_honoured_and_no_accuracy(screen, server, tmp_path):
     noise = np.random.default_rng(0).random((40, 6, 6))
     np.save(tmp_path / "tiles.npy", noise + 3 * (np.arange(40) % 2)[:, None, None])
