@@ -15,13 +15,15 @@ from .pairs import PairBatch, centre_spacing
 from .pretraining import REPULSION
 from .training import adam, train
 
-DEFAULTS: Mapping[str, float] = {"steps": 150, "lambda": 1.0, "gamma": 1.0, "fuzzifier": 1.5}
+DEFAULTS: Mapping[str, float] = {"lambda": 1.0, "gamma": 1.0, "fuzzifier": 1.5}
 # With the papers' sharpness of 1, q gets near 1 only once a cluster has shrunk to a dot.
 SHARPNESS = 3.0
 NEIGHBOUR_WEIGHT = 0.5
 RATE = 3e-3
 PAIR_WEIGHT = 0.005
 TARGET_POWER = 2.0
+# Thousands of pairs say more than the regions can, and take longer to learn.
+_LEAST_STEPS, _MOST_STEPS, _ANSWERS_A_STEP = 150, 2000, 5
 _ROWS = 192
 _EDGES = 64
 _REFRESH_EVERY = 50
@@ -39,7 +41,8 @@ def train_guided(
     progress: Progress,
 ) -> ClusterNetwork:
     """Train `encoder` in place, towards each row's `membership` and the believable answers."""
-    chosen = {**DEFAULTS, **overrides}
+    steps = np.clip(len(answers) // _ANSWERS_A_STEP, _LEAST_STEPS, _MOST_STEPS)
+    chosen = {"steps": float(steps), **DEFAULTS, **overrides}
     device = x.device
     target = _target(membership, answers, belief)
     p = to_tensor(target, device)
