@@ -1,6 +1,6 @@
 """How long a person waits in the real app, in Chromium, on USPS. The answers are simulated.
 
-python benchmarks/latency.py DATA_FOLDER [--cold] [--refinements N]
+python benchmarks/latency.py DATA_FOLDER [--cold] [--papers] [--refinements N]
 """
 
 import os
@@ -20,6 +20,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psutil
 from playwright.sync_api import Page, sync_playwright
+from sklearn.datasets import load_digits
+
+from linkwise import Project
 
 PATIENCE_MS = 600_000
 BURST = 5  # answers before each refinement
@@ -120,6 +123,29 @@ def time_review(page: Page, truth: list[int], refinements: int) -> None:
     report("Key to the next pair", spread(page.evaluate("keyTimes"), "ms", digits=0))
 
 
+def time_published_methods() -> None:
+    """On the digits, from one right answer against the clusters to a version that honours it."""
+    digits, rng = load_digits(), np.random.default_rng(0)
+    same_class = digits.target[:, None] == digits.target
+    with TemporaryDirectory() as home:
+        project = Project.create(Path(home, "digits"), digits.images, clusters=10)
+        for method in ("sdec", "scdec"):
+            project.configure(method=method)
+            project.refine()
+            waits, held = [], 0
+            for together in (True, False, True, False):
+                labels = project.labels()
+                against = (same_class == together) & ((labels[:, None] == labels) != together)
+                a, b = rng.choice(np.argwhere(against))
+                answered = time.perf_counter()
+                answer = project.answer(a, b, "must" if together else "cannot")
+                project.refine()
+                waits.append(time.perf_counter() - answered)
+                held += int(project.answers()["holds"].sum())
+                project.retract(answer)
+            report(f"One answer under {method}", f"{spread(waits, 's', digits=1)}; {held} held")
+
+
 def spread(values: list[float], unit: str, digits: int) -> str:
     middle, most = (f"{value:.{digits}f} {unit}" for value in (median(values), max(values)))
     return f"median {middle}, at most {most}, of {len(values)}"
@@ -133,6 +159,7 @@ def main() -> None:
     parser = ArgumentParser(description="Times the app in Chromium on USPS.")
     parser.add_argument("data", type=Path, help="the folder that holds usps.npz")
     parser.add_argument("--cold", action="store_true", help="start with an empty numba cache")
+    parser.add_argument("--papers", action="store_true", help="also time sdec and scdec on digits")
     parser.add_argument("--refinements", type=int, default=5, metavar="N")
     options = parser.parse_args()
     file = options.data / "usps.npz"
@@ -147,6 +174,8 @@ def main() -> None:
         time_first_look(page, file)
         time_review(page, truth, options.refinements)
         report("Peak memory of the server and the worker", f"{memory.bytes / 1e9:.2f} GB")
+    if options.papers:
+        time_published_methods()
 
 
 if __name__ == "__main__":
