@@ -61,7 +61,7 @@ def plot(results: pd.DataFrame, path: Path) -> None:
     sets = results[results["scenario"].isin(_CURVES)].groupby("set", sort=False)
     if not len(sets):
         return
-    columns = min(len(sets), 5)
+    columns = min(len(sets), 4)
     rows = -(-len(sets) // columns)
     figure = Figure((2.8 * columns, 2.5 * rows + 0.6), layout="constrained")
     for index, (name, runs) in enumerate(sets, 1):

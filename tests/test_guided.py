@@ -117,12 +117,21 @@ def test_the_error_rate_follows_the_share_of_wrong_answers(digits):
     rng = np.random.default_rng(0)
     rates = []
     for wrong in (0, 0.4):
-        for a, b in rng.permutation(len(TRUTH))[:300].reshape(-1, 2):
+        for a, b in rng.permutation(len(TRUTH)).reshape(-1, 2):
             same = (TRUTH[a] == TRUTH[b]) != (rng.random() < wrong)
             digits.answer(a, b, "must" if same else "cannot")
         rates.append(digits.refine().error_rate)
     assert rates[0] < 0.04
     assert 0.13 < rates[1] < 0.27  # a fifth of them all
+
+
+def test_right_answers_about_misplaced_rows_are_not_reported_as_mistakes(tmp_path):
+    x, truth = make_blobs(4000, n_features=2, centers=[[0, 0], [9, 9]], random_state=0)
+    project = Project.create(tmp_path / "islands", x, clusters=2)
+    exceptions = np.random.default_rng(0).choice(len(x), 25, replace=False)
+    for row, other in zip(np.setdiff1d(range(len(x)), exceptions), exceptions, strict=False):
+        project.answer(row, other, "cannot" if truth[row] == truth[other] else "must")
+    assert project.refine().error_rate is None
 
 
 def test_several_questions_are_about_different_classes_and_change_nothing(digits):

@@ -12,6 +12,8 @@ LOYALTY = 0.98
 _SOFT_DOUBT = 0.15
 PRIOR_ERROR_RATE = 0.05
 _PRIOR_ANSWERS = 20
+# With fewer firm answers than this, an estimate of the mistakes is only the prior.
+_ANSWERS_TO_REPORT = 20
 _ERROR_RATES = np.linspace(0.005, 0.4, 80)
 
 
@@ -55,6 +57,19 @@ def estimate_error_rate(answers: Answers, joined: Floats, clusters: int) -> floa
     for weight, rate in zip((joined, 1 - joined), yes_rates(_ERROR_RATES, clusters), strict=True):
         log_posterior += weight[yes].sum() * np.log(rate) + weight[~yes].sum() * np.log1p(-rate)
     return float(np.average(_ERROR_RATES, weights=np.exp(log_posterior - log_posterior.max())))
+
+
+def estimate_mistakes(
+    regions: Regions, answers: Answers, joined: Floats, clusters: int
+) -> float | None:
+    """The error rate to show the person, from answers about typical rows alone.
+
+    People pick rows that look misplaced. A right answer about one goes against its region too.
+    """
+    fair = answers.hard & np.isin([answers.a, answers.b], regions.typical).all(0)
+    if fair.sum() < _ANSWERS_TO_REPORT:
+        return None
+    return estimate_error_rate(answers[fair], joined[fair], clusters)
 
 
 def belief(answers: Answers, joined: Floats, error_rate: float, clusters: int) -> Floats:

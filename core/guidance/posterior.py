@@ -86,6 +86,7 @@ class Posterior:
     chains: Chains
     consensus: Consensus
     belief: Floats  # the chance that each answer is right
+    mistakes: float | None  # the estimated share of wrong answers, to show
 
 
 def infer(regions: Regions, answers: Answers, clusters: int | None, seed: int) -> Posterior:
@@ -104,6 +105,7 @@ def infer(regions: Regions, answers: Answers, clusters: int | None, seed: int) -
             chains, error_rate=evidence.estimate_error_rate(answers, joined, chains.count)
         )
         chains, drawn = chains.run(answers, np.ones(10 + keep), keep, seed + keep)
+    mistakes = evidence.estimate_mistakes(regions, answers, joined, chains.count)
 
     usable = drawn[_counts(drawn) == chains.count] if chains.fixed else drawn
     usable = usable[:: len(usable) // _GUESSES + 1]
@@ -114,7 +116,7 @@ def infer(regions: Regions, answers: Answers, clusters: int | None, seed: int) -
         consensus = align(drawn, regions.share, voted)
     joined = evidence.share_joined(drawn[::5], *ends)
     belief = evidence.belief(answers, joined, chains.error_rate, chains.count)
-    return Posterior(replace(chains, groups=consensus.groups), consensus, belief)
+    return Posterior(replace(chains, groups=consensus.groups), consensus, belief, mistakes)
 
 
 def _counts(groupings: Ints) -> Ints:

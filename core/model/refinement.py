@@ -18,9 +18,6 @@ from .start import Start, start_name
 
 __all__ = ["predict", "pretrain", "refine", "start_name"]
 
-# With fewer firm answers than this, the estimated error rate is only the prior.
-_ANSWERS_FOR_ERROR_RATE = 20
-
 
 def pretrain(features: Floats, settings: Settings, progress: Progress) -> Arrays:
     """The start. It depends on neither the answers nor the number of clusters."""
@@ -90,7 +87,6 @@ def refine(
         clusters = q.argmax(1)
 
     ids = steady_ids(clusters, count, previous.labels if previous else None)
-    enough = answers.hard.sum() >= _ANSWERS_FOR_ERROR_RATE
     return Clustering(
         method=settings.method,
         labels=ids[clusters],
@@ -98,7 +94,7 @@ def refine(
         embedding=embedding,
         network={**kept, **network.arrays(), "ids": ids},
         regions=posterior.chains.arrays(),
-        error_rate=posterior.chains.error_rate if enough else None,
+        error_rate=posterior.mistakes,
     )
 
 
