@@ -9,7 +9,7 @@ import argparse
 import json
 import os
 import shutil
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
@@ -100,8 +100,11 @@ def main() -> None:
             files += wanted.values()
             if left := [key for key, file in wanted.items() if options.again or not file.exists()]:
                 runs.append(pool.submit(_run, name, seed, left, options.data, options.out))
-        for run in runs:
-            run.result()
+        for run in as_completed(runs):
+            if run.exception():
+                print("A run failed. The others go on.", repr(run.exception()), flush=True)
+    for run in runs:
+        run.result()
     results = report.read(files)
     print(report.tables(results))
     report.plot(results, options.out / f"{options.tier}.png")

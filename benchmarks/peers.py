@@ -88,5 +88,6 @@ def play_peer(name: str, rows: Rows, truth: Truth, seed: int, saved: Path) -> li
     z = _embedding(rows, seed, saved)
     np.random.seed(seed)  # both draw from the global generator
     same = simulated_answerer(truth, wrong, np.random.default_rng(seed))
-    labels = peer(z, same, len(np.unique(truth)))
+    with np.errstate(**np.geterr()):  # importing PCK-means makes every later underflow an error
+        labels = peer(z, same, len(np.unique(truth)))
     return [{"answers": ANSWERS, **(score(truth, labels) or {})}]
