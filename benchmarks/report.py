@@ -26,7 +26,9 @@ def read(files: Iterable[Path]) -> pd.DataFrame:
 
 
 def _spread(values: "pd.Series[float]") -> str:
-    return f"{values.mean():.1f}" + (f" ± {values.std():.1f}" if len(values) > 1 else "")
+    if not values.count():
+        return ""
+    return f"{values.mean():.1f}" + (f" ± {values.std():.1f}" if values.count() > 1 else "")
 
 
 def tables(results: pd.DataFrame) -> str:
