@@ -211,3 +211,18 @@ def test_a_class_on_two_far_islands_is_joined_so_that_small_classes_get_a_cluste
     review(project, truth, 25)
     review(project, truth, 25)
     assert accuracy(truth, project.labels()) > 0.98
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_on_small_data_each_mistake_costs_about_one_row(tmp_path, seed):
+    x, truth = make_blobs([150, 120, 70], n_features=4, center_box=(-6, 6), random_state=2)
+    project = Project.create(tmp_path / "small", x, clusters=3, seed=seed)
+    project.refine()
+    misplaced_before = len(x) * (1 - accuracy(truth, project.labels()))
+    for given in range(60):
+        question = project.questions()[0]
+        same = (truth[question.a] == truth[question.b]) != (given % 10 == 5)
+        project.answer(question.a, question.b, "must" if same else "cannot")
+    project.refine()
+    assert len(x) * (1 - accuracy(truth, project.labels())) <= misplaced_before + 2 * 6
+    assert np.bincount(project.answers()[["a", "b"]].to_numpy().ravel()).max() <= 5

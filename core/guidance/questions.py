@@ -16,6 +16,8 @@ from .row_picker import Pair, RowPicker
 
 _SWEEPS = 8
 _KEPT = 5
+# Among regions that are about as sure, those with fresh rows stand for their group.
+_SURENESS_A_USE = 0.02
 
 # A question after its worth: the variance, over all rows' groups, that its answer would explain.
 _Ranked = tuple[float, Question]
@@ -46,7 +48,7 @@ def _doubts(
 ) -> Iterator[_Ranked]:
     """Pairs on which the drawn groupings disagree."""
     regions = chains.regions
-    a, b = _candidates(regions, consensus)
+    a, b = _candidates(regions, consensus, picker.wear())
     joined = (drawn[:, a] == drawn[:, b]).astype(np.float32)
     chance = joined.mean(0)
     doubtful = (chance > 0) & (chance < 1)
@@ -87,11 +89,11 @@ def _checks(
             yield float(worth[best]), Question(*pair, rows, _reason(rows, picker.answered(*ends)))
 
 
-def _candidates(regions: Regions, consensus: Consensus) -> tuple[Ints, Ints]:
+def _candidates(regions: Regions, consensus: Consensus, wear: Ints) -> tuple[Ints, Ints]:
     """Each region against its likeliest leaders, and the surest regions of its likeliest groups."""
     size = len(regions)
     sureness = consensus.membership + 1e-3 * (regions.share / regions.share.max())[:, None]
-    surest = np.argsort(-sureness, axis=0)[:2].T
+    surest = np.argsort(_SURENESS_A_USE * wear[:, None] - sureness, axis=0)[:2].T
     likeliest = np.argsort(-consensus.membership, axis=1)[:, :2]
     others = np.c_[surest[likeliest].reshape(size, -1), regions.leaders[:, :2]]
     own = np.arange(size)[:, None]

@@ -10,6 +10,8 @@ from .regions import Regions
 
 Pair = tuple[int, int]
 
+_HALVINGS_A_USE = 0.3
+
 
 class RowPicker:
     """Turns two regions into two typical rows that make a new question."""
@@ -32,10 +34,17 @@ class RowPicker:
         np.add.at(counts, (self._regions.of_row[answers.a], self._regions.of_row[answers.b]), 1)
         return counts + counts.T
 
+    def wear(self) -> Ints:
+        """For each region, the answers about its least used typical row.
+
+        Reused rows grow long chains of must-links, which one wrong answer then moves whole.
+        """
+        return np.asarray(self._uses[self._regions.typical].min(1))
+
     def interest(self, a: Ints, b: Ints) -> Floats:
-        """Less for regions that the person could not judge before."""
-        unsure = self._unsure.sum(1)
-        return np.asarray(0.5 ** np.minimum(unsure[a] + unsure[b], 20))
+        """Less for regions that the person could not judge before, or whose rows are worn."""
+        halvings = self._unsure.sum(1) + _HALVINGS_A_USE * self.wear()
+        return np.asarray(0.5 ** np.minimum(halvings[a] + halvings[b], 20))
 
     def answered(self, a: int, b: int) -> bool:
         return bool(self._decided[a, b])

@@ -27,6 +27,8 @@ _LEAST_STEPS, _MOST_STEPS, _ANSWERS_A_STEP = 150, 2000, 5
 _ROWS = 192
 _EDGES = 64
 _REFRESH_EVERY = 50
+# For one row. A wrongly bound row that fills the batches takes its neighbours with it.
+_MOST_ATTENTION = 0.01
 
 
 def train_guided(
@@ -56,10 +58,10 @@ def train_guided(
     def loss_at(step: int) -> Tensor:
         nonlocal batches
         if step % _REFRESH_EVERY == 0:
-            # Half of each batch goes to the rows that are furthest from their target.
+            # Up to half of each batch goes to the rows that are furthest from their target.
             gap = np.abs(network.assign(x)[1] - target).sum(1, dtype=float) ** 2 + 1e-9
-            odds = (gap / gap.sum() + 1 / len(x)) / 2
-            batches = rng.choice(len(x), (_REFRESH_EVERY, _ROWS), p=odds)
+            odds = np.minimum(gap / gap.sum(), _MOST_ATTENTION) + 1 / len(x)
+            batches = rng.choice(len(x), (_REFRESH_EVERY, _ROWS), p=odds / odds.sum())
         rows = to_tensor(batches[step % _REFRESH_EVERY], device)
         edges = to_tensor(graph.draw(_EDGES, rng), device)
         pairs = PairBatch.draw(answers, weights, rng, device)
