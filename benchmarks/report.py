@@ -13,6 +13,7 @@ _CURVES = {
     "fifth-wrong": ("a fifth wrong", "#d55e00", ":"),
     "random": ("random pairs, all right", "#777777", "-."),
 }
+_SHARES = ["acc", "nmi", "ari", "error_rate", "neighbours_kept"]
 _SHOWN_ANSWERS = (0, 25, 50, 100)
 _TIMES = (("question_s", "question, ms", 1000), ("refine_s", "refinement, s", 1))
 
@@ -21,7 +22,7 @@ def read(files: Iterable[Path]) -> pd.DataFrame:
     """One row for each point of each curve, with the scores in per cent."""
     records = [json.loads(file.read_text()) for file in files]
     results = pd.json_normalize(records, "curve", ["set", "seed", "scenario"])
-    results[results.columns.intersection(["acc", "nmi", "ari", "error_rate"])] *= 100
+    results[results.columns.intersection(_SHARES)] *= 100
     return results
 
 
@@ -40,7 +41,7 @@ def tables(results: pd.DataFrame) -> str:
         table = shown.groupby(["set", "answers"])["acc"].agg(_spread).unstack()
         table = table.rename(columns=lambda answers: f"ACC at {answers}")
         ends = runs[runs["answers"] == last].dropna(axis=1, how="all").groupby("set")
-        for column in ("nmi", "ari", "clusters", "broken", "error_rate"):
+        for column in ("nmi", "ari", "clusters", "broken", "error_rate", "neighbours_kept"):
             if column in ends.obj:
                 table[column] = ends[column].agg(_spread)
         timed = runs.dropna(axis=1, how="all").groupby("set")

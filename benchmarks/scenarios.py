@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
+from sklearn.neighbors import NearestNeighbors
 
 from linkwise import Project
 from linkwise.core.metrics import score
@@ -79,8 +80,20 @@ def _measure(project: Project, truth: Truth) -> Point:
         "answers": len(answers),
         "broken": len(answers) - int(answers["holds"].sum()),
         "clusters": len(np.unique(labels)),
+        "neighbours_kept": _neighbours_kept(project),
         **(score(truth, labels) or {}),
     }
+
+
+def _neighbours_kept(project: Project) -> float:
+    """The share of 500 rows' 15 nearest neighbours in the first embedding that are so still."""
+    versions = project._store.versions
+    rows = np.linspace(0, len(project) - 1, 500).astype(int)
+    first, now = (
+        NearestNeighbors(algorithm="brute").fit(z).kneighbors(z[rows], 16)[1][:, 1:]
+        for z in (versions.first_embedding(), versions.clustering(versions.latest()[0]).embedding)
+    )
+    return float((first[:, :, None] == now[:, None]).any(2).mean())
 
 
 def _next_pair(
