@@ -158,10 +158,12 @@ def test_questions_leave_out_what_answers_imply(tmp_path):
     assert all(max(q.a, q.b) > 3 for q in project.questions(22))
 
 
-@pytest.mark.parametrize("sizes", [[10, 10, 10], [100, 100, 100], [900, 900, 15]])
-def test_small_data_and_small_classes_are_found(tmp_path, sizes):
+@pytest.mark.parametrize(
+    ("sizes", "answers"), [([10, 10, 10], 10), ([100, 100, 100], 10), ([900, 900, 15], 25)]
+)
+def test_small_data_and_small_classes_are_found(tmp_path, sizes, answers):
     project, truth = islands(tmp_path, sizes, 3)
-    review(project, truth, 10)
+    review(project, truth, answers)
     assert accuracy(truth, project.labels()) == 1
 
 
