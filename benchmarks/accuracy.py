@@ -30,13 +30,14 @@ EVERY = (*SMALL, "newsgroups3", "beans", "banking77", "letter", "uneven", "mnist
 # For each tier, the sets that each scenario runs on.
 TIERS: dict[str, dict[str, tuple[str, ...]]] = {
     "quick": dict.fromkeys(["right-100", "tenth-wrong"], SMALL),
+    "defaults": dict.fromkeys(["count-unknown", "count-unknown-tenth-wrong"], EVERY),
     "parts": {
         "tenth-wrong": tuple({name for part in PARTS.values() for name in part.sets}),
         **{f"tenth-wrong without {name}": part.sets for name, part in PARTS.items()},
     },
     "full": {
         **dict.fromkeys(["right", "tenth-wrong", "fifth-wrong", "random"], EVERY),
-        "count-unknown": EVERY,
+        **dict.fromkeys(["count-unknown", "count-unknown-tenth-wrong"], EVERY),
         "odd-even": ("digits",),
         "clicks": ("usps", "pendigits"),
         "many-pairs": ("mnist", "fashion"),
@@ -53,15 +54,17 @@ def _run(name: str, seed: int, scenarios: list[str], data: Path, out: Path) -> N
             curve = play_peer(scenario, rows, truth, seed, out / "starts" / f"{name}-{seed}.npy")
         else:
             played, _, part = scenario.partition(" without ")
-            own_start = f"-{part}" if part and PARTS[part].in_start else ""
-            first = out / "starts" / f"{name}-{seed}{own_start}"
+            # Without the count, even the first version must not have been trained with it.
+            clusters = len(np.unique(truth)) if SCENARIOS[played].count_given else None
+            variant = f"-{part}" if part and PARTS[part].in_start else ""
+            first = out / "starts" / f"{name}-{seed}{variant}{'' if clusters else '-no-count'}"
             with TemporaryDirectory(dir=out) as scratch, without(part):
                 copy = Path(scratch) / name
                 if first.exists():
                     shutil.copytree(first, copy)
                 else:
                     # The project never sees the true labels.
-                    Project.create(copy, rows, clusters=len(np.unique(truth)), seed=seed).refine()
+                    Project.create(copy, rows, clusters=clusters, seed=seed).refine()
                     Path(shutil.copytree(copy, Path(scratch) / "first")).rename(first)
                 curve = play(Project.open(copy), truth, SCENARIOS[played], seed)
                 shutil.copytree(copy / "starts", first / "starts", dirs_exist_ok=True)

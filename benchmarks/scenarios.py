@@ -36,6 +36,7 @@ SCENARIOS = {
     "fifth-wrong": Scenario(100, wrong=0.2),
     "random": Scenario(100, pairs="random"),
     "count-unknown": Scenario(100, count_given=False),
+    "count-unknown-tenth-wrong": Scenario(100, wrong=0.1, count_given=False),
     "odd-even": Scenario(50, parity=True),
     "clicks": Scenario(20, pairs="clicked", refine_every=5),
     "many-pairs": Scenario(10_000, pairs="random", refine_every=10_000),
