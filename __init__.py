@@ -18,9 +18,9 @@ if TYPE_CHECKING:
         ConstrainedKMeans,
         GuidedClustering,
     )
-    from .core.labeller import load_model
-    from .core.project import Project
-    from .core.remote.choice import on_dask
+    from .core.jobs.dask.choice import on_dask
+    from .core.project.project import Project
+    from .core.project.saved_model import load_model
 
 __all__ = [
     "DEC",
@@ -38,9 +38,9 @@ __all__ = [
 
 _MODULE_OF = dict.fromkeys(__all__, ".core.estimators") | {
     "LinkwiseError": ".core.errors",
-    "Project": ".core.project",
-    "load_model": ".core.labeller",
-    "on_dask": ".core.remote.choice",
+    "Project": ".core.project.project",
+    "load_model": ".core.project.saved_model",
+    "on_dask": ".core.jobs.dask.choice",
 }
 
 

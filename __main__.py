@@ -1,11 +1,11 @@
 """The `linkwise` command. It joins the command line to the app, so `core` need not know `pages`."""
 
 from .core import cli
-from .core.hosting import Hosting
+from .core.hosting.options import Hosting
 
 
 def _serve(hosting: Hosting, address: str, port: int, open_browser: bool) -> None:
-    from .pages.server import serve  # Streamlit is slow to import, and only this command needs it
+    from .pages.server.site import serve
 
     serve(hosting, address, port, open_browser)
 

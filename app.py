@@ -13,8 +13,8 @@ if "linkwise" not in sys.modules:
     sys.modules["linkwise"] = module_from_spec(spec)
     spec.loader.exec_module(sys.modules["linkwise"])
 
-from linkwise.core.hosting import Hosting
-from linkwise.pages.site import Site
+from linkwise.core.hosting.options import Hosting
+from linkwise.pages.server.site import Site
 
 site = Site(Hosting.of())
 app = st.App(site.show, routes=site.routes, middleware=site.middleware, lifespan=site.lifespan)

@@ -16,7 +16,7 @@ class Part:
     name: str  # of what sets it, in `linkwise.core`
     off: object  # the value that removes it
     sets: tuple[str, ...] = (*_IMAGES, *_TABLES)  # that it applies to
-    in_start: bool = False
+    in_pretraining: bool = False
 
 
 def _all_but_certain(error_rate: float, clusters: int) -> tuple[object, object]:
@@ -24,14 +24,14 @@ def _all_but_certain(error_rate: float, clusters: int) -> tuple[object, object]:
 
 
 PARTS = {
-    "edges": Part("model.inputs.COLOUR_SPREAD", 1000.0, _IMAGES, in_start=True),
-    "column weights": Part("model.inputs.LEAST_SUPPORT", 1.0, _TABLES, in_start=True),
-    "whitening": Part("model.inputs.WHITENING", 0.0, _TABLES, in_start=True),
-    "doubt": Part("guidance.evidence.yes_rates", _all_but_certain),
-    "balance": Part("guidance.posterior.BALANCES", np.zeros(8)),
-    "merge checks": Part("guidance.merge_checks.PATIENCE", np.inf),
-    "spreading": Part("guidance.spreading.ROUNDS", 0, (*_IMAGES, *_TABLES, *_LARGE)),
-    "neighbour loss": Part("model.guided.NEIGHBOUR_WEIGHT", 0.0),
+    "edges": Part("model.inputs.COLOUR_SPREAD", 1000.0, _IMAGES, in_pretraining=True),
+    "column weights": Part("model.inputs.LEAST_SUPPORT", 1.0, _TABLES, in_pretraining=True),
+    "whitening": Part("model.inputs.WHITENING", 0.0, _TABLES, in_pretraining=True),
+    "doubt": Part("evidence.reliability.yes_rates", _all_but_certain),
+    "balance": Part("grouping.posterior.BALANCES", np.zeros(8)),
+    "merge checks": Part("questions.pairs.PATIENCE", np.inf),
+    "spreading": Part("grouping.spreading.ROUNDS", 0, (*_IMAGES, *_TABLES, *_LARGE)),
+    "neighbour loss": Part("model.guided.training.NEIGHBOUR_WEIGHT", 0.0),
 }
 
 

@@ -21,6 +21,7 @@ from linkwise import Project
 
 from . import datasets, report
 from .ablations import PARTS, without
+from .datasets import Rows
 from .peers import PEERS, play_peer
 from .scenarios import SCENARIOS, play
 
@@ -46,26 +47,33 @@ TIERS: dict[str, dict[str, tuple[str, ...]]] = {
 }
 
 
+def first_version(
+    out: Path, name: str, seed: int, rows: Rows, clusters: int | None, variant: str = ""
+) -> Path:
+    """The folder of a project that has been refined once, and never sees the true labels."""
+    first = out / "first" / f"{name}-{seed}{variant}{'' if clusters else '-no-count'}"
+    if not first.exists():
+        first.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=out) as scratch:
+            Project.create(Path(scratch, name), rows, clusters=clusters, seed=seed).refine()
+            Path(scratch, name).rename(first)
+    return first
+
+
 def _run(name: str, seed: int, scenarios: list[str], data: Path, out: Path) -> None:
     """Every scenario for one set and seed. Each starts from its own copy of a first version."""
     rows, truth = datasets.load(name, data, out / "vectors")
     for scenario in scenarios:
         if scenario in PEERS:
-            curve = play_peer(scenario, rows, truth, seed, out / "starts" / f"{name}-{seed}.npy")
+            curve = play_peer(scenario, rows, truth, seed, out / "first" / f"{name}-{seed}.npy")
         else:
             played, _, part = scenario.partition(" without ")
             # Without the count, even the first version must not have been trained with it.
             clusters = len(np.unique(truth)) if SCENARIOS[played].count_given else None
-            variant = f"-{part}" if part and PARTS[part].in_start else ""
-            first = out / "starts" / f"{name}-{seed}{variant}{'' if clusters else '-no-count'}"
+            variant = f"-{part}" if part and PARTS[part].in_pretraining else ""
             with TemporaryDirectory(dir=out) as scratch, without(part):
-                copy = Path(scratch) / name
-                if first.exists():
-                    shutil.copytree(first, copy)
-                else:
-                    # The project never sees the true labels.
-                    Project.create(copy, rows, clusters=clusters, seed=seed).refine()
-                    Path(shutil.copytree(copy, Path(scratch) / "first")).rename(first)
+                first = first_version(out, name, seed, rows, clusters, variant)
+                copy = shutil.copytree(first, Path(scratch, name))
                 curve = play(Project.open(copy), truth, SCENARIOS[played], seed)
                 shutil.copytree(copy / "starts", first / "starts", dirs_exist_ok=True)
         record = {"set": name, "seed": seed, "scenario": scenario, "curve": curve}
@@ -85,10 +93,12 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--sets", nargs="+", choices=EVERY, default=EVERY)
     parser.add_argument("--scenarios", nargs="+", help="only these of the tier's scenarios")
-    parser.add_argument("--again", action="store_true", help="redo runs, on the cached starts")
+    parser.add_argument(
+        "--again", action="store_true", help="redo runs, from the cached first versions"
+    )
     parser.add_argument("--jobs", type=int, default=2, help="processes, of one thread each")
     options = parser.parse_args()
-    for folder in ("runs", "starts"):
+    for folder in ("runs", "first"):
         (options.out / folder).mkdir(parents=True, exist_ok=True)
 
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")

@@ -23,7 +23,7 @@ import numpy as np
 import psutil
 
 from linkwise import Project
-from linkwise.core.workspace import Workspace
+from linkwise.core.hosting.workspace import Workspace
 
 from .server import PATIENCE_SECONDS, Client, Server
 
@@ -61,7 +61,7 @@ class Harness:
         self._in_doubt: list[int] = []
         self._scripts = multiprocessing.get_context("forkserver")
         self._scripts.set_forkserver_preload(
-            ["linkwise.core.worker.job", "torch._dynamo", __name__]
+            ["linkwise.core.jobs.snapshot", "torch._dynamo", __name__]
         )
         self.counts: Counter[str] = Counter()
 
@@ -174,7 +174,7 @@ def run(home: Path, kills: int, seed: int) -> Counter[str]:
     project = Project.create(folder := home / "rows", rows, clusters=3)
     project.configure(overrides={"steps": 40})
     project.refine()
-    Workspace(folder).auto_refine = False
+    Workspace(folder).jobs.auto_refine = False
     with Server(home) as server:
         harness = Harness(server, folder, seed)
         for victim in islice(cycle(VICTIMS), kills):

@@ -20,6 +20,8 @@ from typing import Any
 import numpy as np
 
 from linkwise import Project
+from linkwise.core.experiments.simulation import SimulatedAnswerer
+from linkwise.core.records import person_code
 
 from .server import Client, Server
 
@@ -30,7 +32,7 @@ _WRONG, _CARELESS = 0.1, 0.4
 
 class Person:
     def __init__(self, client: Client, name: str, truth: np.ndarray, wrong: float) -> None:
-        self._client, self._truth, self._wrong = client, truth, wrong
+        self._client, self._answerer = client, SimulatedAnswerer(truth, wrong, person_code(name))
         self._rng = random.Random(name)
         self._state: dict[str, Any] = client.sync()["state"]
         self._polled = threading.Event()
@@ -71,8 +73,7 @@ class Person:
                 self.versions_seen += 1
 
     def _answer(self, a: int, b: int) -> None:
-        same = (self._truth[a] == self._truth[b]) != (self._rng.random() < self._wrong)
-        key, kind = f"{self.name}-{len(self.answered)}", "must" if same else "cannot"
+        key, kind = f"{self.name}-{len(self.answered)}", self._answerer.kind(a, b)
         reply = self._client.sync({"type": "answer", "a": a, "b": b, "kind": kind, "key": key})
         assert (reply["acknowledged"], reply["refusals"]) == ([key], [])
         self._state = reply["state"]

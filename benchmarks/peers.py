@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from linkwise.core.experiments.simulation import simulated_answerer
+from linkwise.core.experiments.simulation import SimulatedAnswerer
 from linkwise.core.metrics import score
 
 from .datasets import Rows
@@ -88,7 +88,7 @@ def play_peer(name: str, rows: Rows, truth: Truth, seed: int, saved: Path) -> li
     peer, wrong = PEERS[name]
     z = _embedding(rows, seed, saved)
     np.random.seed(seed)  # both draw from the global generator
-    same = simulated_answerer(truth, wrong, np.random.default_rng(seed))
+    answerer = SimulatedAnswerer(truth, wrong, seed)
     with np.errstate(**np.geterr()):  # importing PCK-means makes every later underflow an error
-        labels = peer(z, same, len(np.unique(truth)))
+        labels = peer(z, lambda a, b: answerer.kind(a, b) == "must", len(np.unique(truth)))
     return [{"answers": ANSWERS, **(score(truth, labels) or {})}]

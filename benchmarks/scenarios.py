@@ -10,7 +10,7 @@ from sklearn.metrics.cluster import contingency_matrix
 from sklearn.neighbors import NearestNeighbors
 
 from linkwise import Project
-from linkwise.core.experiments.simulation import AUTHOR, simulated_answerer
+from linkwise.core.experiments.simulation import AUTHOR, SimulatedAnswerer
 from linkwise.core.metrics import score
 from linkwise.core.records import Method
 
@@ -53,14 +53,14 @@ def play(project: Project, truth: Truth, scenario: Scenario, seed: int) -> list[
     if (scenario.method, clusters) != (project.settings.method, project.settings.clusters):
         project.configure(method=scenario.method, clusters=clusters)
         project.refine()
-    same = simulated_answerer(truth, scenario.wrong, rng)
+    answerer = SimulatedAnswerer(truth, scenario.wrong, rng)
     first = _neighbours(project)
     curve, waits = [_measure(project, truth, first)], []
     for given in range(1, scenario.answers + 1):
         began = perf_counter()
         a, b = _next_pair(project, truth, scenario.pairs, rng)
         waits.append(perf_counter() - began)
-        project.answer(a, b, "must" if same(a, b) else "cannot", by=AUTHOR)
+        project.answer(a, b, answerer.kind(a, b), by=AUTHOR)
         if given % scenario.refine_every == 0:
             began = perf_counter()
             error_rate = project.refine().error_rate

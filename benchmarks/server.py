@@ -67,7 +67,9 @@ class Server:
             self.process.wait(PATIENCE_SECONDS)
 
     def worker(self) -> psutil.Process:
-        return next(each for each in self.process.children() if "core.worker" in each.cmdline())
+        return next(
+            each for each in self.process.children() if "core.jobs.worker" in each.cmdline()
+        )
 
     def memory(self) -> int:
         """Resident bytes, summed over the server and all that it has started."""

@@ -7,6 +7,11 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from .records import Ints
 
+LEARNED_FROM_LABELS = (
+    "This version descends from a run that learned from the true labels, so its scores may be "
+    "too high."
+)
+
 
 def accuracy(truth: Ints, labels: Ints) -> float:
     """The share of rows that are right under the best one-to-one match of clusters to classes."""

@@ -1,7 +1,7 @@
-"""Plain values that pass between the layers."""
+"""Plain values that pass between the layers. Pickled estimators name `Clustering` here."""
 
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self, get_args
 
@@ -12,17 +12,18 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Arrays = Mapping[str, NDArray[Any]]
+RowPair = tuple[int, int]  # the lower row first
+RowPairs = Collection[RowPair]
 
-Kind = Literal["must", "cannot", "should", "should-not", "unsure"]
+AnswerKind = Literal["must", "cannot", "should", "should-not", "unsure"]
 Method = Literal["guided", "sdec", "scdec", "dec", "idec"]
 FixKind = Literal["group", "move", "new", "aside", "back", "merge", "split", "lock", "unlock"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+KINDS: tuple[AnswerKind, ...] = get_args(AnswerKind)
 METHODS: tuple[Method, ...] = get_args(Method)
 METHODS_WITHOUT_ANSWERS: tuple[Method, ...] = ("dec", "idec")
 
 # Takes the stage's name and the share of that stage done. It raises to stop the work.
 Progress = Callable[[str, float], None]
-
 
 ASIDE = -1  # the label of a row that is set aside
 
@@ -41,12 +42,12 @@ def section(arrays: Arrays, name: str) -> dict[str, NDArray[Any]]:
     return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
 
 
-class Pair(NamedTuple):
+class NewAnswer(NamedTuple):
     """An answer that has not been stored yet."""
 
     a: int
     b: int
-    kind: Kind
+    kind: AnswerKind
     by: str | None
 
 
@@ -54,13 +55,12 @@ class Answer(NamedTuple):
     id: int
     a: int
     b: int
-    kind: Kind
+    kind: AnswerKind
     by: str | None
     at: float
 
 
-def pair_of(about: "Answer | Pair | Question") -> tuple[int, int]:
-    """The lower row first."""
+def pair_of(about: "Answer | NewAnswer | Question") -> RowPair:
     return min(about.a, about.b), max(about.a, about.b)
 
 
@@ -119,6 +119,11 @@ class Answers:
     @property
     def decided(self) -> Bools:
         return np.asarray(self.kinds != "unsure")
+
+    def same_and_different(self) -> tuple[Ints, Ints]:
+        """The rows of each verdict as `(pairs, 2)`, with firm and soft answers alike."""
+        pairs = np.c_[self.a, self.b]
+        return pairs[self.together], pairs[self.decided & ~self.together]
 
     def overruled_by(self, fixes: Iterable["Fix"]) -> Bools:
         return np.isin(self.ids, np.concatenate([self.ids[:0], *(f.overruled for f in fixes)]))
@@ -183,6 +188,7 @@ class Clustering:
     regions: Arrays  # all that choosing a question needs
     error_rate: float | None  # the estimated share of wrong answers
     notice: str | None = None  # of how it ran. It is shown, and not saved.
+    learned_from_labels: bool = False  # the true labels shaped it, or one that it went on from
 
 
 @dataclass(frozen=True)
@@ -193,3 +199,9 @@ class Question:
     b: int
     rows: int
     reason: str
+
+
+@dataclass(frozen=True)
+class Map:
+    coordinates: Floats  # (rows, 2)
+    landmarks: Ints  # the rows that UMAP laid out; the others were placed among them

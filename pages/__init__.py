@@ -1,1 +1,1 @@
-"""The app: one file a screen, and the server that shows them."""
+"""The app. Each file here is one screen, and `server/navigation.py` lists them."""

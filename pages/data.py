@@ -7,25 +7,26 @@ import streamlit as st
 from ..core.data.names import counted
 from ..core.data.source import Source
 from ..core.errors import LinkwiseError
+from ..core.hosting.tasks import Task
+from ..core.hosting.workspace import Workspace
 from ..core.records import Progress
-from ..core.workspace import Workspace
-from .access.visitor import current_visitor
-from .shared.intake.columns import choose_columns
-from .shared.intake.picker import pick
-from .shared.intake.reading import read
-from .shared.intake.rows import show_rows, show_summary
-from .shared.progress import Task
-from .shared.text import show_problem
+from .widgets.component import Screen
+from .widgets.intake.columns import choose_columns
+from .widgets.intake.reading import pick, read
+from .widgets.intake.rows import show_rows, show_summary
+from .widgets.progress import follow
+from .widgets.session import current_visitor
+from .widgets.text import show_problem
 
 Work = Callable[[Progress], object]
 
 
-def show(tasks: dict[str, Task], workspace: Workspace) -> None:
+def _show(workspace: Workspace) -> None:
     with st.container(key="sheet"):
         with st.container():  # always there, or the tabs below would be drawn anew
-            if task := tasks.get(workspace.name):
+            if task := workspace.task:
                 _follow(task, workspace)
-                tasks.pop(workspace.name, None)
+                workspace.task = None
         key = f"data-{workspace.data().name}"  # after a change, every widget starts afresh
         parts = {
             "Roles and encoders": _columns,
@@ -40,16 +41,16 @@ def show(tasks: dict[str, Task], workspace: Workspace) -> None:
                 except LinkwiseError as error:
                     show_problem(error)
     if work:
-        tasks[workspace.name] = Task.start(work)
+        workspace.task = Task.start(work)
         st.rerun()
 
 
 def _follow(task: Task, workspace: Workspace) -> None:
-    task.follow()
+    follow(task)
     if task.problem:
         show_problem(task.problem)
     else:
-        workspace.request_refinement()
+        workspace.jobs.request()
         st.success("Done. Every answer and name is kept, and the map is being brought up to date.")
 
 
@@ -91,3 +92,6 @@ def _table(key: str) -> Source | None:
     show_summary(source, source.notes)
     show_rows(source, 6)
     return source
+
+
+SCREEN = Screen(_show, in_public_demo=False)

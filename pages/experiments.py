@@ -2,18 +2,21 @@
 
 import streamlit as st
 
-from ..core.experiments.lab import Lab
-from ..core.workspace import Workspace
-from .shared.assets import styles
-from .shared.experiments import form, report
-from .shared.memory import remembered
+from ..core.experiments.manager import ExperimentManager
+from ..core.hosting.workspace import Workspace
+from .widgets.component import Screen, styles
+from .widgets.experiments import form, report
+from .widgets.session import remembered
 
 
-def show(workspace: Workspace) -> None:
+def _show(workspace: Workspace) -> None:
     st.html(f"<style>{styles('experiments')}</style>")
-    lab = remembered("lab", workspace, lambda: Lab(workspace.folder))
+    manager = remembered("manager", workspace, lambda: ExperimentManager(workspace.folder))
     with st.container(key="experiments", horizontal=True, gap="small"):
         with st.container(border=True, key="card-design", width=360):
-            form.show(lab, workspace.name)
+            form.show(manager, workspace.name)
         with st.container(border=True, key="card-report"):
-            report.show(lab, workspace.name)
+            report.show(manager, workspace.name)
+
+
+SCREEN = Screen(_show, in_public_demo=False)

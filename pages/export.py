@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ..core.data.writers.labelled import TABLE_SUFFIXES, suffixes_for
+from ..core.data.writers.any_format import TABLE_SUFFIXES, suffixes_for
 from ..core.errors import LinkwiseError
+from ..core.hosting.workspace import ExportKind, Workspace
 from ..core.records import ASIDE
-from ..core.workspace import Takeaway, Workspace
-from .access.visitor import current_visitor
-from .shared.download import offer
-from .shared.intake.picker import pick
-from .shared.intake.reading import read
-from .shared.intake.rows import ROW_HEIGHT, table_height
-from .shared.text import show_problem
+from .widgets.component import Screen
+from .widgets.download import offer
+from .widgets.intake.reading import pick, read
+from .widgets.intake.rows import ROW_HEIGHT, table_height
+from .widgets.session import current_visitor
+from .widgets.text import show_problem
 
-_TITLES: Mapping[Takeaway, tuple[str, str]] = {
+_TITLES: Mapping[ExportKind, tuple[str, str]] = {
     "labels": ("Labelled rows", "Your rows as they were, with cluster, name and confidence."),
     "answers": ("Answers", "With your own ids. Another project can import them."),
     "embedding": ("Embedding", "The learned vector of each row."),
@@ -28,7 +28,7 @@ _TITLES: Mapping[Takeaway, tuple[str, str]] = {
 }
 
 
-def show(workspace: Workspace) -> None:
+def _show(workspace: Workspace) -> None:
     with st.container(key="sheet"):
         left, right = st.columns([3, 2], gap="medium")
         with right, st.container(border=True, key="card-names"):
@@ -46,7 +46,8 @@ def _names(workspace: Workspace) -> None:
         st.caption("There are none yet. The Map shows how the refinement is going.")
         return
     names, key = workspace.names(), f"names-{workspace.name}-{version.number}"
-    clusters, sizes = np.unique(version.labels[version.labels != ASIDE], return_counts=True)
+    labels = version.clustering.labels
+    clusters, sizes = np.unique(labels[labels != ASIDE], return_counts=True)
 
     def rename() -> None:
         try:
@@ -93,7 +94,7 @@ def _take_away(workspace: Workspace) -> None:
         "export",
         f"{workspace.name}-{what}",
         suffixes,
-        workspace.state(),
+        workspace.export_key(),
         partial(workspace.export, what),
     )
 
@@ -112,9 +113,12 @@ def _label_new_data(workspace: Workspace) -> None:
             "apply",
             f"{picked.path.name.partition('.')[0]}-labelled",
             suffixes_for(source),
-            (workspace.state(), source),
+            (workspace.export_key(), source),
             lambda path, exact, progress: workspace.project.model().apply(
                 source, path, exact=exact, progress=progress
             ),
             action="Label the rows",
         )
+
+
+SCREEN = Screen(_show)

@@ -11,25 +11,25 @@ from ..core.data.source import Source
 from ..core.data.survey import Plan, likely_label
 from ..core.errors import LinkwiseError
 from ..core.files import check_vacant
-from ..core.home import project_folder
-from ..core.project import Project
+from ..core.hosting.home import project_folder
+from ..core.hosting.tasks import Task
+from ..core.hosting.workspaces import Workspaces
+from ..core.project.project import Project
 from ..core.store.archive import is_archive, unpack
-from .access.visitor import current_visitor
-from .shared.choices import choose_clusters, choose_method
-from .shared.intake import picker
-from .shared.intake.columns import choose_columns
-from .shared.intake.reading import read
-from .shared.intake.rows import show_summary
-from .shared.progress import Task
-from .shared.text import show_note, show_problem
-from .shared.workspaces import Workspaces
+from .widgets.intake.columns import choose_columns
+from .widgets.intake.reading import is_picked, pick, read
+from .widgets.intake.rows import show_summary
+from .widgets.progress import follow
+from .widgets.session import current_visitor
+from .widgets.settings import choose_clusters, choose_method
+from .widgets.text import show_note, show_problem
 
 _KEY = "new"
 _CREATING = "creating"
 
 
 def is_begun() -> bool:
-    return picker.is_picked(_KEY)
+    return is_picked(_KEY)
 
 
 def show(workspaces: Workspaces) -> str | None:
@@ -44,7 +44,7 @@ def show(workspaces: Workspaces) -> str | None:
                 "stays on the computer that Linkwise runs on."
             )
         try:
-            picked = picker.pick(_KEY, side_by_side=is_begun())
+            picked = pick(_KEY, side_by_side=is_begun())
             if picked and is_archive(picked.path):
                 return _unpack(workspaces, picked.path)
             if picked is None or (source := read(_KEY, picked)) is None:
@@ -95,17 +95,17 @@ def _preview(workspaces: Workspaces, source: Source, title: str) -> str | None:
 def _start(workspaces: Workspaces, name: str, source: Source, choices: dict[str, Any]) -> None:
     folder = project_folder(workspaces.home, name)
     check_vacant(folder)
-    if name in workspaces.tasks and not workspaces.tasks[name].finished:
+    if workspaces.is_changing(name):
         raise LinkwiseError(f'"{name}" is already being created. Choose another name.')
-    workspaces.tasks[name] = Task.start(
+    workspaces.creations[name] = Task.start(
         lambda progress: Project.create(folder, source, progress=progress, **choices)
     )
 
 
 def _finish(workspaces: Workspaces, name: str, seen: Collection[str]) -> str | None:
-    if task := workspaces.tasks.get(name):
-        task.follow()
-        workspaces.tasks.pop(name, None)
+    if task := workspaces.creations.get(name):
+        follow(task)
+        workspaces.creations.pop(name, None)
         if task.problem:
             del st.session_state[_CREATING]
             show_problem(task.problem)

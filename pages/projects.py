@@ -10,13 +10,12 @@ import streamlit as st
 
 from ..core.data.names import counted
 from ..core.errors import LinkwiseError
-from ..core.home import create_digits_sample, list_projects
-from ..core.project import Project
-from ..core.trash import KEPT_DAYS, Trash
+from ..core.hosting.home import KEPT_DAYS, Trash, create_digits_sample, list_projects
+from ..core.hosting.tasks import Task
+from ..core.hosting.workspaces import Workspaces
+from ..core.project.project import Project
 from . import new_project
-from .shared.progress import Task
-from .shared.text import show_entry, show_problem
-from .shared.workspaces import Workspaces
+from .widgets.text import show_entry, show_problem
 
 OpenProject = Callable[[str], None]
 
@@ -73,7 +72,7 @@ def _list(workspaces: Workspaces, open_project: OpenProject) -> None:
     with st.container(border=True, key="card-list"):
         st.subheader("Your projects", anchor=False)
         names = list_projects(home)
-        for name, task in list(workspaces.tasks.items()):
+        for name, task in list(workspaces.creations.items()):
             if name not in names and (task.problem or not task.finished):
                 _show_creation(name, task)
         if not names:
@@ -104,7 +103,7 @@ def _list_deleted(trash: Trash) -> None:
 
 
 def _delete(workspaces: Workspaces, name: str) -> None:
-    if name in workspaces.tasks and not workspaces.tasks[name].finished:
+    if workspaces.is_changing(name):
         raise LinkwiseError(f'The data of "{name}" is being changed. Wait for that to end.')
     Trash(workspaces.home).delete(name)
     workspaces.forget(name)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from ..core.public_demo import LIFE_MINUTES, PublicDemo
-from .shared.text import show_entry
+from ..core.hosting.public_demo import LIFE_MINUTES, PublicDemo
+from .widgets.text import show_entry
 
 
 def show(demo: PublicDemo, open_project: Callable[[str], None]) -> None:

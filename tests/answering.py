@@ -1,12 +1,10 @@
-"""Right answers, simulated from the true labels."""
+"""Simulated answers, given as a person in Review would give them."""
 
-
-def answer_rightly(project, truth, a, b, kinds=("cannot", "must")):
-    return project.answer(a, b, kinds[int(truth[a] == truth[b])])
+from linkwise.core.experiments.simulation import SimulatedAnswerer
 
 
 def review(project, truth, count):
+    answerer = SimulatedAnswerer(truth)
     for _ in range(count):
-        question = project.questions()[0]
-        answer_rightly(project, truth, question.a, question.b)
+        answerer.answer_next(project)
     project.refine()

@@ -1,9 +1,9 @@
+import gc
 import os
 import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,32 +13,50 @@ from PIL import Image, ImageDraw
 from scipy import sparse
 from sklearn.datasets import make_blobs
 
+from .child_processes import sitecustomize
+
 # Set before numba loads. On data this small more threads gain nothing, and on a busy machine
 # they slow the tests many times over. Once umap-learn has run, PyTorch has as many as numba.
 for library in ("OMP", "MKL", "OPENBLAS", "NUMBA"):
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 from linkwise import Project  # noqa: E402
-from linkwise.core.data.writers.annotated import save_annotated  # noqa: E402
+from linkwise.core.data.writers.h5ad import save_h5ad  # noqa: E402
+
+gc.set_threshold(sitecustomize.ALLOCATIONS_A_COLLECTION)
 
 
 @contextmanager
-def _narrowed() -> Iterator[None]:
+def _small_models(*kept: str) -> Iterator[None]:
+    from linkwise.core.grouping import posterior
     from linkwise.core.model import pretraining
 
     with pytest.MonkeyPatch.context() as patch:
-        narrow = partial(pretraining.PretrainingPlan, widths=(128, 128, 256, 10))
-        patch.setattr(pretraining, "PretrainingPlan", narrow)
-        patch.setattr(pretraining, "_NEIGHBOUR_WIDTHS", (64, 64, 16))
-        patch.setattr(pretraining, "MOST_STEPS", 500)
+        if "networks" not in kept:
+            sitecustomize.narrow_networks(pretraining, patch.setattr)
+        if "sampler" not in kept:
+            sitecustomize.few_chains(posterior, patch.setattr)
         yield
 
 
-@pytest.fixture(scope="module")
-def narrow_networks() -> Iterator[None]:
-    """Enough for made-up groups, and several times as quick. Other processes keep the real ones."""
-    with _narrowed():
+@pytest.fixture(scope="module", autouse=True)
+def model_size(request: pytest.FixtureRequest) -> Iterator[None]:
+    marker = request.node.get_closest_marker("full_size")
+    with _small_models(*marker.args if marker else ()):
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_child_processes() -> Iterator[None]:
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), os.pathsep)
+        yield
+
+
+@pytest.fixture
+def without_umap(monkeypatch: pytest.MonkeyPatch) -> None:
+    """For a test that starts a worker of its own, and does not look at the map."""
+    monkeypatch.setenv(sitecustomize.WITHOUT_UMAP, "1")
 
 
 @pytest.fixture(scope="session")
@@ -59,7 +77,7 @@ def new_folder(tmp_path: Path, blobs: pd.DataFrame) -> Path:
 @pytest.fixture(scope="session")
 def refined_once(tmp_path_factory: pytest.TempPathFactory, blobs: pd.DataFrame) -> Path:
     folder = tmp_path_factory.mktemp("shared") / "blobs"
-    with _narrowed():
+    with _small_models():
         Project.create(folder, blobs, clusters=3, label="kind").refine()
     return folder
 
@@ -141,7 +159,7 @@ def cells_file(tmp_path_factory: pytest.TempPathFactory, blobs: pd.DataFrame) ->
     obs = pd.DataFrame({"kind": list(blobs["kind"])}, [f"cell-{n}" for n in range(120)])
     var = pd.DataFrame(index=[f"gene {n}" for n in range(30)])
     obsm = {"X_pca": blobs[[*"abcd"]].to_numpy()}
-    save_annotated(anndata.AnnData(sparse.csr_matrix(counts), obs, var, obsm=obsm), path)
+    save_h5ad(anndata.AnnData(sparse.csr_matrix(counts), obs, var, obsm=obsm), path)
     return path
 
 
@@ -155,3 +173,10 @@ def pytest_xdist_make_scheduler(config, log):
             return "browser" if "browser/" in nodeid else super()._split_scope(nodeid)
 
     return Together(config, log)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    for item in items:
+        if item.path.parent.name == "browser":
+            item.add_marker("slow")

@@ -4,9 +4,12 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_all_the_source_under_one_name(tmp_path):
     source = tmp_path / "source"  # a copy, because building leaves files behind
     source.mkdir()

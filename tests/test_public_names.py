@@ -9,16 +9,16 @@ from pathlib import Path
 import linkwise
 from linkwise.core.cli.parser import parser
 from linkwise.core.data.options import ReadOptions
-from linkwise.core.desk.auditing import Quality
-from linkwise.core.desk.fixing import Receipt
-from linkwise.core.desk.looking import Profile
-from linkwise.core.desk.team import Agreement
-from linkwise.core.guidance.stopping import Advice
-from linkwise.core.hosting import Hosting
-from linkwise.core.labeller import Model
+from linkwise.core.hosting.options import Hosting
+from linkwise.core.project.audits import Quality
+from linkwise.core.project.clusters import Profile
+from linkwise.core.project.fixes import Receipt
+from linkwise.core.project.saved_model import Model
+from linkwise.core.project.team import Agreement
+from linkwise.core.questions.stopping import Advice
 from linkwise.core.records import Question, Settings
 from linkwise.core.store.versions import Version
-from linkwise.pages.site import Site
+from linkwise.pages.server.site import Site
 
 PINNED = Path(__file__).parent / "saved" / "public-names.txt"
 

@@ -17,10 +17,11 @@ from PIL import Image
 from scipy import sparse
 
 from linkwise import Project, load_model
-from linkwise.core.workspace import Workspace
-from linkwise.pages.access.visitor import Visitor
-from linkwise.pages.shared import actions, desk_payloads, payloads
-from linkwise.pages.shared.wire import json_object
+from linkwise.core.hosting.visitor import Visitor
+from linkwise.core.hosting.workspace import Workspace
+from linkwise.pages.server import actions, payloads
+from linkwise.pages.server.navigation import SCREENS
+from linkwise.pages.widgets.component import json_object
 
 from .mutation import in_bytes, in_json, in_value, in_zip
 
@@ -41,15 +42,16 @@ _ACTIONS = [
     {"type": "return", "version": 1},
     {"type": "overlap", "share": 0.2},
 ]
+_HANDLERS = {name: handle for screen in SCREENS.values() for _, name, handle in screen.routes}
 _QUERIES = [
-    (desk_payloads.find, {"by": "search", "text": "red 3"}),
-    (desk_payloads.find, {"by": "filter", "column": "size", "low": "1.5", "high": "9"}),
-    (desk_payloads.find, {"by": "filter", "column": "day", "low": "2024-01-03"}),
-    (desk_payloads.find, {"by": "filter", "column": "colour", "value": "red"}),
-    (desk_payloads.find, {"by": "neighbours", "row": "3"}),
-    (desk_payloads.column, {"name": "size"}),
-    (desk_payloads.cluster, {"id": "0"}),
-    (desk_payloads.moved, {"first": "1", "second": "1"}),
+    (_HANDLERS["find"], {"by": "search", "text": "red 3"}),
+    (_HANDLERS["find"], {"by": "filter", "column": "size", "low": "1.5", "high": "9"}),
+    (_HANDLERS["find"], {"by": "filter", "column": "day", "low": "2024-01-03"}),
+    (_HANDLERS["find"], {"by": "filter", "column": "colour", "value": "red"}),
+    (_HANDLERS["find"], {"by": "neighbours", "row": "3"}),
+    (_HANDLERS["column"], {"name": "size"}),
+    (_HANDLERS["cluster"], {"id": "0"}),
+    (_HANDLERS["moved"], {"first": "1", "second": "1"}),
 ]
 
 

@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from playwright.sync_api import Page
 
+from linkwise.core.experiments.simulation import SimulatedAnswerer
+
 from ..server import PeakMemory, Server
 from .figures import report, spread
 
@@ -123,7 +125,7 @@ def time_answers(page: Page, truth: np.ndarray, count: int, name: str) -> None:
         a, b = map(int, (page.locator(_PAIR).get_attribute("data-rows") or "").split(","))
         before = int(page.locator(".lw-map").get_attribute("data-version") or 0)
         answered = time.perf_counter()
-        page.keyboard.press("s" if truth[a] == truth[b] else "d")
+        page.keyboard.press("s" if SimulatedAnswerer(truth).kind(a, b) == "must" else "d")
         page.wait_for_function(_REFINED, arg=before, polling=50)
         waits.append(time.perf_counter() - answered)
     report(f"{name}: answer to redrawn map", spread(waits, "s", 1))

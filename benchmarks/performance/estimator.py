@@ -13,6 +13,7 @@ import numpy as np
 from sklearn.datasets import load_digits
 
 from linkwise import GuidedClustering
+from linkwise.core.experiments.simulation import SimulatedAnswerer
 from linkwise.core.metrics import accuracy
 from linkwise.core.model.devices import describe_device, resolve_device
 
@@ -44,10 +45,9 @@ def main() -> None:
         began = perf_counter()
         (estimator if rows is x else GuidedClustering(10)).fit(rows)
         report(what, f"{perf_counter() - began:.2f} s")
-    pairs = rng.permutation(len(x))[:200].reshape(100, 2)
-    same = truth[pairs[:, 0]] == truth[pairs[:, 1]]
+    answers = SimulatedAnswerer(truth).answer_random_pairs(100, seed=0)
     for count in range(20, 101, 20):
-        must, cannot = (pairs[:count][same[:count] == wanted] for wanted in (True, False))
+        must, cannot = answers[:count].same_and_different()
         began = perf_counter()
         estimator.fit(x, must_link=must, cannot_link=cannot)
         waits.append(perf_counter() - began)

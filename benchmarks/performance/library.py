@@ -12,6 +12,7 @@ import pandas as pd
 from sklearn.datasets import load_digits
 
 from linkwise import Project
+from linkwise.core.experiments.simulation import SimulatedAnswerer
 
 from .figures import report, spread
 
@@ -30,11 +31,11 @@ def time_help() -> None:
 
 def import_pairs(folder: Path, truth: np.ndarray, count: int) -> None:
     """Random pairs, a twentieth of them wrong."""
-    rng, project = np.random.default_rng(0), Project.open(folder)
-    a = rng.integers(len(truth), size=count)
-    b = (a + rng.integers(1, len(truth), size=count)) % len(truth)
-    same = (truth[a] == truth[b]) != (rng.random(count) < 0.05)
-    pairs = pd.DataFrame({"a": a, "b": b, "kind": np.where(same, "must", "cannot")})
+    project, given = (
+        Project.open(folder),
+        SimulatedAnswerer(truth, 0.05).answer_random_pairs(count, 0),
+    )
+    pairs = pd.DataFrame({"a": given.a, "b": given.b, "kind": given.kinds})
     for what, call in {
         "import": lambda: project.import_answers(pairs, by="simulated"),
         "every contradiction": project.conflicts,

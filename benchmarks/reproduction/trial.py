@@ -1,29 +1,20 @@
-"""Every method on one data set with one seed, from one pretraining."""
+"""The rows of the papers' tables: each is a method with settings, on one data set and seed."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.cluster import KMeans
 
-from linkwise.core.estimators import (
-    DEC,
-    IDEC,
-    SCDEC,
-    SDEC,
-    Autoencoder,
-    ConstrainedKMeans,
-    GuidedClustering,
-)
-from linkwise.core.experiments.simulation import simulated_pairs
+from linkwise.core.data.features.scaling import Scaling
+from linkwise.core.estimators import DEC, SCDEC, SDEC, Autoencoder
+from linkwise.core.experiments.design import ON_AUTOENCODER
+from linkwise.core.experiments.methods import Methods, Pretrained
+from linkwise.core.experiments.simulation import SimulatedAnswerer
 from linkwise.core.metrics import accuracy, score
-from linkwise.core.model.kmeans import fit_kmeans
 from linkwise.core.model.training import DivergedError
-from linkwise.core.records import Floats, Ints
+from linkwise.core.records import Answers, Floats, Ints
 
 from . import published
 
@@ -43,6 +34,31 @@ class Schedule:
         return "-".join(parts)
 
 
+@dataclass(frozen=True)
+class Variant:
+    method: str
+    as_printed: tuple[str, ...] = ()  # the settings that come from the paper's preset
+    sign: int | None = None  # of a weight of the paper's size. None takes the rule's weight.
+
+
+_SCDEC_TUNED = ("fuzzifier", "batch_size")
+METHODS = {
+    "k-means": Variant("kmeans"),
+    "KM-cst": Variant("km-cst"),
+    "AE+KM": Variant("ae-km"),
+    "AE+KM-cst": Variant("ae-km-cst"),
+    "DEC": Variant("dec"),
+    "IDEC": Variant("idec"),
+    "SDEC": Variant("sdec"),
+    "SDEC, no margin": Variant("sdec", ("margin",)),
+    "SDEC, as printed": Variant("sdec", ("pair_weight", "margin")),
+    "SC-DEC": Variant("scdec", _SCDEC_TUNED),
+    "SC-DEC, reward": Variant("scdec", _SCDEC_TUNED, sign=1),
+    "SC-DEC, penalty": Variant("scdec", _SCDEC_TUNED, sign=-1),
+    "guided": Variant("guided"),
+}
+
+
 def methods_of(name: str) -> list[str]:
     return [method for method in METHODS if name in published.SCDEC or "SC-DEC" not in method]
 
@@ -55,27 +71,25 @@ class Trial:
     seed: int
     schedule: Schedule
     checkpoints: Path
+    _autoencoders: dict[str, Autoencoder] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._clusters = len(np.unique(self.truth))
-        must, cannot = simulated_pairs(self.truth, len(self.truth), self.seed)
-        self._pairs = {"must_link": must, "cannot_link": cannot}
-        self._autoencoders: dict[str, Autoencoder] = {}
-        self._pretraining_seconds = 0.0
+        self._methods = Methods(self.rows, len(np.unique(self.truth)), self.seed)
 
-    def run(self, method: str) -> dict[str, Any]:
+    def run(self, title: str) -> dict[str, Any]:
         """The scores, and how the training went. The seconds are the processor's."""
-        began, self._pretraining_seconds = time.process_time(), 0.0
+        method, began = METHODS[title].method, time.process_time()
         try:
-            fitted = METHODS[method](self)
+            pretrained, halfway = self._pretrained(method), time.process_time()
+            settings = self._settings(METHODS[title])
+            fitted = self._methods.fit(method, self._answers(method), pretrained, **settings)
         except DivergedError:
             return {"diverged": True}
-        history = getattr(fitted, "history_", [])
         return {
-            **(score(self.truth, fitted.labels_) or {}),
-            "seconds": time.process_time() - began - self._pretraining_seconds,
-            "pretraining_seconds": self._pretraining_seconds,
-            "pair_weight": getattr(fitted, "pair_weight_", None),
+            **(score(self.truth, fitted.labels) or {}),
+            "seconds": time.process_time() - halfway,
+            "pretraining_seconds": halfway - began,
+            "pair_weight": fitted.pair_weight,
             "history": [
                 {
                     "step": seen.step,
@@ -84,91 +98,45 @@ class Trial:
                     "kl": seen.kl,
                     "pair_loss": seen.pair_loss,
                 }
-                for seen in history
+                for seen in fitted.history
             ],
         }
 
-    @cached_property
-    def kmeans(self) -> KMeans:
-        return fit_kmeans(self.rows, self._clusters, self.seed)
+    def _answers(self, method: str) -> Answers:
+        """One random pair a row. SC-DEC has its paper's number, and only those of one class."""
+        a_row = published.SCDEC[self.name].pairs_a_row if method == "scdec" else 1
+        count = round(a_row * len(self.truth))
+        answers = SimulatedAnswerer(self.truth).answer_random_pairs(count, self.seed)
+        same, different = answers[answers.together], answers[~answers.together]
+        return same if method == "scdec" else same + different
 
-    @cached_property
-    def embedded_kmeans(self) -> KMeans:
-        return fit_kmeans(self.embedding, self._clusters, self.seed)
-
-    @cached_property
-    def embedding(self) -> Floats:
-        return self._autoencoder("dec").transform(self.rows)
-
-    def constrained(self, rows: Floats, start: KMeans) -> ConstrainedKMeans:
-        method = ConstrainedKMeans(
-            self._clusters, init=start.cluster_centers_, n_init=1, random_state=self.seed
-        )
-        return method.fit(rows, **self._pairs)
-
-    def unsupervised(self, method: type[DEC | IDEC]) -> DEC | IDEC:
-        return method(**self._settings(method.from_preset("dec"), "dec")).fit(self.rows)
-
-    def sdec(self, *as_printed: str) -> SDEC:
-        settings = self._settings(SDEC.from_preset("sdec"), "dec", *as_printed)
-        return SDEC(**settings).fit(self.rows, **self._pairs)
-
-    def scdec(self, sign: int | None) -> SCDEC:
-        """With the paper's m, β and batch size. The weight has the paper's size, or the rule's."""
-        name = f"scdec-{self.name}"
-        preset = SCDEC.from_preset(name)
-        method = SCDEC(**self._settings(preset, name, "fuzzifier", "batch_size"))
-        if sign is not None:
-            method.pair_weight = sign * abs(float(preset.pair_weight))
-        count = round(published.SCDEC[self.name].pairs_a_row * len(self.truth))
-        return method.fit(self.rows, should_link=simulated_pairs(self.truth, count, self.seed)[0])
-
-    def guided(self) -> GuidedClustering:
-        method = GuidedClustering(self._clusters, random_state=self.seed)
-        return method.fit(self.rows, **self._pairs)
-
-    def _settings(
-        self, preset: DEC | IDEC | SDEC | SCDEC, pretraining: str, *kept: str
-    ) -> dict[str, Any]:
-        settings = {name: getattr(preset, name) for name in kept}
+    def _settings(self, variant: Variant) -> dict[str, Any]:
+        if variant.method == "scdec":
+            preset = SCDEC.from_preset(f"scdec-{self.name}")
+        else:
+            preset = SDEC.from_preset("sdec") if variant.as_printed else DEC.from_preset("dec")
+        settings = {name: getattr(preset, name) for name in variant.as_printed}
+        if variant.sign is not None:
+            settings["pair_weight"] = variant.sign * abs(preset.pair_weight)
         if self.schedule.max_steps is not None:
             settings["max_steps"] = self.schedule.max_steps
         elif self.schedule.full:
             settings["max_steps"] = preset.max_steps
-        return {
-            **settings,
-            "n_clusters": self._clusters,
-            "autoencoder": self._autoencoder(pretraining),
-            "random_state": self.seed,
-            "checkpoint": self.checkpoints,
-        }
+        return {**settings, "checkpoint": self.checkpoints}
 
-    def _autoencoder(self, preset: str) -> Autoencoder:
-        """On the full schedule SC-DEC has a pretraining of its own. Otherwise all share one."""
-        key = preset if self.schedule.full else ""
-        if key not in self._autoencoders:
-            began = time.process_time()
-            autoencoder = Autoencoder.from_preset(key) if key else Autoencoder()
+    def _pretrained(self, method: str) -> Pretrained | None:
+        """On the full schedule SC-DEC has an autoencoder of its own. Otherwise all share one."""
+        if method == "guided":
+            features = np.empty_like(self.rows)
+            Scaling.fit(self.rows, each_column=None).apply(self.rows, features)
+            return self._methods.pretrain_guided(features)
+        if method not in ON_AUTOENCODER:
+            return None
+        preset = (f"scdec-{self.name}" if method == "scdec" else "dec") * self.schedule.full
+        if preset not in self._autoencoders:
+            autoencoder = Autoencoder.from_preset(preset) if preset else Autoencoder()
             autoencoder.set_params(random_state=self.seed, checkpoint=self.checkpoints)
             if self.schedule.epochs is not None:
                 autoencoder.set_params(epochs=self.schedule.epochs, steps=None)
-            self._autoencoders[key] = autoencoder.fit(self.rows)
-            self._pretraining_seconds += time.process_time() - began
-        return self._autoencoders[key]
-
-
-METHODS: dict[str, Callable[[Trial], Any]] = {
-    "k-means": lambda trial: trial.kmeans,
-    "KM-cst": lambda trial: trial.constrained(trial.rows, trial.kmeans),
-    "AE+KM": lambda trial: trial.embedded_kmeans,
-    "AE+KM-cst": lambda trial: trial.constrained(trial.embedding, trial.embedded_kmeans),
-    "DEC": lambda trial: trial.unsupervised(DEC),
-    "IDEC": lambda trial: trial.unsupervised(IDEC),
-    "SDEC": lambda trial: trial.sdec(),
-    "SDEC, no margin": lambda trial: trial.sdec("margin"),
-    "SDEC, as printed": lambda trial: trial.sdec("pair_weight", "margin"),
-    "SC-DEC": lambda trial: trial.scdec(sign=None),
-    "SC-DEC, reward": lambda trial: trial.scdec(sign=1),
-    "SC-DEC, penalty": lambda trial: trial.scdec(sign=-1),
-    "guided": lambda trial: trial.guided(),
-}
+            self._autoencoders[preset] = autoencoder.fit(self.rows)
+        return self._autoencoders[preset]

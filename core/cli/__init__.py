@@ -7,8 +7,8 @@ from contextlib import nullcontext
 
 from ..errors import LinkwiseError
 from ..files import explained_os_errors
-from ..hosting import Hosting
-from ..remote.choice import on_dask
+from ..hosting.options import Hosting
+from ..jobs.dask.choice import on_dask
 from .parser import parser
 
 # Also takes the address, the port, and whether to open a browser.

@@ -5,19 +5,21 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from .. import plans
 from ..data.names import listing
 from ..data.options import ReadOptions, checked_options
 from ..data.readers.any_source import read_source
 from ..data.source import UNLEARNED
 from ..data.survey import survey
+from ..metrics import LEARNED_FROM_LABELS
+from ..project import plans
 from ..records import Progress
-from .bar import progress_bar
+from .progress_bar import progress_bar
 
 if TYPE_CHECKING:
-    from ..project import Project
+    from ..project.project import Project
 
 _QUICK_SECONDS = 2.0  # work that ends sooner shows no progress bar
+_COLUMN_CHOICES = ("label", "known", "text_encoder", "image_encoder")
 
 
 def run(options: Namespace) -> None:
@@ -58,26 +60,11 @@ def _inspect(options: Namespace) -> None:
 
 
 def _new(options: Namespace, progress: Progress) -> str:
-    from ..project import Project
+    from ..project.project import Project
 
-    names = (
-        "clusters",
-        "label",
-        "ignore",
-        "method",
-        "seed",
-        "known",
-        "text_encoder",
-        "image_encoder",
-    )
-    project = Project.create(
-        options.folder,
-        options.data,
-        roles=dict(options.role),
-        progress=progress,
-        **_given(options, *names),
-        **_reading(options),
-    )
+    given = _given(options, "clusters", "ignore", "method", "seed", *_COLUMN_CHOICES)
+    given |= {"roles": dict(options.role), "progress": progress, **_reading(options)}
+    project = Project.create(options.folder, options.data, **given)
     shown = [name for name, role in project.roles().items() if role in UNLEARNED]
     unlearned = f" Shown, but not learned from: {listing(shown)}." if shown else ""
     return f"Created {options.folder} with {len(project):,} rows.{unlearned}"
@@ -90,7 +77,7 @@ def _append(options: Namespace, progress: Progress) -> str:
 
 
 def _revise(options: Namespace, progress: Progress) -> str:
-    given = _given(options, "label", "known", "text_encoder", "image_encoder")
+    given = _given(options, *_COLUMN_CHOICES)
     changes: dict[str, Any] = {name: value or None for name, value in given.items()}
     roles: dict[str, Any] = dict.fromkeys(options.ignore, "ignored") | dict(options.role)
     _open(options).revise(roles=roles, progress=progress, **changes)
@@ -105,7 +92,8 @@ def _refine(options: Namespace, progress: Progress) -> str:
     version = _open(options).refine(progress=progress)
     facts = [f"{version.clusters} clusters", f"{version.moved:,} rows moved"]
     facts += [f"{name.upper()} {value:.3f}" for name, value in (version.scores or {}).items()]
-    return f"Version {version.number}: {', '.join(facts)}."
+    caveat = f" {LEARNED_FROM_LABELS}" * version.learned_from_labels
+    return f"Version {version.number}: {', '.join(facts)}.{caveat}"
 
 
 def _export(options: Namespace, progress: Progress) -> str:
@@ -127,14 +115,14 @@ def _export(options: Namespace, progress: Progress) -> str:
 
 
 def _unpack(options: Namespace, _progress: Progress) -> str:
-    from ..project import Project
+    from ..project.project import Project
 
     project = Project.open_archive(options.archive, options.folder)
     return f"Created {options.folder} with {len(project):,} rows."
 
 
 def _apply(options: Namespace, progress: Progress) -> str:
-    from ..labeller import load_model
+    from ..project.saved_model import load_model
 
     model = load_model(options.model)
     model.apply(
@@ -144,7 +132,7 @@ def _apply(options: Namespace, progress: Progress) -> str:
 
 
 def _open(options: Namespace) -> "Project":
-    from ..project import Project
+    from ..project.project import Project
 
     return Project.open(options.folder)
 

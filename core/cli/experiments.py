@@ -10,30 +10,30 @@ from ..experiments import adoption, tables
 from ..experiments.checking import parse_values
 from ..experiments.design import Design
 from ..experiments.folder import Experiment
-from ..experiments.lab import Lab
+from ..experiments.manager import ExperimentManager
 from ..experiments.schedule import in_words, total_seconds
-from .bar import progress_bar
+from .progress_bar import progress_bar
 
 _POLL_SECONDS = 0.25
 
 
 def run(options: Namespace) -> None:
-    lab = Lab(options.folder.expanduser())
+    manager = ExperimentManager(options.folder.expanduser())
     match options.action:
         case "show" if options.number is None:
-            _list(lab)
+            _list(manager)
         case "show":
-            _show(lab, lab.get(options.number), options.what)
+            _show(manager, manager.get(options.number), options.what)
         case "adopt":
-            _adopt(lab, lab.get(options.number), options.method)
+            _adopt(manager, manager.get(options.number), options.method)
         case "resume":
-            lab.resume(experiment := lab.get(options.number))
-            _follow(lab, experiment)
+            manager.resume(experiment := manager.get(options.number))
+            _follow(manager, experiment)
         case _:
-            experiment = lab.start(_design(options))
+            experiment = manager.start(_design(options))
             length = in_words(total_seconds(experiment.design, experiment.basis))
             print(f"Experiment {experiment.number} should take {length}.", file=sys.stderr)
-            _follow(lab, experiment)
+            _follow(manager, experiment)
 
 
 def _design(options: Namespace) -> Design:
@@ -46,7 +46,7 @@ def _design(options: Namespace) -> Design:
     return Design(options.action, **given)
 
 
-def _follow(lab: Lab, experiment: Experiment) -> None:
+def _follow(manager: ExperimentManager, experiment: Experiment) -> None:
     try:
         with progress_bar(0) as progress:
             while (status := experiment.status()).state == "running":
@@ -61,17 +61,17 @@ def _follow(lab: Lab, experiment: Experiment) -> None:
     if status.state != "done":
         ending = f"failed. {status.message}" if status.state == "failed" else f"was {status.state}."
         raise LinkwiseError(f"Experiment {experiment.number} {ending}")
-    _show(lab, experiment, "summary")
+    _show(manager, experiment, "summary")
 
 
-def _list(lab: Lab) -> None:
-    for experiment in reversed(lab.readable()):
+def _list(manager: ExperimentManager) -> None:
+    for experiment in reversed(manager.readable()):
         print(_heading(experiment))
-    if not lab.numbers():
+    if not manager.numbers():
         print("There are no experiments yet. Start with `linkwise experiment compare`.")
 
 
-def _show(lab: Lab, experiment: Experiment, what: str) -> None:
+def _show(manager: ExperimentManager, experiment: Experiment, what: str) -> None:
     runs = experiment.runs()
     if what != "summary":
         table = tables.each_run(runs) if what == "runs" else tables.over_training(runs)
@@ -88,18 +88,18 @@ def _show(lab: Lab, experiment: Experiment, what: str) -> None:
             lines.append(f"Kept: {kept}.")
     if methods := adoption.adoptable(experiment):
         offer = f"`linkwise experiment adopt` takes: {', '.join(methods)}."
-        lines.append(adoption.obstacle(lab.store, experiment) or offer)
+        lines.append(adoption.obstacle(manager.store, experiment) or offer)
     # A pipe on Windows may have no Greek letters.
     text, encoding = "\n".join(filter(None, lines)), sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "replace").decode(encoding))
 
 
-def _adopt(lab: Lab, experiment: Experiment, method: str) -> None:
-    version = adoption.adopt(lab.store, experiment, method)
+def _adopt(manager: ExperimentManager, experiment: Experiment, method: str) -> None:
+    version = adoption.adopt(manager.store, experiment, method)
     done = (
         f"Version {version.number} is now that of {version.method}: {version.moved:,} rows moved."
     )
-    print(done, adoption.caution(experiment, method) or "")
+    print(done, adoption.caution(experiment, method))
 
 
 def _heading(experiment: Experiment) -> str:

@@ -1,11 +1,10 @@
 """The commands and their flags."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
-from ..hosting import DEFAULT_HOME, LOOPBACK
-from .experiment_parser import add_experiment_actions
-from .scheduler_flag import add_scheduler
+from ..experiments.design import METHODS, USUAL_DEMO_ANSWERS, USUAL_STEPS
+from ..hosting.options import DEFAULT_HOME, LOOPBACK
 
 _DATA = "a table, an array or AnnData file, or a folder or zip of images or texts"
 _EXACT = "in CSV, leave text that looks like a formula as it is"
@@ -20,7 +19,7 @@ def parser() -> ArgumentParser:
     add("--home", type=Path, default=DEFAULT_HOME, metavar="DIR", help=where)
     add("--port", type=int, default=8501, metavar="N", help="default: %(default)s")
     add("--no-browser", action="store_true", help="do not open a browser")
-    add_scheduler(main)
+    _add_scheduler(main)
     _add_sharing(main)
     main.set_defaults(scheduler=None)
     commands = main.add_subparsers(dest="command", title="commands")
@@ -59,9 +58,9 @@ def parser() -> ArgumentParser:
     apply = command("apply", "label new data", model=model, data=_DATA, out=out)
     apply.add_argument("--exact", action="store_true", help=_EXACT)
     does = "compare methods, sweep a setting, tune SC-DEC, or run a demo"
-    add_experiment_actions(command("experiment", does))
+    _add_experiment_actions(command("experiment", does))
     for name in ("new", "append", "revise", "refine", "apply", "experiment"):
-        add_scheduler(commands.choices[name])
+        _add_scheduler(commands.choices[name])
     return main
 
 
@@ -126,3 +125,72 @@ def _lines(text: str) -> list[int]:
         return [int(each) for each in text.split(",")]
     except ValueError:
         raise ArgumentTypeError(f'"{text}" is not line numbers with commas between') from None
+
+
+def _add_experiment_actions(command: ArgumentParser) -> None:
+    actions = command.add_subparsers(dest="action", title="actions", required=True)
+
+    def action(name: str, does: str) -> ArgumentParser:
+        added = actions.add_parser(name, help=does, description=does)
+        added.add_argument("folder", type=Path, metavar="FOLDER")
+        return added
+
+    compare = action("compare", "run methods over several seeds")
+    compare.add_argument("--methods", metavar="M,M", help=f"of {', '.join(METHODS)} (default: all)")
+    _add_training(compare, seeds=3)
+
+    sweep = action("sweep", "try several values of one setting")
+    add = sweep.add_argument
+    add("setting", metavar="SETTING", help="lambda, gamma, m, pairs, batch or epochs")
+    add("--values", metavar="V,V", help="write --values=-1,1 if the first is negative")
+    add("--methods", metavar="M,M", help="default: sdec for lambda and pairs, else scdec")
+    _add_training(sweep, seeds=3)
+
+    does = "set SC-DEC's values one at a time, by the true labels or else by held-out answers"
+    _add_training(action("tune", does), seeds=1)
+    _add_simulation(
+        action("demo", "let a simulated expert answer, in a copy"), usual=USUAL_DEMO_ANSWERS
+    )
+
+    add = action("show", "list the experiments, or print one's results").add_argument
+    add("number", type=int, nargs="?", metavar="NUMBER")
+    things = "runs and training are CSV (default: %(default)s)"
+    add("--what", choices=("summary", "runs", "training"), default="summary", help=things)
+    resume = action("resume", "go on with an experiment that was stopped")
+    resume.add_argument("number", type=int, metavar="NUMBER")
+    add = action("adopt", "make a result the current version").add_argument
+    add("number", type=int, metavar="NUMBER")
+    add("method", metavar="METHOD", help="guided, sdec, scdec, dec or idec")
+    for name in ("compare", "sweep", "tune", "demo", "resume"):
+        _add_scheduler(actions.choices[name])
+
+
+def _add_training(action: ArgumentParser, seeds: int) -> None:
+    add = action.add_argument
+    add("--seeds", type=int, default=seeds, metavar="N", help="default: %(default)s")
+    _add_simulation(action, usual=None)
+    add(
+        "--epochs",
+        type=int,
+        metavar="N",
+        help="of pretraining (default: 50, or fewer for many rows)",
+    )
+    add(
+        "--steps",
+        type=int,
+        metavar="N",
+        help=f"the most in the clustering phase (default: {USUAL_STEPS})",
+    )
+
+
+def _add_simulation(action: ArgumentParser, usual: int | None) -> None:
+    add = action.add_argument
+    count = f"how many answers to simulate (default: {usual or 'take your own'})"
+    add("--simulate", dest="simulated", type=int, default=usual, metavar="N", help=count)
+    add("--wrong", type=float, metavar="SHARE", help="of simulated answers, up to 0.5 (default: 0)")
+
+
+def _add_scheduler(command: ArgumentParser) -> None:
+    # With a default, a command would overwrite an address that was given before its name.
+    does = "do the heavy work on this Dask cluster, such as tcp://10.0.0.5:8786"
+    command.add_argument("--scheduler", default=SUPPRESS, metavar="ADDRESS", help=does)

@@ -15,7 +15,7 @@ from .cells import Cells
 from .features.vectors import check_shape
 from .limits import MAX_ROWS, check_limit, check_table_size
 from .names import find_names, listing, similar_names
-from .readers.annotated import with_matrix_like
+from .readers.h5ad import with_matrix_like
 from .source import Matrix, Source
 from .values import as_text, is_numeric, is_vector
 

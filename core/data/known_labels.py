@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..records import Ints, Pair
+from ..records import Ints, NewAnswer
 from .truth import Classes
 
 _MOST_CLASSES = 300
@@ -17,7 +17,7 @@ def is_column(author: str) -> bool:
     return author == author_of(author.partition('"')[2][:-1])
 
 
-def pairs_from_labels(known: Classes, column: str, first_row: int = 0) -> list[Pair]:
+def pairs_from_labels(known: Classes, column: str, first_row: int = 0) -> list[NewAnswer]:
     """Pairs for the labelled rows from `first_row` on, which with the earlier ones say it all.
 
     Each row joins a random earlier one of its class, and is kept from one of another. The first
@@ -31,17 +31,17 @@ def pairs_from_labels(known: Classes, column: str, first_row: int = 0) -> list[P
     rows = np.flatnonzero(known.codes >= 0).tolist()
     draws = np.random.default_rng(0).random((len(rows), 3))
     members: dict[int, list[int]] = {}
-    pairs: list[Pair] = []
+    pairs: list[NewAnswer] = []
     for row, (same, which, other) in zip(rows, draws, strict=True):
         code = int(known.codes[row])
         others = [each for label, each in members.items() if label != code]
         if code not in members:
-            pairs += [Pair(each[0], row, "cannot", author_of(column)) for each in others]
+            pairs += [NewAnswer(each[0], row, "cannot", author_of(column)) for each in others]
         else:
-            pairs.append(Pair(_pick(members[code], same), row, "must", author_of(column)))
+            pairs.append(NewAnswer(_pick(members[code], same), row, "must", author_of(column)))
             if others:
                 apart = _pick(others[int(which * len(others))], other)
-                pairs.append(Pair(apart, row, "cannot", author_of(column)))
+                pairs.append(NewAnswer(apart, row, "cannot", author_of(column)))
         members.setdefault(code, []).append(row)
     return [pair for pair in pairs if pair.b >= first_row]
 

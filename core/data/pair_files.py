@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import LinkwiseError
-from ..records import Ints, Kind, Pair
+from ..records import AnswerKind, Ints, NewAnswer
 from .names import listing
 from .source import Source
 from .values import label_keys, without_point_zero
 
-_SPELLINGS: dict[Kind, tuple[str, ...]] = {
+_SPELLINGS: dict[AnswerKind, tuple[str, ...]] = {
     "must": ("must", "must link", "ml", "same", "same group", "yes", "true", "1"),
     "cannot": (
         "cannot",
@@ -44,7 +44,7 @@ def answers_with_ids(answers: pd.DataFrame, ids: "pd.Series[str] | None") -> pd.
 
 def read_pairs(
     table: Source, ids: "pd.Series[str] | None", rows: int, by: str | None
-) -> list[Pair]:
+) -> list[NewAnswer]:
     """All of the table's pairs, or an error. `ids` are the project's, if it has any."""
     names = {name.lower(): name for name in table.cells.names}
     kind_name = next((names[name] for name in _KIND_COLUMNS if name in names), None)
@@ -71,10 +71,12 @@ def read_pairs(
         raise LinkwiseError(f"Row {(a == b).argmax()} of the pairs links a row with itself.")
     authors = table.column(names["by"]).text.tolist() if "by" in names else [""] * len(a)
     found = zip(a.tolist(), b.tolist(), _kinds(table, kind_name), authors, strict=True)
-    return [Pair(one, other, kind, _unescaped(author) or by) for one, other, kind, author in found]
+    return [
+        NewAnswer(one, other, kind, _unescaped(author) or by) for one, other, kind, author in found
+    ]
 
 
-def _kinds(table: Source, name: str) -> list[Kind]:
+def _kinds(table: Source, name: str) -> list[AnswerKind]:
     column = table.column(name)
     spelled = label_keys(column.text).str.replace(r"(\w)[-_]", r"\1 ", regex=True)
     if (unknown := ~spelled.isin(_KIND_OF)).any():

@@ -11,13 +11,12 @@ from scipy import sparse
 from ..errors import LinkwiseError
 from ..records import Progress, no_progress
 from .column import Column
-from .giveaways import gives_away
 from .limits import MIN_ROWS
 from .names import find_names, listing
 from .numbers import read_numbers
 from .roles import ColumnReport, describe
 from .source import UNLEARNED, Matrix, Role, Source
-from .truth import Classes, read_classes
+from .truth import Classes, gives_away, read_classes
 from .values import label_keys
 
 _LABEL_NAMES = ("label", "labels", "class", "target", "true_label", "truth")

@@ -1,14 +1,19 @@
-"""Labels as classes. True labels are only ever scored against."""
+"""Labels as classes, and the columns that would give true labels away to the model."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.stats import entropy
 
 from ..errors import LinkwiseError
 from ..records import Ints
 from .values import NO_LABEL, label_keys, without_point_zero
+
+_SHARE = 0.95
+_LEAST_ROWS_A_VALUE = 3  # with fewer, a column fits any labels by chance
+_LEAST_ENTROPY = 0.3  # in nats: a column that is nearly constant gives little away
 
 
 class Classes(NamedTuple):
@@ -43,3 +48,20 @@ def read_classes(labels: "pd.Series[str]") -> Classes | None:
 def _numbers_first(pair: tuple[str, str]) -> tuple[bool, int, str]:
     name = pair[0]
     return (not name.isdecimal(), len(name) if name.isdecimal() else 0, name)
+
+
+def gives_away(values: "pd.Series[str] | np.ndarray", truth: Classes) -> bool:
+    """Whether the column all but fixes the label, or the label all but fixes the column."""
+    known = truth.codes >= 0
+    codes, distinct = pd.factorize(values[known], use_na_sentinel=False)
+    if max(len(distinct), len(truth.names)) * _LEAST_ROWS_A_VALUE > len(codes):
+        return False
+    labels = truth.codes[known]
+    of_column, of_label = _entropy(codes), _entropy(labels)
+    shared = of_column + of_label - _entropy(codes * len(truth.names) + labels)
+    lesser = min(of_column, of_label)
+    return bool(lesser > _LEAST_ENTROPY and shared > _SHARE * lesser)
+
+
+def _entropy(codes: Ints) -> float:
+    return float(entropy(np.unique(codes, return_counts=True)[1]))

@@ -1,6 +1,9 @@
-"""The methods as scikit-learn estimators. They need neither Streamlit, Plotly nor umap-learn."""
+"""The methods as scikit-learn estimators. They need neither Streamlit, Plotly nor umap-learn.
 
-from ..model.self_training import Refresh
+Users pickle them, so their modules and attributes keep their names.
+"""
+
+from ..model.published.self_training import Refresh
 from .autoencoder import Autoencoder
 from .constrained_kmeans import ConstrainedKMeans
 from .guided import GuidedClustering

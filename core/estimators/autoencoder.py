@@ -8,11 +8,11 @@ from typing import Any, Literal, Self
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from ..arguments import choice, device, integer
-from ..model.autoencoder import DROPPED_SHARE, WIDTHS, Pretraining, PretrainingPlan
 from ..model.devices import resolve_device
 from ..model.networks import Perceptron, to_array, to_tensor
+from ..model.published.autoencoder import DROPPED_SHARE, WIDTHS, Pretraining, PretrainingPlan
 from ..model.training import BATCH_ROWS, Descent
+from ..project.arguments import choice, device, integer
 from ..records import Arrays, Floats, Progress
 from . import checks, presets
 from .base import Embedder
@@ -46,7 +46,7 @@ class Autoencoder(Embedder):
 
     Each layer is trained alone for `layer_epochs`, then the whole for `epochs`. `layer_steps` and
     `steps` replace these with exact counts. Pass a fitted one to DEC, IDEC, SDEC or SCDEC as
-    `autoencoder`, and they start from a copy of it. docs/estimators.md lists every setting.
+    `autoencoder`, and they start from a copy of it. docs/reference.md lists every setting.
     """
 
     widths: tuple[int, ...] = WIDTHS

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arguments import path
+from ..project.arguments import path
 from ..records import Arrays, Progress
 from ..store.array_files import read_arrays, write_arrays
 from .checks import InputError

@@ -13,11 +13,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
-from ..arguments import integer
 from ..errors import LinkwiseError
-from ..records import Answers, Floats, Kind
+from ..project.arguments import integer
+from ..records import AnswerKind, Answers, Floats
 
-_ARGUMENT_OF: Mapping[Kind, str] = {
+_ARGUMENT_OF: Mapping[AnswerKind, str] = {
     "must": "must_link",
     "cannot": "cannot_link",
     "should": "should_link",
@@ -104,10 +104,13 @@ def row_shape(data: Any) -> tuple[int, ...]:
 
 
 def pairs(
-    estimator: object, given: Sequence[ArrayLike | None], known: Sequence[Kind], row_count: int
+    estimator: object,
+    given: Sequence[ArrayLike | None],
+    known: Sequence[AnswerKind],
+    row_count: int,
 ) -> Answers:
     """`fit`'s four kinds of pair, in its order, as answers."""
-    found: list[tuple[int, int, Kind]] = []
+    found: list[tuple[int, int, AnswerKind]] = []
     for (kind, name), listed in zip(_ARGUMENT_OF.items(), given, strict=True):
         ends = [] if listed is None else _row_pairs(listed, name, row_count)
         if ends and kind not in known:

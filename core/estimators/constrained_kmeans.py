@@ -10,8 +10,8 @@ from sklearn.base import ClusterMixin
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.metrics.pairwise import euclidean_distances
 
-from ..arguments import integer
 from ..model.kmeans import RESTARTS, fit_kmeans
+from ..project.arguments import integer
 from ..records import Answers, Floats, Ints
 from . import checks
 from .base import Estimator

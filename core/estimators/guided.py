@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin
 
-from ..arguments import device, integer
 from ..data.features.scaling import Scaling
-from ..model.guided import DEFAULTS
-from ..model.refinement import embed, predict, pretrain, refine
+from ..model.guided.training import DEFAULTS
+from ..model.prediction import embed, predict
+from ..model.pretraining import pretrain
+from ..model.refinement import refine
+from ..project.arguments import device, integer
 from ..records import Arrays, Clustering, Floats, Ints, Progress, Settings
 from . import checks
 from .base import Embedder
@@ -27,7 +29,7 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
     With `n_clusters=None` the number is found. `labels_` honours `must_link` and `cannot_link`
     wherever they can all hold; `predict` knows only the network, so it can differ on their rows.
     With `warm_start`, a further fit on the same rows keeps the pretraining and the cluster ids.
-    docs/guided.md has the method, and docs/estimators.md the settings.
+    docs/guided.md has the method, and docs/reference.md the settings.
     """
 
     n_clusters: int | None = None
@@ -68,13 +70,14 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         with reporting(self.progress) as progress:
             previous = self._clustering if warm else None
             if warm:
-                start = self._start
+                pretrained = self._start
             else:
-                start = pretrain(_scaled(rows, scaling).reshape(-1, *shape), settings, progress)
-            # The start holds all that this method reads of the rows.
-            clustering = refine(start["reduced"], start, answers, settings, previous, progress)
+                features = _scaled(rows, scaling).reshape(-1, *shape)
+                pretrained = pretrain(features, settings, progress)
+            # The pretrained model holds all that this method reads of the rows.
+            clustering = refine(rows, pretrained, answers, settings, previous, progress)
         self._scaling: Scaling = scaling
-        self._start: Arrays = start
+        self._start: Arrays = pretrained  # pickled estimators have it under this name
         self._clustering: Clustering = clustering
         self._fingerprint: int = fingerprint
         self._n_features_out = clustering.embedding.shape[1]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..arguments import choice
+from ..project.arguments import choice
 from .checks import input_errors
 
 Preset = Mapping[str, Any]

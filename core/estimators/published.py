@@ -1,12 +1,12 @@
-"""DEC, IDEC, SDEC and SC-DEC. docs/estimators.md lists their settings."""
+"""DEC, IDEC, SDEC and SC-DEC. docs/reference.md lists their settings."""
 
 import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..arguments import integer
-from ..model.pair_terms import DistanceTerm, MembershipTerm, PairTerm
-from ..model.self_training import IDEC_KL_WEIGHT, ClusteringPlan
+from ..model.published.pair_terms import DistanceTerm, MembershipTerm, PairTerm
+from ..model.published.self_training import IDEC_KL_WEIGHT, ClusteringPlan
+from ..project.arguments import integer
 from . import checks, presets
 from .self_training import SelfTrainedClustering
 

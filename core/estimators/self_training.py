@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin, clone
 from sklearn.frozen import FrozenEstimator
 
-from ..arguments import choice, device, integer
 from ..model.devices import resolve_device
 from ..model.kmeans import RESTARTS
 from ..model.networks import ClusterNetwork, Perceptron, to_array, to_tensor
-from ..model.pair_terms import PairTerm
-from ..model.self_training import (
+from ..model.published.pair_terms import PairTerm
+from ..model.published.self_training import (
     SETTLED_SHARE,
     ClusteringPlan,
     Refresh,
@@ -23,7 +22,8 @@ from ..model.self_training import (
     start_centres,
 )
 from ..model.training import BATCH_ROWS, Descent
-from ..records import Arrays, Floats, Ints, Kind, Progress, prefixed
+from ..project.arguments import choice, device, integer
+from ..records import AnswerKind, Arrays, Floats, Ints, Progress, prefixed
 from . import checks, presets
 from .autoencoder import Autoencoder, Pretrained
 from .base import Embedder
@@ -52,7 +52,7 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
     checkpoint: str | PathLike[str] | None = None
 
     _PRESETS: ClassVar[Mapping[str, presets.Preset]] = presets.DEC
-    _KINDS: ClassVar[tuple[Kind, ...]] = ()
+    _KINDS: ClassVar[tuple[AnswerKind, ...]] = ()
     _TRAINS_DECODER: ClassVar[bool] = False
 
     @classmethod
@@ -86,14 +86,14 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
 
         with reporting(self.progress) as progress:
             autoencoder = self.autoencoder_ if warm else self._pretrain(rows, seed, progress)
-            start = self._trained if warm else autoencoder._pretrained
-            inputs = start.inputs(rows)
-            x, encoder = to_tensor(inputs, where), Perceptron.load(start.encoder, where)
+            pretrained = self._trained if warm else autoencoder._pretrained
+            inputs = pretrained.inputs(rows)
+            x, encoder = to_tensor(inputs, where), Perceptron.load(pretrained.encoder, where)
             if warm and len(self.cluster_centers_) == clusters:
                 network = ClusterNetwork(encoder, to_tensor(self.cluster_centers_, where), 1.0)
             else:
                 network = start_centres(encoder, x, clusters, seed, restarts)
-            decoder = Perceptron.load(start.decoder, where) if self._TRAINS_DECODER else None
+            decoder = Perceptron.load(pretrained.decoder, where) if self._TRAINS_DECODER else None
             # Pairs draw from a generator of their own, so every method sees the same batches.
             earlier_steps = self.n_iter_ if warm else 0
             row_rng, pair_rng = np.random.default_rng([seed, earlier_steps]).spawn(2)
@@ -101,12 +101,14 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
             training = SelfTraining(network, decoder, pairs, x, plan, is_done, row_rng)
             causes = [
                 *(type(self).__name__, plan, term, self.tol, clusters, restarts, seed),
-                *(inputs, answers.a, answers.b, answers.kinds, *start.encoder.values()),
+                *(inputs, answers.a, answers.b, answers.kinds, *pretrained.encoder.values()),
             ]
             run_resumably(training, folder, causes, progress)
 
-        decoder_arrays = start.decoder if decoder is None else decoder.arrays()
-        self._trained: Pretrained = replace(start, encoder=encoder.arrays(), decoder=decoder_arrays)
+        decoder_arrays = pretrained.decoder if decoder is None else decoder.arrays()
+        self._trained: Pretrained = replace(
+            pretrained, encoder=encoder.arrays(), decoder=decoder_arrays
+        )
         self.autoencoder_: Autoencoder = autoencoder
         self.cluster_centers_: Floats = to_array(network.centres)
         self.history_ = training.history

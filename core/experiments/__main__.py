@@ -7,8 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from ..jobs.processes import exit_with_parent, line_to_parent, parents_dask
 from ..store.locks import holding
-from ..worker.children import line_to_parent, parents_dask, wait_for_parent
 from .folder import CANCEL_MARK, DESIGN_FILE, LOCK_FILE, Experiment
 
 _LOWEST_PRIORITY = 19
@@ -21,7 +21,7 @@ def main(folder: Path) -> None:
         _give_way()
         with to_parent:
             print("started", file=to_parent)
-        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        exit_with_parent()
         threading.Thread(target=_exit_when_unwanted, args=[folder], daemon=True).start()
 
         from .running import run  # slow: torch
@@ -42,11 +42,6 @@ def _give_way() -> None:
     # Linux may share the cores among sessions first, and this process has one of its own.
     with suppress(OSError):
         Path("/proc/self/autogroup").write_text(str(_LOWEST_PRIORITY))
-
-
-def _exit_with_parent() -> None:
-    wait_for_parent()
-    os._exit(0)
 
 
 def _exit_when_unwanted(folder: Path) -> None:

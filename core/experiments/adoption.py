@@ -2,19 +2,18 @@
 
 from dataclasses import replace
 
-from .. import results
-from ..arguments import choice
 from ..errors import LinkwiseError
-from ..guidance.fixes import Fixes
+from ..evidence.fixes import Fixes
+from ..project import versions
+from ..project.arguments import choice
+from ..project.state import ProjectState
 from ..records import METHODS, section
 from ..store.array_files import read_arrays
-from ..store.folder import Store
+from ..store.store import Store
 from ..store.versions import Version
-from ..worker import refining
-from .catalogue import TITLES, USING_ANSWERS
-from .design import Variation
+from .design import TITLES, USING_ANSWERS, Variation, learns_from_labels
 from .folder import Experiment
-from .lab import KEPT_WITH_RESULTS
+from .manager import KEPT_WITH_RESULTS
 from .tuner import recorded_turns
 
 
@@ -38,9 +37,9 @@ def adoptable(experiment: Experiment) -> dict[str, int]:
 def obstacle(store: Store, experiment: Experiment) -> str | None:
     """Why none of its results can be adopted just now."""
     data = store.data()
-    if data.edition != experiment.basis.edition:
+    if data.features_id != experiment.basis.features_id:
         return "The project's data has changed since. Start a new experiment."
-    if store.versions.current(data.edition) is None:
+    if store.versions.current(data.features_id) is None:
         return "Refine the project once before adopting a result."
     fixes = Fixes(store.log.standing().fixes, data.rows)
     if fixes.placing or fixes.aside.any():
@@ -64,31 +63,33 @@ def adopt(store: Store, experiment: Experiment, name: str) -> Version:
     result = read_arrays(experiment.result_file(place))
     # The present version's regions stay, so that questions follow the user's answers alone.
     clustering = replace(
-        store.versions.clustering(results.current_version(store)),
+        ProjectState(store).current().clustering,
         method=method,
         labels=result["labels"],
         confidence=result["confidence"],
         embedding=result["embedding"],
         network=section(result, "network"),
         error_rate=None,
+        learned_from_labels=learns_from_labels(experiment.design, basis, method),
     )
     settings = store.settings()
     settings = replace(settings, method=method, clusters=settings.clusters and basis.clusters)
     # Held-out answers, simulated ones and unused fixes leave the log still to be taken in.
     took_all = experiment.design.simulated is None and basis.labelled and not basis.fixes
     last_event = basis.last_event if took_all else 0
-    return refining.adopt(store, clustering, settings, basis.edition, last_event)
+    return versions.adopt(store, clustering, settings, basis.features_id, last_event)
 
 
-def caution(experiment: Experiment, method: str) -> str | None:
+def caution(experiment: Experiment, method: str) -> str:
     """What someone who adopts this result should know."""
-    if experiment.design.simulated is not None and method in USING_ANSWERS:
-        return (
-            "It learned from simulated answers, so the true labels have shaped it. They stay out "
-            "of your log, and the next refinement trains on your answers alone."
+    design, said = experiment.design, []
+    if learns_from_labels(design, experiment.basis, method):
+        said.append("The true labels have shaped it, as it and later versions will say.")
+    if design.simulated is not None and method in USING_ANSWERS:
+        said.append("Its simulated answers stay out of your log.")
+    if method in ("sdec", "scdec"):
+        said.append(
+            "The next refinement goes on from it with your answers, the project's settings and "
+            "the few-answer weighting."
         )
-    if experiment.design.kind == "tune":
-        return (
-            "The next refinement goes on from it with the project's settings, not the tuned ones."
-        )
-    return None
+    return " ".join(said)

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from ..arguments import choice, integer
 from ..errors import LinkwiseError
-from .catalogue import (
+from ..project.arguments import choice, integer
+from .design import (
     METHODS,
     MOST_EPOCHS,
     MOST_PAIRS,
@@ -12,8 +12,10 @@ from .catalogue import (
     TITLES,
     USING_ANSWERS,
     USUAL_BATCH,
+    Basis,
+    Design,
+    pairs_of,
 )
-from .design import Basis, Design, pairs_of
 from .tuner import BATCHES, FUZZIFIERS, multiples
 
 MOST_SEEDS = 20

@@ -5,18 +5,16 @@ results, and the system frees that lock when its holder dies, which is how an in
 """
 
 import json
-import shutil
 import time
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self
-from uuid import uuid4
 
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..files import explained_os_errors, replacing
+from ..files import building, explained_os_errors, replacing
 from ..records import KINDS, Answers, Arrays
 from ..store.array_files import read_arrays, write_arrays
 from ..store.locks import holding
@@ -43,43 +41,26 @@ class Experiment:
         saved = _read(folder / DESIGN_FILE)
         design = Design(**saved["design"])
         self.design = replace(design, methods=tuple(design.methods), values=tuple(design.values))
-        self.basis = Basis(**saved["basis"])
+        self.basis = Basis(features_id=saved["basis"].pop("edition"), **saved["basis"])
         self.began: float = saved["began"]
 
     @classmethod
     def create(cls, folder: Path, design: Design, basis: Basis, answers: Answers) -> Self:
-        """Built under a hidden name and then renamed: it is whole or absent."""
-        draft = folder.with_name(f".{uuid4().hex}.part")
+        saved_basis = asdict(basis)
+        saved_basis["edition"] = saved_basis.pop("features_id")
         kinds = np.array([KINDS.index(kind) for kind in answers.kinds], np.int8)
-        with explained_os_errors(f'create "{folder}"'):
-            try:
-                _write(
-                    draft / DESIGN_FILE,
-                    design=asdict(design),
-                    basis=asdict(basis),
-                    began=time.time(),
-                )
-                _write(draft / "runs.json", runs=[])
-                _write(draft / "status.json", status=asdict(Status()))
-                ends = {
-                    "ids": answers.ids,
-                    "a": answers.a,
-                    "b": answers.b,
-                    "people": answers.people,
-                }
-                write_arrays(draft / "answers.safetensors", {**ends, "kinds": kinds})
-                draft.rename(folder)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
+        with building(folder) as draft:
+            _write(draft / DESIGN_FILE, design=asdict(design), basis=saved_basis, began=time.time())
+            _write(draft / "runs.json", runs=[])
+            _write(draft / "status.json", status=asdict(Status()))
+            write_arrays(draft / "answers.safetensors", {**vars(answers), "kinds": kinds})
         return cls(folder)
 
     def answers(self) -> Answers:
         """The user's, as they stood when it began."""
         saved = read_arrays(self.folder / "answers.safetensors")
-        people = saved.get("people", np.zeros_like(saved["ids"]))
-        return Answers(
-            saved["ids"], saved["a"], saved["b"], np.array(KINDS)[saved["kinds"]], people
-        )
+        saved.setdefault("people", np.zeros_like(saved["ids"]))
+        return Answers(**saved | {"kinds": np.array(KINDS)[saved["kinds"]]})
 
     def runs(self) -> list[Run]:
         return [Run(**run) for run in _read(self.folder / "runs.json")["runs"]]

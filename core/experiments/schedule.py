@@ -1,11 +1,22 @@
-"""The runs that a design calls for, in order, and roughly how long each takes."""
+"""The runs that a design calls for, in order, how long they should take, and how far they are."""
 
 import math
+import time
 from itertools import product
 
 from . import tuner
-from .catalogue import ON_AUTOENCODER, SELF_TRAINED, USUAL_BATCH
-from .design import Basis, Design, Run, Variation, pairs_of, seeds_of
+from .design import (
+    ON_AUTOENCODER,
+    SELF_TRAINED,
+    USUAL_BATCH,
+    Basis,
+    Design,
+    Run,
+    Variation,
+    pairs_of,
+    seeds_of,
+)
+from .folder import Experiment, Status
 
 DEMO_ROUND = 5  # answers between two refinements
 DEMO_PAUSE_SECONDS = 0.6
@@ -18,6 +29,8 @@ _GUIDED_STEP_SECONDS = 0.008
 _DEMO_REFINEMENT_SECONDS = 3.0
 # Beside DEC's: pairs have a batch of their own, and IDEC has a decoder.
 _STEP_COSTS = {"dec": 1.0, "idec": 2.4, "sdec": 1.5, "scdec": 1.7}
+_REPORT_SECONDS = 0.5
+_TRUSTED_SECONDS = 5.0  # the estimate weighs as much as this much experience
 
 
 def planned_runs(design: Design, basis: Basis) -> list[Run]:
@@ -50,10 +63,10 @@ def seconds_of_runs(design: Design, basis: Basis) -> list[float]:
     seconds, pretrained = [], set()
     for run in runs:
         epochs = run.variation.get("epochs", design.epochs or 0)
-        start = run.seed, "guided" if run.method == "guided" else epochs
+        key = run.seed, "guided" if run.method == "guided" else epochs
         seconds.append(_training_seconds(run, design, basis))
-        if run.method in (*ON_AUTOENCODER, "guided") and start not in pretrained:
-            pretrained.add(start)
+        if run.method in (*ON_AUTOENCODER, "guided") and key not in pretrained:
+            pretrained.add(key)
             seconds[-1] += _pretraining_seconds(run.method, epochs, basis)
     return seconds
 
@@ -94,3 +107,35 @@ def _pretraining_seconds(method: str, epochs: float, basis: Basis) -> float:
 
 def _seconds_a_row(basis: Basis) -> float:
     return _SECONDS_A_WEIGHT_AND_ROW * (500 * basis.features + 1_270_000)
+
+
+class ExperimentProgress:
+    """Records how far an experiment is, and how long it has left at the pace it has shown."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        self._expected = seconds_of_runs(experiment.design, experiment.basis)
+        self._first = self._place = len(experiment.runs())
+        self._began = self._run_began = time.monotonic()
+        self._next_report = self._fraction = 0.0
+        self._title = ""
+
+    def begin_run(self, place: int, title: str) -> None:
+        self._place, self._title, self._run_began = place, title, time.monotonic()
+
+    def __call__(self, stage: str, fraction: float) -> None:
+        if (now := time.monotonic()) < self._next_report:
+            return
+        self._next_report = now + _REPORT_SECONDS
+        expected, place = self._expected, self._place
+        done_here = sum(expected[self._first : place]) + _TRUSTED_SECONDS
+        slowness = (self._run_began - self._began + _TRUSTED_SECONDS) / done_here
+        of_this_run = min(
+            (now - self._run_began) / slowness, 0.9 * sum(expected[place : place + 1])
+        )
+        slowness = (now - self._began + _TRUSTED_SECONDS) / (done_here + of_this_run)
+        done = sum(expected[:place]) + of_this_run
+        self._fraction = max(self._fraction, min(done / sum(expected), 1))
+        doing = f"{stage}, {fraction:.0%}" if fraction else stage
+        left = slowness * (sum(expected) - done)
+        self._experiment.report(Status("running", f"{self._title}: {doing}", self._fraction, left))

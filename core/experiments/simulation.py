@@ -1,39 +1,42 @@
-"""Answers that are made up from the true labels."""
+"""Answers that are simulated from the true labels, for experiments, benchmarks and tests."""
 
-from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..records import Answers, Ints
+from ..records import AnswerKind, Answers, Ints
+
+if TYPE_CHECKING:
+    from ..project.project import Project
 
 AUTHOR = "simulated"
 
 
-def simulated_answerer(
-    truth: Ints, wrong: float, rng: np.random.Generator
-) -> Callable[[int, int], bool]:
-    """Says whether two rows share a class, and is wrong at random with chance `wrong`."""
-    return lambda a, b: bool(truth[a] == truth[b]) != (rng.random() < wrong)
+class SimulatedAnswerer:
+    """Knows each row's true class, and gets each answer wrong with the chance `wrong`."""
 
+    def __init__(
+        self, truth: Ints, wrong: float = 0.0, seed: int | np.random.Generator = 0
+    ) -> None:
+        self._truth, self._wrong, self._rng = truth, wrong, np.random.default_rng(seed)
 
-def simulated_pairs(truth: Ints, count: int, seed: int) -> tuple[Ints, Ints]:
-    """`count` random pairs of different rows: those of one class, and those of two."""
-    pairs = _random_pairs(len(truth), count, seed)
-    same = truth[pairs[:, 0]] == truth[pairs[:, 1]]
-    return pairs[same], pairs[~same]
+    def kind(self, a: int, b: int) -> AnswerKind:
+        """A firm answer, or "unsure" if either row has no true label."""
+        if min(self._truth[a], self._truth[b]) < 0:
+            return "unsure"
+        is_same = (self._truth[a] == self._truth[b]) != (self._rng.random() < self._wrong)
+        return "must" if is_same else "cannot"
 
+    def answer_next(self, project: "Project") -> bool:
+        """Answer the pair that the project suggests. False if none is left."""
+        for question in (asked := project.questions(by=AUTHOR)):
+            project.answer(question.a, question.b, self.kind(question.a, question.b), by=AUTHOR)
+        return bool(asked)
 
-def simulated_answers(truth: Ints, count: int, wrong: float, seed: int) -> Answers:
-    """Firm answers on `count` random pairs of the rows that have a true label."""
-    labelled = np.flatnonzero(truth >= 0)
-    pairs = labelled[_random_pairs(len(labelled), count, seed)].tolist()
-    same = simulated_answerer(truth, wrong, np.random.default_rng(seed))
-    return Answers.of(
-        (id, a, b, "must" if same(a, b) else "cannot") for id, (a, b) in enumerate(pairs)
-    )
-
-
-def _random_pairs(rows: int, count: int, seed: int) -> Ints:
-    rng = np.random.default_rng([seed, count])
-    first = rng.integers(rows, size=count)
-    return np.stack([first, (first + rng.integers(1, rows, size=count)) % rows], axis=1)
+    def answer_random_pairs(self, count: int, seed: int) -> Answers:
+        """On `count` pairs of different rows that have a true label."""
+        rows, rng = np.flatnonzero(self._truth >= 0), np.random.default_rng([seed, count])
+        first = rng.integers(len(rows), size=count)
+        second = (first + rng.integers(1, len(rows), size=count)) % len(rows)
+        pairs = zip(rows[first].tolist(), rows[second].tolist(), strict=True)
+        return Answers.of((id, a, b, self.kind(a, b)) for id, (a, b) in enumerate(pairs))

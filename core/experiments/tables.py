@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..data.names import counted
-from .catalogue import ON_AUTOENCODER, SELF_TRAINED, SETTINGS, TITLES
-from .design import Run, Variation
+from .design import ON_AUTOENCODER, SELF_TRAINED, SETTINGS, TITLES, Run, Variation
 from .folder import Experiment
 from .tuner import measure_of, recorded_turns
 
@@ -42,6 +41,8 @@ def conditions(experiment: Experiment) -> str:
         parts.append(counted(design.epochs or 0, "epoch"))
     if methods & {*SELF_TRAINED}:
         parts.append(f"up to {counted(design.steps, 'step')}")
+    if methods & {"sdec", "scdec"}:
+        parts.append("paper weighting")
     return " · ".join(parts + ["your fixes are not used"] * bool(basis.fixes))
 
 

@@ -1,18 +1,26 @@
-"""SC-DEC's tuner: it sets one value at a time, and keeps the one with the best score."""
+"""SC-DEC's tuner: it sets one value at a time, and keeps the one with the best score.
+
+Without true labels, that score comes from answers that the training never saw.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from .catalogue import SETTINGS, USUAL_BATCH
-from .design import Basis, Design, Run, Variation
+import numpy as np
+
+from ..errors import LinkwiseError
+from ..records import Answers, Ints
+from .design import SETTINGS, USUAL_BATCH, Basis, Design, Run, Variation
 
 FUZZIFIERS = (1.2, 1.5, 1.7, 2.0, 3.0)
 BATCHES = (64, 128, 256, 512)
 _GAMMAS = (-1000, -100, -10, -1, 1, 10, 100, 1000)
 _PAIR_MULTIPLES = (0.1, 0.3, 0.5, 1, 1.5, 2)
 _EPOCH_MULTIPLES = (0.4, 1, 2)
+LEAST_OF_EACH = 6
+_ONE_IN = 3
 
 
 @dataclass(frozen=True)
@@ -66,3 +74,28 @@ def recorded_turns(design: Design, basis: Basis, runs: Sequence[Run]) -> list[Tu
 def mean_score(runs: Sequence[Run], basis: Basis) -> float:
     """A value that diverges with any seed loses."""
     return fmean(run.scores.get(measure_of(basis), -math.inf) for run in runs)
+
+
+def split_held_out(answers: Answers, seed: int) -> tuple[Answers, Answers]:
+    """Those to train on, and a third of the pairs of each verdict to score on.
+
+    All answers on one pair stay on one side.
+    """
+    ends = np.sort(np.c_[answers.a, answers.b], axis=1)
+    first, pair_of = np.unique(ends, axis=0, return_index=True, return_inverse=True)[1:]
+    verdicts = [np.flatnonzero(answers.together[first] == same) for same in (True, False)]
+    if min(map(len, verdicts)) < LEAST_OF_EACH:
+        raise LinkwiseError(
+            f"Without true labels the tuner needs {LEAST_OF_EACH} pairs answered as the same and "
+            f"{LEAST_OF_EACH} as different. There are {len(verdicts[0])} and {len(verdicts[1])}. "
+            "Answer some more first."
+        )
+    rng = np.random.default_rng(seed)
+    held = np.isin(pair_of, np.concatenate([rng.permutation(v)[::_ONE_IN] for v in verdicts]))
+    return answers[~held], answers[held]
+
+
+def held_out_agreement(held: Answers, labels: Ints) -> float:
+    """The mean of the shares of "same" and of "different" that hold. One cluster gets a half."""
+    holds = held.hold_in(labels)
+    return float(holds[held.together].mean() + holds[~held.together].mean()) / 2

@@ -1,5 +1,9 @@
-"""Features to network inputs: centred, reduced if asked, and scaled so that ‖x‖²/d ≈ 1."""
+"""Features to network inputs: centred, reduced if asked, and scaled so that ‖x‖²/d ≈ 1.
 
+`guided` describes images by their edges, which tell shapes apart far better than pixels do.
+"""
+
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,10 +12,10 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
+from torch.nn.functional import conv2d, normalize, pad
 
 from ..records import Arrays, Floats
-from .images import edges_and_colours
-from .memory import chunk_rows
+from .devices import chunk_rows
 from .networks import to_array, to_tensor
 
 _FITTED_ROWS = 20_000
@@ -24,6 +28,10 @@ WHITENING = 0.5
 LEAST_SUPPORT = 0.1
 _SUPPORT_ROWS = 1000
 _WHITENING_ROWS = 4000
+_CELLS = 6
+_DIRECTIONS = 12
+_LONGEST_SIDE = 32
+_SOBEL = ((-1.0, 0.0, 1.0), (-2.0, 0.0, 2.0), (-1.0, 0.0, 1.0))
 
 
 def fit_plain_inputs(features: Floats, rng: np.random.Generator) -> Arrays:
@@ -145,3 +153,35 @@ def _whitening(sample: Floats, rng: np.random.Generator) -> Floats:
     # Few rows give a poor estimate, which the floor then outweighs.
     floor = 0.1 + sample.shape[1] / len(rows)
     return np.asarray(directions / (variances / variances.mean() + floor) ** WHITENING)
+
+
+def edges_and_colours(images: Tensor) -> tuple[Tensor, Tensor]:
+    """For each cell of a coarse grid, the strength of its edges by direction, and its colour.
+
+    `images` is `(rows, height, width, channels)`. The edges are a histogram of oriented gradients.
+    """
+    images = images.permute(0, 3, 1, 2)
+    if max(images.shape[2:]) > _LONGEST_SIDE:
+        images = _pool(images, _LONGEST_SIDE)
+    sobel = images.new_tensor(_SOBEL)
+    grey = pad(images.mean(1, keepdim=True), (1, 1, 1, 1), mode="replicate")
+    across, down = conv2d(grey, torch.stack([sobel, sobel.T])[:, None]).chunk(2, dim=1)
+    step = 2 * math.pi / _DIRECTIONS
+    angles = step * torch.arange(_DIRECTIONS, device=images.device)[:, None, None]
+    # An edge counts for the two directions next to its own.
+    along = across * angles.cos() + down * angles.sin()
+    strength = (along - math.cos(step) * across.hypot(down)).relu()
+    edges = normalize(_pool(strength, _CELLS).flatten(1).sqrt())
+    return edges, _pool(images, _CELLS).flatten(1)
+
+
+def _pool(images: Tensor, cells: int) -> Tensor:
+    """Blurred means over a grid, so that a small shift makes a small change."""
+
+    def weights(pixels: int) -> Tensor:
+        count = min(cells, pixels)
+        places = (torch.arange(pixels, device=images.device) + 0.5) * count / pixels
+        centres = torch.arange(count, device=images.device) + 0.5
+        return (-2 * (places - centres[:, None]).square()).softmax(1)
+
+    return weights(images.shape[2]) @ (images @ weights(images.shape[3]).T)

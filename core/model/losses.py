@@ -5,6 +5,7 @@ from torch import Tensor
 
 # Keeps the repulsion of two rows at one spot finite.
 _CLOSEST = 0.02
+_REPULSION = 5.0
 
 
 def squared_distances(left: Tensor, right: Tensor) -> Tensor:
@@ -47,8 +48,8 @@ def membership_term(log_q_a: Tensor, log_q_b: Tensor, together: Tensor, fuzzifie
     return torch.where(together, -shared, shared)
 
 
-def neighbour_loss(z: Tensor, z_neighbour: Tensor, repulsion: float) -> Tensor:
+def neighbour_loss(z: Tensor, z_neighbour: Tensor) -> Tensor:
     """UMAP's loss on a batch of graph edges. The other edges' ends are the negative samples."""
     pull = (z - z_neighbour).square().sum(1).log1p().mean()
     push = (squared_distances(z, z_neighbour) + _CLOSEST).reciprocal().log1p()
-    return pull + repulsion * (push.sum() - push.diagonal().sum()) / push.numel()
+    return pull + _REPULSION * (push.sum() - push.diagonal().sum()) / push.numel()

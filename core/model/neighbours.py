@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..guidance.graph import neighbour_graph
-from ..memo import while_array_lives
+from ..caching import while_array_lives
+from ..grouping.graph import neighbour_graph
 from ..records import Ints, Progress
-from .memory import chunk_rows
+from .devices import chunk_rows
 from .networks import to_array, to_tensor
 
 _MOST_NEIGHBOURS = 15

@@ -10,10 +10,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ..memo import while_array_lives
+from ..caching import while_array_lives
 from ..records import Arrays, Floats, prefixed, section
+from .devices import chunk_rows
 from .losses import log_assignment
-from .memory import chunk_rows
 
 
 def to_tensor(values: NDArray[Any], device: torch.device) -> Tensor:

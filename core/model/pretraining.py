@@ -1,26 +1,146 @@
-"""The two ways that a project starts an encoder, before there are clusters or answers."""
+"""The slow part of a method, done once for a project's features.
+
+It depends on neither the answers nor the number of clusters.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+import torch
 from torch import Tensor
 
-from ..records import Ints, Progress
-from .autoencoder import EMBEDDING_STAGE, Pretraining, PretrainingPlan
-from .losses import neighbour_loss
-from .neighbours import edge_sampler
-from .networks import Perceptron, to_tensor
+from ..evidence.fixes import Fixes
+from ..grouping.regions import Regions, cut_regions
+from ..records import Answers, Arrays, Floats, Ints, Method, Progress, Settings, prefixed, section
+from .devices import resolve_device, within_memory
+from .inputs import apply_inputs, fit_plain_inputs, fit_reduced_inputs
+from .kmeans import repeatable_sums
+from .losses import neighbour_loss, squared_distances
+from .neighbours import distinct_rows, edge_sampler, nearest_neighbours
+from .networks import Perceptron, chunks, resident, to_array, to_tensor
+from .published.autoencoder import EMBEDDING_STAGE, Pretraining, PretrainingPlan
+from .sample import SAMPLE_ROWS, TrainingSample
 from .training import BATCH_ROWS, Descent, Training
 
-REPULSION = 5.0
+COMPONENTS = 64
+REGIONS = 320
+_LEAST_REGIONS_A_CLUSTER = 3
 MOST_STEPS = 2000
 RATE = 3e-3
 _NEIGHBOUR_WIDTHS = (256, 256, 256, 16)
+
+
+@dataclass(frozen=True)
+class PretrainedModel:
+    """The papers' methods share one, with an autoencoder. `guided` has its own."""
+
+    inputs: Arrays
+    reduced: Floats  # each row's inputs under `guided`: they are small, and slow to compute
+    encoder: Arrays
+    decoder: Arrays  # empty for `guided`
+    neighbours: Ints
+    regions: Regions
+
+    @classmethod
+    def learn(
+        cls,
+        features: Floats,
+        method: Method,
+        device: torch.device,
+        rng: np.random.Generator,
+        progress: Progress,
+    ) -> Self:
+        inputs = fit_reduced_inputs(features, COMPONENTS, device, rng)
+        reduced = apply_inputs(inputs, features, device)
+        sample = TrainingSample(
+            np.sort(rng.permutation(len(features))[:SAMPLE_ROWS]), len(features)
+        )
+        sampled = reduced[to_tensor(sample.rows, device)]
+        # Copies count once, or they would fill each other's lists.
+        neighbours = nearest_neighbours(reduced, sample.rows[distinct_rows(sampled)], progress)
+        if method == "guided":
+            encoder = _pretrain_on_neighbours(sampled, sample.neighbours(neighbours), rng, progress)
+            decoder, z = None, encoder.embed(reduced)
+        else:
+            inputs = fit_plain_inputs(features, rng)
+            x = apply_inputs(inputs, features, device)
+            encoder, decoder = _pretrain_autoencoder(x, rng, progress)
+            z = encoder.embed(x)
+        progress("Cutting regions", 0)
+        regions = _cut(reduced, z, neighbours, sample, REGIONS, rng)
+        weights = encoder.arrays(), decoder.arrays() if decoder else {}
+        return cls(inputs, to_array(reduced), *weights, neighbours, regions)
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        return cls(
+            section(arrays, "inputs"),
+            arrays["reduced"],
+            section(arrays, "encoder"),
+            section(arrays, "decoder"),
+            arrays["neighbours"],
+            Regions.load(section(arrays, "regions")),
+        )
+
+    def arrays(self) -> Arrays:
+        return {
+            **prefixed("inputs", self.inputs),
+            **prefixed("encoder", self.encoder),
+            **prefixed("decoder", self.decoder),
+            **prefixed("regions", self.regions.arrays()),
+            "reduced": self.reduced,
+            "neighbours": self.neighbours,
+        }
+
+    def regions_for(self, clusters: int | None, x: Tensor, seed: int) -> Regions:
+        """Its own regions, or finer ones where so many clusters need them."""
+        needed = _LEAST_REGIONS_A_CLUSTER * (clusters or 0)
+        if needed <= REGIONS:
+            return self.regions
+        z = Perceptron.load(self.encoder, x.device).embed(x)
+        reduced = resident(self.reduced, x.device)
+        sample = TrainingSample.on(self.neighbours, self.regions, Answers.of([]), Fixes([], len(x)))
+        return _cut(reduced, z, self.neighbours, sample, needed, np.random.default_rng(seed))
+
+
+def pretrain(features: Floats, settings: Settings, progress: Progress) -> Arrays:
+    """A `PretrainedModel` as arrays, to store."""
+
+    def learn(device: torch.device) -> PretrainedModel:
+        rng = np.random.default_rng(settings.seed)
+        return PretrainedModel.learn(features, settings.method, device, rng, progress)
+
+    return within_memory(learn, resolve_device(settings.device))[0].arrays()
+
+
+def _cut(
+    x: Tensor,
+    z: Tensor,
+    neighbours: Ints,
+    sample: TrainingSample,
+    count: int,
+    rng: np.random.Generator,
+) -> Regions:
+    """Regions of the sample's rows. Every other row joins the nearest."""
+    rows = to_tensor(sample.rows, x.device)
+    sampled = to_array(x[rows]), to_array(z[rows]), sample.neighbours(neighbours)
+    with repeatable_sums():
+        regions = cut_regions(*sampled, distinct_rows(x[rows]), count, rng)
+    if sample.is_whole:
+        return regions
+    centres = to_tensor(regions.centres, z.device)
+    nearest = torch.cat([squared_distances(chunk, centres).argmin(1) for chunk in chunks(z)])
+    of_row = to_array(nearest.int())
+    of_row[sample.rows] = regions.of_row
+    return replace(regions, of_row=of_row, typical=sample.rows[regions.typical])
 
 
 def _steps(rows: int, epochs: int, least: int, most: int) -> int:
     return int(np.clip(epochs * rows // BATCH_ROWS, least, most))
 
 
-def pretrain_on_neighbours(
+def _pretrain_on_neighbours(
     x: Tensor, neighbours: Ints, rng: np.random.Generator, progress: Progress
 ) -> Perceptron:
     """A small encoder that keeps each row near its neighbours."""
@@ -30,14 +150,14 @@ def pretrain_on_neighbours(
 
     def loss_at(step: int) -> Tensor:
         z, z_neighbour = encoder.of_rows(x, ends[step]).chunk(2)
-        return neighbour_loss(z, z_neighbour, REPULSION)
+        return neighbour_loss(z, z_neighbour)
 
     training = Training([*encoder.parameters()], Descent("adam", RATE, anneal=True), [rng])
     training.run(loss_at, steps, EMBEDDING_STAGE, progress)
     return encoder
 
 
-def pretrain_autoencoder(
+def _pretrain_autoencoder(
     x: Tensor, rng: np.random.Generator, progress: Progress
 ) -> tuple[Perceptron, Perceptron]:
     """The papers' encoder and decoder, on a schedule short enough to wait for."""

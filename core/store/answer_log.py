@@ -3,6 +3,7 @@
 import sqlite3
 import threading
 import time
+import zlib
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -10,11 +11,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from ..errors import LinkwiseError
-from ..records import Answer, Answers, Fix, Kind, Pair
+from ..records import Answer, AnswerKind, Answers, Fix, Ints, NewAnswer
 from .database import Database, note_change
-from .fix_rows import insert_fix, read_fix
 from .replay import Event, Replay, Whose
+
+_SETS = ("rows", "peers", "rivals", "strays", "overruled")
 
 
 @dataclass(frozen=True)
@@ -34,29 +38,29 @@ class AnswerLog:
         self._replay = Replay()
         self._standing = Standing(0, [], Answers.of([]), [])
 
-    def add(self, a: int, b: int, kind: Kind, by: str | None, key: str | None) -> int:
+    def add(self, a: int, b: int, kind: AnswerKind, by: str | None, key: str | None) -> int:
         with self._database.writing() as connection:
             if earlier := _event_with(connection, key, "answer"):
                 return earlier[0]
             return _append(connection, "answer", key=key, answer=(a, b, kind), by=by)
 
-    def add_new(self, pairs: Sequence[Pair]) -> int:
+    def add_new(self, pairs: Sequence[NewAnswer]) -> int:
         """Store, all at once, those that do not stand already. Returns how many that is."""
         with self.replacing(None, pairs) as (_, count):
             return count
 
     @contextmanager
     def replacing(
-        self, author: str | None, pairs: Sequence[Pair]
+        self, author: str | None, pairs: Sequence[NewAnswer]
     ) -> Iterator[tuple[sqlite3.Connection, int]]:
         """As `add_new`, after retracting an `author`'s answers, in a transaction left open."""
         with self._replayed(writing=True) as connection:
-            standing: Counter[Pair] = Counter()
+            standing: Counter[NewAnswer] = Counter()
             for answer in self._now().records:
                 if author is not None and answer.by == author:
                     _append(connection, "retract", target=answer.id)
                 else:
-                    standing[_ordered(Pair(*answer[1:5]))] += 1
+                    standing[_ordered(NewAnswer(*answer[1:5]))] += 1
             count = 0
             for pair in pairs:
                 standing[_ordered(pair)] -= 1
@@ -65,7 +69,7 @@ class AnswerLog:
                     count += 1
             yield connection, count
 
-    def change(self, answer_id: int, kind: Kind, by: str | None, key: str | None) -> int:
+    def change(self, answer_id: int, kind: AnswerKind, by: str | None, key: str | None) -> int:
         """A new answer about the same pair takes its place, in one event."""
         with self._replayed(writing=True) as connection:
             if earlier := _event_with(connection, key, "answer"):
@@ -87,7 +91,7 @@ class AnswerLog:
                     event = earlier[0]
                 elif self._now().fixes == seen.fixes:
                     event = _append(connection, "fix", key=key, by=by)
-                    insert_fix(connection, event, fix)
+                    _insert_fix(connection, event, fix)
         with self._replayed():
             stored = self._replay.given[event]
         assert isinstance(stored, Fix)
@@ -232,12 +236,12 @@ class AnswerLog:
                 if action == "answer":
                     given = Answer(event, a, b, kind, by, at)
                 elif action == "fix":
-                    given = read_fix(connection, event, by, at)
+                    given = _read_fix(connection, event, by, at)
                 self._replay.take(Event(event, action, target, by, whose), given)
             yield connection
 
 
-def _ordered(pair: Pair) -> Pair:
+def _ordered(pair: NewAnswer) -> NewAnswer:
     return pair._replace(a=min(pair.a, pair.b), b=max(pair.a, pair.b))
 
 
@@ -258,7 +262,7 @@ def _append(
     *,
     target: int | None = None,
     key: str | None = None,
-    answer: tuple[int, int, Kind] | None = None,
+    answer: tuple[int, int, AnswerKind] | None = None,
     by: str | None = None,
     whose: str | None = None,
 ) -> int:
@@ -272,3 +276,25 @@ def _append(
         note_change(connection, now)
     assert cursor.lastrowid is not None
     return cursor.lastrowid
+
+
+def _insert_fix(connection: sqlite3.Connection, event: int, fix: Fix) -> None:
+    """Its size grows with the rows that it names, not with their pairs."""
+    values = event, fix.kind, fix.cluster, fix.size, fix.change
+    sets = (_packed(getattr(fix, name)) for name in _SETS)
+    connection.execute("INSERT INTO fixes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*values, *sets))
+
+
+def _read_fix(connection: sqlite3.Connection, event: int, by: str | None, at: float) -> Fix:
+    query = "SELECT * FROM fixes WHERE event = ?"
+    _, kind, cluster, size, change, *sets = connection.execute(query, (event,)).fetchone()
+    named = dict(zip(_SETS, map(_unpacked, sets), strict=True))
+    return Fix(kind, cluster=cluster, size=size, change=change, id=event, by=by, at=at, **named)
+
+
+def _packed(numbers: Ints) -> bytes:
+    return zlib.compress(np.diff(np.sort(numbers), prepend=0).astype("<u4").tobytes(), 1)
+
+
+def _unpacked(packed: bytes) -> Ints:
+    return np.frombuffer(zlib.decompress(packed), "<u4").cumsum(dtype=np.int64)

@@ -1,5 +1,6 @@
-"""A project as one zip file. One that comes in is trusted in nothing."""
+"""Copies of a project, as a folder or as one zip file. A zip that comes in is not trusted."""
 
+import os
 import re
 import shutil
 import zipfile
@@ -18,11 +19,10 @@ from ..errors import DamagedError, LinkwiseError
 from ..files import building, check_vacant, explained_os_errors, replacing
 from ..records import KINDS
 from .connections import is_damaged
-from .copying import lasting_files
 from .data_files import DataFiles
 from .database import Database
-from .folder import Store
 from .schema import FILE_NAME
+from .store import Store
 
 # Nothing else is unpacked, so no entry can leave the folder, or pass for a program or an encoder.
 _ENTRY = re.compile(
@@ -31,6 +31,7 @@ _ENTRY = re.compile(
     r"|data/[a-z0-9-]{1,60}\.(npy|npz|parquet|h5ad)"
     r"|data/(manifest-[0-9a-f]{8}|schema|classes)\.json"
 )
+_PARTS = ("data", "starts", "versions", "labels", "maps")
 
 
 def pack(store: Store, path: Path) -> None:
@@ -93,7 +94,7 @@ def _try_out(folder: Path) -> DataFiles:
     store = Store(folder)
     data, answers = store.data(), store.log.standing().arrays
     sizes = {len(data.source), len(data.features()), data.survey.rows}
-    if version := store.versions.sound(data.edition):
+    if version := store.versions.sound(data.features_id):
         sizes.add(len(store.versions.clustering(version).labels))
     rows = np.r_[answers.a, answers.b]
     fits = np.all((rows >= 0) & (rows < data.rows)) and np.isin(answers.kinds, KINDS).all()
@@ -102,3 +103,26 @@ def _try_out(folder: Path) -> DataFiles:
     # This machine may lack the GPU that was named.
     store.change_settings(lambda old: old if old.device == "cpu" else replace(old, device="auto"))
     return data
+
+
+def lasting_files(store: Store) -> list[Path]:
+    """Copy the database first, so that every file that it names is among these."""
+    return [file for part in _PARTS for file in sorted(store.folder.glob(f"{part}/[!.]*"))]
+
+
+def copy_project(store: Store, target: Path) -> Store:
+    with building(target) as draft:
+        Database(store.folder).copy_to(draft)
+        for file in lasting_files(store):
+            (draft / file.parent.name).mkdir(exist_ok=True)
+            _share(file, draft / file.parent.name / file.name)
+    return Store(target)
+
+
+def _share(source: Path, target: Path) -> None:
+    """These files never change, so a hard link serves where the file system has them."""
+    with suppress(FileNotFoundError):  # an old version, removed meanwhile
+        try:
+            os.link(source, target)
+        except OSError:
+            shutil.copyfile(source, target)

@@ -54,17 +54,20 @@ class Jobs:
         # abs: a clock that was set back must not hold the job up.
         return bool(wanted and (requested or abs(time.time() - changed_at) >= QUIET_SECONDS))
 
+    @property
     def auto_refine(self) -> bool:
         with self._database.reading() as connection:
             return bool(connection.execute("SELECT auto_refine FROM state").fetchone()[0])
 
-    def set_auto_refine(self, on: bool) -> None:
-        self._write("UPDATE state SET auto_refine = ?", on)
+    @auto_refine.setter
+    def auto_refine(self, on: bool) -> None:
+        self._write("UPDATE state SET auto_refine = ?", bool(on))
 
     def request(self) -> None:
         self._write("UPDATE state SET requested = 1")
 
     def cancel(self) -> None:
+        """Stop the job under way, and drop the one that is waiting."""
         with self._writing() as connection:
             (wanted,) = connection.execute(f"SELECT {_WANTED} FROM state").fetchone()
             running = connection.execute("UPDATE jobs SET cancelling = 1 WHERE state = 'running'")

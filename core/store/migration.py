@@ -2,6 +2,8 @@
 
 import json
 import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +22,17 @@ from ..data.readers.tables import table_source
 from ..data.source import Matrix, Role, Source
 from ..data.survey import Plan, survey
 from ..files import explained_os_errors
+from ..records import METHODS_WITHOUT_ANSWERS
 from .array_files import read_arrays
-from .data_writing import write_cells, write_labels, write_manifest, write_recipe
+from .data_files import write_cells, write_labels, write_manifest, write_recipe
 from .database import Database
-from .schema import AUDITS_TABLE, FIXES_TABLE, NAMES_TABLE, OVERLAP_COLUMN
+from .schema import (
+    AUDITS_TABLE,
+    FIXES_TABLE,
+    LEARNED_FROM_LABELS_COLUMN,
+    NAMES_TABLE,
+    OVERLAP_COLUMN,
+)
 
 
 def migrate(database: Database, data_folder: Path) -> None:
@@ -37,6 +46,41 @@ def migrate(database: Database, data_folder: Path) -> None:
             _to_format_3(connection)
         if connection.execute("PRAGMA user_version").fetchone()[0] == 3:
             _to_format_4(connection)
+        if connection.execute("PRAGMA user_version").fetchone()[0] == 4:
+            _to_format_5(connection, data_folder.with_name("experiments"))
+
+
+def _to_format_5(connection: sqlite3.Connection, experiments: Path) -> None:
+    """Format 4 kept no record of an adoption, so it is told by its run's method and scores."""
+    connection.execute(f"ALTER TABLE versions ADD COLUMN {LEARNED_FROM_LABELS_COLUMN}")
+    runs, marked = [*_runs_on_true_labels(experiments)], set[int]()
+    query = "SELECT number, origin, at, last_event, method, scores FROM versions ORDER BY number"
+    for number, origin, at, last_event, method, scores in connection.execute(query).fetchall():
+        own = last_event, method, _rounded(json.loads(scores) or {})
+        is_adopted = any(began < at and run == own for began, run in runs)
+        if (origin in marked) if origin else (is_adopted or number - 1 in marked):
+            marked.add(number)
+    marking = "UPDATE versions SET learned_from_labels = 1 WHERE number = ?"
+    connection.executemany(marking, [(number,) for number in marked])
+    connection.execute("PRAGMA user_version = 5")
+
+
+def _runs_on_true_labels(experiments: Path) -> Iterator[tuple[float, object]]:
+    """For each run that learned from them: when it began, and how its version would look."""
+    for folder in experiments.glob("[1-9]*"):
+        # A damaged experiment must not keep its project from opening.
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            saved = json.loads((folder / "design.json").read_bytes())
+            kind, simulated = saved["design"]["kind"], saved["design"]["simulated"]
+            last_event = 0 if simulated or saved["basis"]["fixes"] else saved["basis"]["last_event"]
+            if saved["basis"]["labelled"] and (kind == "tune" or (kind == "compare" and simulated)):
+                for run in json.loads((folder / "runs.json").read_bytes())["runs"]:
+                    if run["method"] not in METHODS_WITHOUT_ANSWERS:
+                        yield saved["began"], (last_event, run["method"], _rounded(run["scores"]))
+
+
+def _rounded(scores: Mapping[str, float]) -> dict[str, float]:
+    return {name: round(value, 9) for name, value in scores.items()}
 
 
 def _to_format_4(connection: sqlite3.Connection) -> None:

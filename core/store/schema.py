@@ -1,9 +1,10 @@
 """The database's tables, in today's format."""
 
-FORMAT = 4
+FORMAT = 5
 FILE_NAME = "project.db"
 
 OVERLAP_COLUMN = "overlap REAL NOT NULL DEFAULT 0.1"  # the share of questions that go to two people
+LEARNED_FROM_LABELS_COLUMN = "learned_from_labels INTEGER NOT NULL DEFAULT 0"
 NAMES_TABLE = """CREATE TABLE names (
     cluster INTEGER UNIQUE,                -- null while the cluster is gone
     name TEXT NOT NULL,
@@ -54,9 +55,10 @@ CREATE TABLE versions (
     last_event INTEGER NOT NULL,
     settings TEXT NOT NULL,
     at REAL NOT NULL,
-    edition TEXT NOT NULL,                 -- of the features that it was trained on
+    edition TEXT NOT NULL,                 -- the id of the features that it was trained on
     pinned INTEGER NOT NULL DEFAULT 0,
-    origin INTEGER REFERENCES versions     -- the version that it is a return to
+    origin INTEGER REFERENCES versions,    -- the version that it is a return to
+    {LEARNED_FROM_LABELS_COLUMN}
 );
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY,

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import lru_cache
@@ -11,15 +12,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import DamagedError, LinkwiseError
-from ..layout.map import Map
-from ..records import Arrays, Clustering, Floats, Ints, Method, Settings, prefixed, section
+from ..files import explained_os_errors
+from ..metrics import score
+from ..records import Arrays, Clustering, Floats, Ints, Map, Method, Settings, prefixed, section
 from .array_files import read_arrays, read_one_array, write_arrays
+from .data_files import DataFiles
 from .database import Database, note_change
-from .maps import Maps
+from .locks import holding
 from .names import follow_clusters
 from .notices import Notices
 
-RECENT_KEPT = 20  # older versions keep only their labels, unless pinned or the first of an edition
+# Takes a clustering and the last map. None means that no map can be drawn just now.
+Draw = Callable[[Clustering, Map | None], Map | None]
+
+RECENT_KEPT = 20  # older ones keep only their labels, unless pinned or the first on their features
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Version:
     scores: dict[str, float] | None
     error_rate: float | None  # the estimated share of wrong answers
     last_event: int  # the last event of the answer log that it took in
+    learned_from_labels: bool = False  # it is, or descends from, an adopted run that did
 
 
 class Entry(NamedTuple):
@@ -40,7 +47,7 @@ class Entry(NamedTuple):
 
     version: Version
     settings: Settings
-    edition: str
+    features_id: str
     at: float
     pinned: bool
     origin: int | None  # the version that it is a return to
@@ -51,24 +58,21 @@ class Versions:
         self._folder = folder
         self._database = database
         self.maps = Maps(folder)
+        self.map_lock = folder / "map.lock"
         self._arrays = lru_cache(maxsize=2)(self._read)
         self._damaged: set[int] = set()  # in a read-only folder, only this remembers them
 
-    def latest(self, count: int = 1, edition: str | None = None) -> list[Version]:
+    def latest(self, count: int = 1, features_id: str | None = None) -> list[Version]:
         """Newest first, and all for -1, but none that was found damaged.
 
-        With `edition`, only those of these features.
+        With `features_id`, only those of these features.
         """
         clause = (
             "WHERE edition = coalesce(?, edition) "
             "AND number NOT IN (SELECT value FROM json_each(?)) ORDER BY number DESC LIMIT ?"
         )
         damaged = json.dumps(self._known_damaged())
-        return [entry.version for entry in self._entries(clause, edition, damaged, count)]
-
-    def next_number(self) -> int:
-        with self._database.reading() as connection:
-            return 1 + (connection.execute("SELECT max(number) FROM versions").fetchone()[0] or 0)
+        return [entry.version for entry in self._entries(clause, features_id, damaged, count)]
 
     def history(self) -> list[Entry]:
         """Oldest first."""
@@ -94,12 +98,12 @@ class Versions:
         with self._database.writing() as connection:
             connection.execute("UPDATE versions SET pinned = ? WHERE number = ?", (pinned, number))
 
-    def current(self, edition: str | None = None) -> Version | None:
-        return next(iter(self.latest(1, edition)), None)
+    def current(self, features_id: str | None = None) -> Version | None:
+        return next(iter(self.latest(1, features_id)), None)
 
-    def sound(self, edition: str | None = None) -> Version | None:
+    def sound(self, features_id: str | None = None) -> Version | None:
         """As `current`, but it reads the file, and goes back until one is undamaged."""
-        while version := self.current(edition):
+        while version := self.current(features_id):
             with suppress(DamagedError):
                 self._arrays(version.number)
                 break
@@ -116,6 +120,7 @@ class Versions:
             network=section(arrays, "network"),
             regions=section(arrays, "regions"),
             error_rate=version.error_rate,
+            learned_from_labels=version.learned_from_labels,
         )
 
     def moved_rows(self, version: Version) -> Ints:
@@ -130,46 +135,61 @@ class Versions:
 
     def publish(
         self,
-        version: Version,
+        data: DataFiles,
         clustering: Clustering,
-        moved: Ints,
         settings: Settings,
-        edition: str,
+        last_event: int,
         drawn: Map | None,
         origin: int | None = None,
-    ) -> None:
-        """The caller holds the refinement lock."""
+    ) -> Version:
+        """Score it, and make it the current version. The caller holds the refinement lock."""
+        labels, last = clustering.labels, self.sound()
+        earlier = self.clustering(last).labels if last else labels[:0]
+        moved = np.flatnonzero(labels[: len(earlier)] != earlier)
+        with self._database.reading() as connection:
+            (newest,) = connection.execute("SELECT max(number) FROM versions").fetchone()
+        version = Version(
+            number=1 + (newest or 0),
+            method=clustering.method,
+            clusters=len(np.unique(labels[labels >= 0])),
+            moved=len(moved),
+            scores=score(data.truth.codes, labels) if data.truth else None,
+            error_rate=None if clustering.error_rate is None else float(clustering.error_rate),
+            last_event=last_event,
+            learned_from_labels=clustering.learned_from_labels,
+        )
         arrays = {
-            "labels": clustering.labels.astype(np.int64),
+            "labels": labels.astype(np.int64),
             "confidence": clustering.confidence,
             "embedding": clustering.embedding,
             "moved": moved,
             **prefixed("network", clustering.network),
             **prefixed("regions", clustering.regions),
         }
-        earlier = self.clustering(last).labels if (last := self.sound()) else moved[:0]
         write_arrays(self._file(version.number), arrays)
         self.maps.remove(version.number)  # left by a job that died here
         if drawn is not None:
-            self.add_map(version, drawn)
+            self._add_map(version, drawn)
         row = asdict(version) | {
             "scores": json.dumps(version.scores),
             "settings": json.dumps(asdict(settings)),
             "at": time.time(),
-            "edition": edition,
+            "edition": data.features_id,
             "origin": origin,
         }
         with self._database.writing() as connection:
             connection.execute(
                 "INSERT INTO versions VALUES (:number, :method, :clusters, :moved, :scores, "
-                ":error_rate, :last_event, :settings, :at, :edition, 0, :origin)",
+                ":error_rate, :last_event, :settings, :at, :edition, 0, :origin, "
+                ":learned_from_labels)",
                 row,
             )
-            follow_clusters(connection, clustering.labels, np.unique(earlier))
+            follow_clusters(connection, labels, np.unique(earlier))
             # In one transaction, so that a published job is never reported as failed.
             done = "UPDATE jobs SET state = 'done', message = ? WHERE state = 'running'"
             connection.execute(done, (clustering.notice or "",))
         self._expire(version.number - RECENT_KEPT)
+        return version
 
     def last_map(self, version: Version) -> Map | None:
         """This version's map, or else the newest from before it of the same features."""
@@ -177,7 +197,16 @@ class Versions:
         earlier = [number for number in self.maps.numbers() if first <= number <= version.number]
         return next(filter(None, map(self.maps.get, reversed(earlier))), None)
 
-    def add_map(self, version: Version, drawn: Map) -> None:
+    def add_missing_map(self, version: Version, draw: Draw, wait: bool = True) -> None:
+        if self.maps.get(version.number):
+            return
+        with holding(self.map_lock, wait) as taken:
+            if taken and not self.maps.has(version.number):
+                drawn = draw(self.clustering(version), self.last_map(version))
+                if drawn is not None:
+                    self._add_map(version, drawn)
+
+    def _add_map(self, version: Version, drawn: Map) -> None:
         self.maps.add(version.number, drawn)
         for number in self.maps.numbers()[:-1]:
             if not self.is_whole(number):
@@ -213,13 +242,22 @@ class Versions:
     def _entries(self, clause: str, *values: object) -> list[Entry]:
         query = (
             "SELECT number, method, clusters, moved, scores, error_rate, last_event, "
-            f"settings, edition, at, pinned, origin FROM versions {clause}"
+            f"settings, edition, at, pinned, origin, learned_from_labels FROM versions {clause}"
         )
         with self._database.reading() as connection:
             rows = connection.execute(query, values).fetchall()
         return [
             Entry(
-                Version(row[0], row[1], row[2], row[3], json.loads(row[4]), row[5], row[6]),
+                Version(
+                    row[0],
+                    row[1],
+                    row[2],
+                    row[3],
+                    json.loads(row[4]),
+                    row[5],
+                    row[6],
+                    bool(row[12]),
+                ),
                 Settings(**json.loads(row[7])),
                 row[8],
                 row[9],
@@ -253,3 +291,35 @@ class Versions:
 
     def _labels_file(self, number: int) -> Path:
         return self._folder / "labels" / f"{number}.safetensors"
+
+
+class Maps:
+    """The maps' files, by their version's number. Any can be drawn again."""
+
+    def __init__(self, project_folder: Path) -> None:
+        self._folder = project_folder / "maps"
+
+    def numbers(self) -> list[int]:
+        stems = (path.stem for path in self._folder.glob("*.safetensors"))
+        return sorted(int(stem) for stem in stems if stem.isdecimal())
+
+    def has(self, number: int) -> bool:
+        return self._file(number).exists()
+
+    def get(self, number: int) -> Map | None:
+        """A damaged one is removed, so that it is drawn again."""
+        try:
+            return Map(**read_arrays(self._file(number))) if self.has(number) else None
+        except DamagedError:
+            self.remove(number)
+            return None
+
+    def add(self, number: int, drawn: Map) -> None:
+        write_arrays(self._file(number), asdict(drawn))
+
+    def remove(self, number: int) -> None:
+        with explained_os_errors(f'remove "{self._file(number)}"'):
+            self._file(number).unlink(missing_ok=True)
+
+    def _file(self, number: int) -> Path:
+        return self._folder / f"{number}.safetensors"

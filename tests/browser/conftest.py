@@ -1,3 +1,4 @@
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,7 +8,7 @@ import pytest
 from playwright.sync_api import Browser, expect, sync_playwright
 
 from benchmarks.server import PATIENCE_SECONDS, Server
-from linkwise.core.workspace import Workspace
+from linkwise.core.hosting.workspace import Workspace
 
 from .screen import Screen
 
@@ -21,7 +22,8 @@ def browser() -> Iterator[Browser]:
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
         if path is None and not Path(playwright.chromium.executable_path).exists():
-            pytest.skip("needs Chromium: put it on PATH, or run `playwright install chromium`")
+            missing = pytest.fail if os.environ.get("CI") else pytest.skip
+            missing("needs Chromium: put it on PATH, or run `playwright install chromium`")
         yield playwright.chromium.launch(executable_path=path)
 
 
@@ -72,5 +74,5 @@ def screen(new_screen: Callable[..., Screen], server: Server) -> Screen:
 def workspace(server: Server, refined_once: Path) -> Workspace:
     """The blobs at version 1, in the app. They are refined only on request."""
     workspace = Workspace(shutil.copytree(refined_once, server.home / f"blobs-{uuid4().hex[:6]}"))
-    workspace.auto_refine = False
+    workspace.jobs.auto_refine = False
     return workspace

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import Locator, Page, expect
 from playwright.sync_api import TimeoutError as BrowserTimeout
+from scipy.spatial import KDTree
 
 _COMPILING_MS = 400_000  # what umap-learn may need on a new install
 
@@ -134,6 +135,11 @@ class Screen:
 
     def places(self) -> dict[int, tuple[float, float]]:
         return {row: (x, y) for row, x, y in self.page.evaluate(_PLACES)}
+
+    def rows_by_room(self) -> list[int]:
+        """Those furthest from any other point come first, since a click is sure to hit them."""
+        rows, points = zip(*self.places().items(), strict=True)
+        return [rows[at] for at in (-KDTree(points).query(points, [2])[0][:, 0]).argsort()]
 
     def click_rows(self, *rows: int) -> None:
         places = self.places()

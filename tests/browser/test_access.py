@@ -7,12 +7,16 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import Client, Server, free_port
 from linkwise import Project
 
 from .test_server import WEBSOCKET
+
+pytestmark = pytest.mark.usefixtures("without_umap")
+
 
 TOKEN = "a-token-for-the-tests"
 ALLOWED = "allowed@example.invalid"

@@ -86,12 +86,15 @@ def test_rows_pairs_and_roles_change_under_an_open_map(screen, workspace, blobs,
     assert project.answers()["holds"].tolist() == [True, True]
 
 
-def test_clusters_are_named_and_the_model_labels_new_data(screen, workspace, blobs, save, tmp_path):
+def test_clusters_are_named_and_the_model_labels_new_data(
+    screen, workspace, blobs, save, tmp_path, wait_for
+):
     page, labels = screen.page, workspace.project.labels()
     page.goto(f"{screen.url}/export?project={workspace.name}")
     screen.edit_cell(0, 400)
     page.locator(".gdg-input").fill("=First")
     page.keyboard.press("Enter")
+    wait_for(lambda: "=First" in workspace.project.names().values())  # the table sends it late
     table = pd.read_csv(screen.download("Prepare the file", tmp_path))
     assert set(table["cluster_name"][labels == labels.min()]) == {"'=First"}
     expect(screen.note).to_contain_text("apostrophe was put before 40 cells")

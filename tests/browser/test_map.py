@@ -59,7 +59,7 @@ def test_zoom_outlasts_a_refinement_another_screen_and_a_reload(screen, workspac
 def test_new_map_waits_until_the_pick_is_complete(screen, workspace):
     screen.open(workspace.name)
     screen.click_rows(0)
-    workspace.request_refinement()
+    workspace.jobs.request()
     expect(screen.button("New map ready")).to_be_visible()
     assert screen.map.get_attribute("data-version") == "1"
     screen.click_rows(1)
@@ -115,7 +115,7 @@ def test_colours_follow_the_true_label_or_the_confidence(screen, workspace):
     screen.colour_by("Confidence")
     expect(legend).to_contain_text("doubtful")
     layers = screen.page.locator(".lw-plot").evaluate("plot => plot.shown.traces.map(t => t.rows)")
-    means = [workspace.version().confidence[rows].mean() for rows in layers if rows]
+    means = [workspace.version().clustering.confidence[rows].mean() for rows in layers if rows]
     assert means == sorted(means, reverse=True) and sum(map(len, layers)) == 120
 
 
@@ -159,7 +159,7 @@ def test_settings_change_the_method_and_keep_the_rest(screen, workspace):
     screen.button("Apply").click()
     expect(screen.banner).to_contain_text("dec does not use answers")
     expect(screen.job).to_have_attribute("data-state", "running")
-    workspace.cancel()
+    workspace.jobs.cancel()
     settings = workspace.project.settings
     assert (settings.clusters, settings.overrides) == (3, {"steps": 20})
     assert stored(workspace) == [(0, 3, "must")]

@@ -2,14 +2,14 @@ import numpy as np
 from playwright.sync_api import expect
 
 from linkwise import Project
-from linkwise.core.home import list_projects
+from linkwise.core.hosting.home import list_projects
 
 
 def test_uploaded_table_becomes_a_project_with_the_chosen_settings(screen, server, blobs, tmp_path):
     blobs.to_csv(tmp_path / "insects.csv", index=False)
     screen.upload(tmp_path / "insects.csv")
     screen.page.get_by_role("spinbutton", name="Number of clusters").fill("3")
-    screen.choose("Method", "sdec: semi-supervised DEC")
+    screen.choose("Method", "sdec: SDEC, few-answer weighting")
     screen.choose("True-label column", "kind")
     screen.choose_role(3, "ignored")
     screen.page.get_by_role("textbox", name="Project name").fill("insects ")

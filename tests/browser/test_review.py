@@ -23,7 +23,7 @@ def press_quickly(screen, keys):
 
 
 def test_quick_keys_land_on_the_pairs_that_were_shown(screen, workspace):
-    workspace.auto_refine = True
+    workspace.jobs.auto_refine = True
     screen.open(workspace.name, "review")
     screen.shown_pair()
     meant = press_quickly(screen, "sdafusdafu")

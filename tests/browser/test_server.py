@@ -82,7 +82,7 @@ def test_busy_port_is_explained(server):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in browser is a shell script")
-def test_command_opens_the_browser_and_takes_its_worker_along(tmp_path, wait_for):
+def test_command_opens_the_browser_and_takes_its_worker_along(tmp_path, wait_for, without_umap):
     opener, opened = tmp_path / "opener", tmp_path / "opened"
     opener.write_text(f'#!/bin/sh\necho "$1" > {opened}\n')
     opener.chmod(0o755)
@@ -96,13 +96,13 @@ def test_command_opens_the_browser_and_takes_its_worker_along(tmp_path, wait_for
     assert not worker.is_running()
 
 
-def test_streamlit_runs_a_checkout_of_any_name(browser, tmp_path):
+def test_streamlit_runs_a_checkout_of_any_name(browser, tmp_path, without_umap):
     copy = tmp_path / "some-copy"
     for name in ("core", "pages", ".streamlit"):
         shutil.copytree(CHECKOUT / name, copy / name)
     for name in ("__init__.py", "app.py"):
         shutil.copy(CHECKOUT / name, copy)
-    (copy / "pages" / "shared" / "web" / "copied.txt").touch()
+    (copy / "pages" / "web" / "copied.txt").touch()
     server = Server(tmp_path)
     command = [sys.executable, "-m", "streamlit", "run", str(copy / "app.py")]
     try:

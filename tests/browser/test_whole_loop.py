@@ -16,10 +16,16 @@ def test_digits_are_linked_refined_undone_and_still_there_after_a_restart(screen
     expect(screen.job).to_contain_text("runs on")
 
     # Two ones that the first clusters part, and three more right answers.
-    digit = load_digits().target
-    ones = [row for row in range(len(digit)) if digit[row] == 1]
+    digit, clear = load_digits().target, screen.rows_by_room()
+    rows_of = {each: [row for row in clear if digit[row] == each] for each in range(10)}
+    ones = rows_of[1]
     apart = next(row for row in ones if first_labels[row] != first_labels[ones[0]])
-    given = [(ones[0], apart, "must"), (0, 4, "cannot"), (6, 16, "should"), (3, 7, "should-not")]
+    given = [
+        (ones[0], apart, "must"),
+        (rows_of[0][0], rows_of[4][0], "cannot"),
+        (*rows_of[6][:2], "should"),
+        (rows_of[3][0], rows_of[7][0], "should-not"),
+    ]
     for (a, b, _), words in zip(
         given,
         ["Same group", "Different groups", "Probably the same", "Probably different"],

@@ -10,8 +10,8 @@ from ...errors import LinkwiseError
 from ...records import Floats, Progress
 from ..cells import Cells
 from ..names import find_names
-from ..readers.annotated import with_matrix_like
 from ..readers.folders import FILE, TEXT
+from ..readers.h5ad import with_matrix_like
 from ..source import Matrix, Source
 from .images import Pixels
 from .measures import Measure

@@ -23,12 +23,12 @@ from ..names import unique_names
 from ..options import ReadOptions
 from ..roles import names_images
 from ..source import Source
-from .annotated import read_annotated
 from .arrays import array_source, read_array_file
 from .delimited import read_delimited
 from .excel import read_excel
 from .folders import TEXT, read_collection, suffix_of
 from .frames import cells_of_frame, read_parquet
+from .h5ad import read_annotated
 from .json_lines import read_json_lines
 from .tables import table_source
 

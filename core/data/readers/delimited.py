@@ -17,9 +17,16 @@ from ..names import unique_names
 from ..numbers import is_number
 from ..options import ReadOptions
 from ..source import Source
-from .header import SAMPLE_RECORDS, Record, filled_width, find_header
 from .lines import read_lines
-from .tables import refuse_decoration, table_source, without_blank_columns
+from .tables import (
+    SAMPLE_RECORDS,
+    Record,
+    filled_width,
+    find_header,
+    refuse_decoration,
+    table_source,
+    without_blank_columns,
+)
 
 _DELIMITERS = "\t;,|"  # on a tie the earlier wins, since a comma may be a decimal mark
 _LINES = "none"

@@ -20,8 +20,14 @@ from ..names import listing, unique_names
 from ..options import ReadOptions
 from ..source import Source
 from ..values import typed_column
-from .header import SAMPLE_RECORDS, Record, find_header
-from .tables import refuse_decoration, table_source, without_blank_columns
+from .tables import (
+    SAMPLE_RECORDS,
+    Record,
+    find_header,
+    refuse_decoration,
+    table_source,
+    without_blank_columns,
+)
 
 _MOST_CELLS = 50_000_000
 

@@ -1,0 +1,1 @@
+"""What people have said: what it adds up to, where it contradicts itself, and who to trust."""

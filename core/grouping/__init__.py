@@ -1,0 +1,1 @@
+"""From evidence to groups, by way of regions. Arrays go in, and arrays come out."""

@@ -1,0 +1,74 @@
+"""Which clusters lie close together, and which rows stand out, in the reduced features."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from ..records import ASIDE, Floats, Ints
+
+
+@dataclass(frozen=True)
+class ClusterGeometry:
+    labels: Ints
+    points: Floats
+    neighbours: Ints
+
+    @cached_property
+    def clusters(self) -> Ints:
+        return np.unique(self.labels[self.labels != ASIDE])
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.asarray(self._members.sum(1), np.int64)
+
+    @cached_property
+    def centres(self) -> Floats:
+        return np.asarray(self._members @ self.points / self.sizes[:, None])
+
+    @cached_property
+    def closeness(self) -> Floats:
+        """For each two clusters, their links for each pair of rows. Distance breaks ties."""
+        count = len(self.clusters) + 1  # the last is for rows set aside
+        own = np.where(self.labels == ASIDE, count - 1, np.searchsorted(self.clusters, self.labels))
+        listed = np.zeros(count**2)
+        for rank, column in enumerate(self.neighbours.T, 1):
+            listed += np.bincount(own * count + own[column], minlength=count**2) / rank
+        links = listed.reshape(count, count)[:-1, :-1]
+        links = links + links.T
+        distances = cdist(self.centres, self.centres)
+        closeness = links / np.outer(self.sizes, self.sizes)
+        closeness = np.where(links > 0, closeness, -distances)
+        np.fill_diagonal(closeness, -np.inf)
+        return np.asarray(closeness)
+
+    def others_by_closeness(self, cluster: int) -> Ints:
+        return np.asarray(self.clusters[np.argsort(-self.closeness[self._place(cluster)])[:-1]])
+
+    def most_central(self, cluster: int, rows: Ints) -> Ints:
+        return rows[np.argsort(self._distances(rows, self.centres[self._place(cluster)]))]
+
+    def nearest_rows(self, row: int) -> Ints:
+        """Every other row, the nearest first."""
+        order = np.argsort(self._distances(slice(None), self.points[row]), kind="stable")
+        return np.delete(order, order == row)
+
+    @cached_property
+    def isolation(self) -> Floats:
+        """Each row's mean distance to its neighbours."""
+        gaps = (self._distances(column, self.points) for column in self.neighbours.T)
+        return np.asarray(sum(gaps) / self.neighbours.shape[1])
+
+    @cached_property
+    def _members(self) -> sparse.csr_array:
+        rows = np.flatnonzero(self.labels != ASIDE)
+        cells = np.searchsorted(self.clusters, self.labels[rows]), rows
+        return sparse.csr_array((np.ones(len(rows)), cells), (len(self.clusters), len(self.labels)))
+
+    def _place(self, cluster: int) -> int:
+        return int(np.searchsorted(self.clusters, cluster))
+
+    def _distances(self, rows: Ints | slice, to: Floats) -> Floats:
+        return np.asarray(np.linalg.norm(self.points[rows] - to, axis=1))

@@ -1,0 +1,22 @@
+"""Weights for the nearest-neighbour graph."""
+
+import numpy as np
+from scipy import sparse
+
+from ..caching import while_array_lives
+from ..records import Ints
+
+# Two rows that list each other are of one class far more often than other neighbours are.
+MUTUAL_WEIGHT = 3.0
+
+
+@while_array_lives
+def neighbour_graph(neighbours: Ints) -> sparse.csr_array:
+    """Symmetric. A neighbour weighs one over its rank, and more if it returns the favour."""
+    rows, count = neighbours.shape
+    weights = np.tile(1 / np.arange(1, count + 1, dtype=np.float32), rows)
+    ends = np.repeat(np.arange(rows), count), neighbours.ravel()
+    listed = sparse.csr_array((weights, ends), (rows, rows))
+    graph = listed + listed.T + MUTUAL_WEIGHT * listed.multiply(listed.T).sqrt()
+    graph.sum_duplicates()  # now, or SciPy would do it in place while the graph is shared
+    return graph

@@ -1,0 +1,90 @@
+"""What the data alone says about which regions belong together.
+
+Regions are merged into a tree. A branch of that tree is a set of regions, and goes by the number
+of its largest part.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..records import Floats, Ints
+
+# The odds that two branches share a group are the sum of two log-linear terms in their measures:
+# one for branches that touch in the neighbour graph, and one for those that do not. These weights
+# were fitted to the true classes of seven data sets: see benchmarks/fit_prior.py.
+WEIGHTS = np.array([[-2.5, -1.7, -0.2, -0.15, 0.0, 2.1], [-11.5, -0.8, -0.65, -0.65, -1.1, 0.0]])
+_LEAST_CONDUCTANCE = 0.003
+_LEAST_DISTANCE = 1e-6
+
+
+class Branches:
+    """Starts with one branch for each region.
+
+    `share` is each region's share of the rows. `x` and `z` are `(regions, width)`: their centres
+    in the inputs and in the embedding. `edges` is `(regions, regions)`: the weight of the neighbour
+    graph between each two.
+    """
+
+    def __init__(self, share: Floats, x: Floats, z: Floats, edges: Floats) -> None:
+        self._share, self._edges, self._volume = share.copy(), edges.copy(), edges.sum(1)
+        self._x, self._z = _unit_spread(x, share), _unit_spread(z, share)
+        self.alive = np.ones(len(share), bool)
+
+    def measures(self, branch: int) -> Floats:
+        """`(6, regions)`: what `WEIGHTS` multiply, for this branch beside each other.
+
+        They are 1, and the logs of the smaller share of rows, the larger share, the squared
+        distance in the embedding, that in the inputs, and the conductance between the two.
+        """
+        share, volume = self._share, self._volume
+        measures = [
+            np.full(len(share), np.e),
+            np.minimum(share, share[branch]),
+            np.maximum(share, share[branch]),
+            np.square(self._z - self._z[branch]).sum(1) + _LEAST_DISTANCE,
+            np.square(self._x - self._x[branch]).sum(1) + _LEAST_DISTANCE,
+            self._edges[branch] * (1 / volume + 1 / volume[branch]) + _LEAST_CONDUCTANCE,
+        ]
+        return np.asarray(np.log(measures))
+
+    def merges(self, weights: Floats = WEIGHTS) -> Iterator[tuple[int, int, Floats]]:
+        """Merge the likeliest two branches until one is left.
+
+        Before each merge it yields the smaller, the larger, and the smaller one's log odds of
+        sharing a group with every branch.
+        """
+        share, count = self._share, len(self._share)
+
+        def log_odds(branch: int) -> Floats:
+            measures, others = self.measures(branch), self.alive & (np.arange(count) != branch)
+            return np.where(others, np.logaddexp(*(term @ measures for term in weights)), -np.inf)
+
+        current = np.array([log_odds(branch) for branch in range(count)])
+        for _ in range(count - 1):
+            small, large = sorted(divmod(int(current.argmax()), count), key=lambda at: share[at])
+            yield small, large, current[small]
+            for centres in (self._x, self._z):
+                centres[large] = np.average(centres[[small, large]], 0, share[[small, large]])
+            for totals in (share, self._volume, self._edges, self._edges.T):
+                totals[large] += totals[small]
+            self.alive[small] = False
+            current[small] = current[:, small] = -np.inf
+            current[large] = current[:, large] = log_odds(large)
+
+
+def order_regions(branches: Branches) -> tuple[Ints, Floats]:
+    """The regions from last merged to first, and in that numbering a `(regions, regions)` array
+    of the odds that each shares the group of each earlier one.
+    """
+    noted, merged = np.full((len(branches.alive),) * 2, -np.inf), []
+    for small, _, log_odds in branches.merges():
+        noted[small] = log_odds
+        merged.append(small)
+    order = np.array([branches.alive.argmax(), *merged[::-1]])
+    return order, np.exp(noted[np.ix_(order, order)])
+
+
+def _unit_spread(centres: Floats, share: Floats) -> Floats:
+    centred = centres - share @ centres
+    return np.asarray(centred / (np.sqrt(share @ np.square(centred).sum(1)) or 1))

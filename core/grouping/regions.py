@@ -1,0 +1,121 @@
+"""Cuts the data into a few hundred regions, so that one answer can speak for many rows.
+
+Their tree also gives a first guess at the number of clusters.
+"""
+
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from ..records import Arrays, Bools, Floats, Ints
+from .graph import neighbour_graph
+from .prior import Branches, order_regions
+
+_FITTED_ROWS = 20_000
+_TYPICAL_ROWS = 8
+_LEAST_SHARE = 1e-9
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Numbered from coarse to fine: the first few stand for the most distinct parts of the data."""
+
+    of_row: Ints  # each row's region
+    share: Floats  # of all rows, in each region
+    typical: Ints  # each region's most central rows, repeated to one length
+    centres: Floats  # in the pretrained embedding
+    leaders: Ints  # `leaders[i, :i]` are the earlier regions, from the likeliest to share a group
+    leader_odds: Floats  # the prior's odds of that, in the same order
+
+    def __len__(self) -> int:
+        return len(self.share)
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        return cls(**{field.name: arrays[field.name] for field in fields(cls)})
+
+    def arrays(self) -> Arrays:
+        return vars(self)
+
+    def without(self, aside: Bools) -> Self:
+        """Rows that are set aside take up no room, or they would hold on to a cluster."""
+        if not aside.any():
+            return self
+        sizes = np.bincount(self.of_row[~aside], minlength=len(self))
+        return replace(self, share=np.maximum(sizes / sizes.sum(), _LEAST_SHARE))
+
+    def branches(self, count: int) -> Ints:
+        """The data's own best guess at `count` groups: each later region follows its leader."""
+        group = np.arange(len(self))
+        for region in range(count, len(self)):
+            group[region] = group[self.leaders[region, 0]]
+        return group
+
+
+def cut_regions(
+    x: Floats, z: Floats, neighbours: Ints, distinct: Ints, count: int, rng: np.random.Generator
+) -> Regions:
+    """At most `count` regions of the embedding `z`. `distinct` lists the rows but for copies."""
+    # Late, because the app asks questions but never cuts regions, and this import is slow.
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import pairwise_distances_argmin
+
+    if len(distinct) <= count:
+        nearest = pairwise_distances_argmin(x.astype(float), x[distinct].astype(float))
+    else:
+        kmeans = KMeans(count, n_init=1, max_iter=15, random_state=int(rng.integers(2**31)))
+        nearest = kmeans.fit(z[rng.permutation(distinct)[:_FITTED_ROWS]]).predict(z)
+    _, of_row, sizes = np.unique(nearest, return_inverse=True, return_counts=True)
+    branches, x_centres, z_centres = region_branches(of_row, x, z, neighbours)
+    order, odds = order_regions(branches)
+
+    is_copy = ~np.isin(np.arange(len(x)), distinct)
+    by_centrality = np.lexsort((np.square(x - x_centres[of_row]).sum(1), is_copy, of_row))
+    usable = np.maximum(np.bincount(of_row, ~is_copy).astype(int) // 2, 1)
+    typical = by_centrality[
+        (np.cumsum(sizes) - sizes)[:, None] + np.arange(_TYPICAL_ROWS) % usable[:, None]
+    ]
+    leaders = np.argsort(-odds, axis=1, kind="stable")
+    return Regions(
+        of_row=np.argsort(order)[of_row].astype(np.int32),
+        share=sizes[order] / len(x),
+        typical=typical[order],
+        centres=z_centres[order].astype(np.float32),
+        leaders=leaders.astype(np.int16),
+        leader_odds=np.take_along_axis(odds, leaders, 1).astype(np.float32),
+    )
+
+
+def region_branches(
+    of_row: Ints, x: Floats, z: Floats, neighbours: Ints
+) -> tuple[Branches, Floats, Floats]:
+    """The regions as the prior sees them, and their centres in `x` and in `z`."""
+    sizes = np.bincount(of_row)
+    members = sparse.csr_array((np.ones(len(x)), (of_row, np.arange(len(x)))))
+    centres = members @ x / sizes[:, None], members @ z / sizes[:, None]
+    edges = (members @ neighbour_graph(neighbours) @ members.T).toarray()
+    return Branches(sizes / len(x), *centres, edges), *centres
+
+
+def propose_count(regions: Regions) -> int:
+    """The cut of the regions' tree with the best silhouette in the embedding."""
+    most = min(int(len(regions.of_row) ** 0.5), len(regions) // 4)
+    if most < 2:
+        return min(2, len(regions))
+    distances = cdist(regions.centres, regions.centres)
+    return max(
+        range(2, most + 1),
+        key=lambda count: _silhouette(distances, regions.share, regions.branches(count)),
+    )
+
+
+def _silhouette(distances: Floats, share: Floats, groups: Ints) -> float:
+    """scikit-learn's takes no weights, and regions differ in size."""
+    own = groups[:, None] == np.arange(groups.max() + 1)
+    weights = own * share[:, None]
+    mean_distance = distances @ (weights / weights.sum(0))
+    inside, outside = mean_distance[own], np.where(own, np.inf, mean_distance).min(1)
+    return float(share @ ((outside - inside) / np.maximum(inside, outside).clip(1e-12)))

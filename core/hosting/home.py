@@ -1,0 +1,88 @@
+"""The app's home folder: one folder for each project, and a trash for deleted ones."""
+
+import re
+import shutil
+import time
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from sklearn.datasets import load_digits
+
+from ..errors import LinkwiseError
+from ..experiments.manager import is_running_in
+from ..files import explained_os_errors
+from ..project.project import Project
+from ..store.store import is_project, project_folders, release
+
+_LONGEST_NAME = 200  # in bytes; file systems stop at 255
+KEPT_DAYS = 30
+
+
+def list_projects(home: Path) -> list[str]:
+    """The projects' names, the last changed first."""
+    return [folder.name for folder in project_folders(home)]
+
+
+def project_folder(home: Path, name: str) -> Path:
+    """Where the project of this name is or would be, which is always directly inside `home`."""
+    if not name.strip():
+        raise LinkwiseError("Give the project a name.")
+    if name.startswith(".") or re.search(r"[/\\:\x00-\x1f\ud800-\udfff]", name):
+        raise LinkwiseError("A project's name cannot start with a dot, or hold a slash or a colon.")
+    if len(name.encode()) > _LONGEST_NAME:
+        raise LinkwiseError("That name is too long for a folder. Choose a shorter one.")
+    return home / name
+
+
+def free_name(home: Path, wanted: str) -> str:
+    names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
+    return next(name for name in names if not (home / name).exists())
+
+
+def create_digits_sample(home: Path) -> str:
+    """Make a new project of scikit-learn's handwritten digits, and return its name."""
+    name, digits = free_name(home, "digits"), load_digits()
+    Project.create(home / name, digits.images.astype("uint8"), clusters=10, label=digits.target)
+    return name
+
+
+@dataclass(frozen=True)
+class Deleted:
+    name: str
+    at: float
+    folder: Path
+
+
+class Trash:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._folder = home / ".deleted"
+
+    def contents(self) -> list[Deleted]:
+        """The last deleted first."""
+        matches = (re.fullmatch(r"(\d+)-(.+)", each.name) for each in self._folder.glob("*"))
+        found = (Deleted(m[2], int(m[1]) / 1e9, self._folder / m[0]) for m in matches if m)
+        return sorted(found, key=lambda each: -each.at)
+
+    def delete(self, name: str) -> None:
+        if not is_project(folder := project_folder(self._home, name)):
+            raise LinkwiseError(f'There is no project named "{name}".')
+        if is_running_in(folder):
+            raise LinkwiseError(f'An experiment is running in "{name}". Cancel it first.')
+        release(folder)
+        with explained_os_errors(f'delete "{name}"'):
+            self._folder.mkdir(exist_ok=True)
+            folder.rename(self._folder / f"{time.time_ns()}-{name}")
+
+    def restore(self, deleted: Deleted) -> str:
+        """Returns its name, which has a number if another project has taken the old one."""
+        name = free_name(self._home, deleted.name)
+        with explained_os_errors(f'restore "{deleted.name}"'):
+            deleted.folder.rename(self._home / name)
+        return name
+
+    def remove_expired(self) -> None:
+        for each in self.contents():
+            if time.time() - each.at > KEPT_DAYS * 24 * 3600:
+                shutil.rmtree(each.folder, ignore_errors=True)

@@ -1,0 +1,39 @@
+"""Work in a thread of its own, such as creating a project, which goes on if the tab is closed."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..errors import LinkwiseError
+from ..records import Progress
+
+
+@dataclass
+class Task:
+    stage: str = "Starting"
+    fraction: float = 0.0
+    problem: str | None = None
+    finished: bool = False
+    cancelled: bool = False
+
+    @classmethod
+    def start(cls, work: Callable[[Progress], object]) -> "Task":
+        task = cls()
+        threading.Thread(target=task._run, args=[work], daemon=True).start()
+        return task
+
+    def _run(self, work: Callable[[Progress], object]) -> None:
+        try:
+            work(self._report)
+        except LinkwiseError as error:
+            self.problem = str(error)
+        except Exception as error:
+            self.problem = f"Something went wrong, and nothing was changed: {error!r}"
+            raise
+        finally:
+            self.finished = True
+
+    def _report(self, stage: str, fraction: float) -> None:
+        if self.cancelled:
+            raise LinkwiseError("Stopped. Nothing was changed.")
+        self.stage, self.fraction = stage, float(fraction)

@@ -1,0 +1,198 @@
+"""What the app needs of a project beyond `Project`. It is not public, and any thread may use it."""
+
+import threading
+import time
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..data import display
+from ..data.display import Field
+from ..data.facets import Facets
+from ..data.features.measures import Measure
+from ..map import provisional
+from ..project import exports
+from ..project.answers import conflicts, question_source
+from ..project.project import Project
+from ..project.state import ProjectState
+from ..questions.dealing import Dealer
+from ..records import ASIDE, Clustering, Floats, Ints, Progress
+from ..store.answer_log import Standing
+from ..store.data_files import DataFiles
+from ..store.store import Store
+from ..store.versions import Version
+from .tasks import Task
+
+ExportKind = Literal["labels", "answers", "embedding", "map", "model", "project"]
+
+_THUMBNAIL_SIDE = 384
+# Among this many answers a search is slow enough to hold up a team's answers.
+_MANY_ANSWERS = 500
+_REST_SECONDS = 2.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class VersionView(Version):
+    """The current version, ready to draw. Its arrays are shared: do not change them."""
+
+    clustering: Clustering
+    coordinates: Floats
+    provisional_map: bool  # the UMAP will replace the coordinates, under the same number
+    previous_scores: dict[str, float] | None
+    moved_rows: Ints
+
+
+class Workspace:
+    """Making one opens the project in the app: from then on the worker refines it."""
+
+    def __init__(self, folder: Path, name: str | None = None) -> None:
+        self._store = Store.open(Path(folder))
+        self._store.mark_opened()
+        self._state = ProjectState(self._store)
+        self._lock = threading.Lock()
+        self._view: VersionView | None = None
+        self.project = Project(self._state)
+        self.folder = self._store.folder
+        self.name = name or Path(folder).name
+        self.sharing_reads = self._store.sharing_reads
+        # For short reads that many tabs poll. Threads that run them at once only slow each other.
+        self.turn = threading.Lock()
+        self.task: Task | None = None  # a change of its data, until someone has seen it end
+        self.log, self.jobs, self.notices = self._store.log, self._store.jobs, self._store.notices
+        self.dealer = Dealer(partial(question_source, self._state))
+        self.conflicts = ConflictWatch(self._store)
+        self._preview = lru_cache(1)(lambda data: provisional.principal_plane(data.features()))
+        self._names = lru_cache(1)(lambda *_what_they_rest_on: self.project.names())
+        self._suggested = lru_cache(1)(lambda *_what_they_rest_on: self.project.suggested_names())
+        self._levels = lru_cache(1)(lambda data: display.levels(data.source))
+
+    def data(self) -> DataFiles:
+        return self._store.data()
+
+    def version(self) -> VersionView | None:
+        """Cheap to poll: it is the same object until the version or its map changes."""
+        versions = self._store.versions
+        with self._lock:
+            current, view = versions.sound(self.data().features_id), self._view
+            if current is None:
+                return None
+            is_provisional = not versions.maps.has(current.number)
+            if view and (view.number, view.provisional_map) == (current.number, is_provisional):
+                return view
+            latest = versions.latest(2)
+            self._view = VersionView(
+                **vars(current),
+                clustering=versions.clustering(current),
+                coordinates=self._state.available_coordinates(current),
+                provisional_map=is_provisional,
+                previous_scores=latest[1].scores if len(latest) > 1 else None,
+                moved_rows=versions.moved_rows(current),
+            )
+            return self._view
+
+    def preview(self) -> Floats:
+        """The features' two principal components: something to show before any version."""
+        return self._preview(self.data())
+
+    def names(self) -> dict[int, str]:
+        """Empty while there are no clusters."""
+        data = self.data()
+        version = self._store.versions.sound(data.features_id)
+        given = (*self._store.names.given().items(),)
+        return self._names(data, version.number, given) if version else {}
+
+    def suggested_names(self) -> dict[int, str]:
+        return self._suggested(self.data().name, self._state.current().version.number)
+
+    def contrast(self, rows: Ints, others: Ints) -> list[str | None]:
+        """A few words on what tells each of two sets of rows from the other."""
+        data = self.data()
+        sides, traits = np.full(data.rows, ASIDE), self._state.traits(data)
+        sides[rows], sides[others] = 0, 1
+        return [next(traits.names(sides, side), None) for side in (0, 1)]
+
+    def export_key(self) -> object:
+        """Equal for as long as every export would be."""
+        drawn = (view := self.version()) and (view.number, view.provisional_map)
+        return self.data().name, drawn, self.names(), self.log.standing().last_event
+
+    def item(self, row: int) -> list[Field]:
+        """The row's columns, without the true label."""
+        row, data = self._state.checked_row(row), self.data()
+        features, matrix = data.features()[row], data.source.matrix
+        places = data.recipe.places()
+        measures = {s.column: float(features[p][0]) for s, p in places if isinstance(s, Measure)}
+        fields = display.fields(data.source, row, data.shown_columns, measures)
+        if matrix and matrix.columns and len(data.recipe.steps) == 1:
+            fields.append(display.highest_values(matrix, row, features))
+        if not fields and matrix and matrix.role == "vector":
+            return display.vector_fields(matrix, row, features)
+        return fields
+
+    def thumbnail(self, row: int) -> str | None:
+        """A data URL, if the row has an image."""
+        row, data = self._state.checked_row(row), self.data()
+        image = display.picture(data.source, row, self._levels(data))
+        return None if image is None else display.thumbnail(image, _THUMBNAIL_SIDE)
+
+    def return_to(self, version: int, person: str | None) -> None:
+        """Without waiting for a refinement under way, and only once if it is asked for twice."""
+        last = self._store.versions.history()[-1:]
+        if not last or last[0].origin != version or self.pending():
+            self.jobs.cancel()
+            self.project.return_to(version, by=person)
+
+    def facets(self) -> Facets:
+        return self._state.facets(self.data())
+
+    def pending(self) -> int:
+        """How many answers, undos and the like the current version has not taken in."""
+        version = self._store.versions.current()
+        return self.log.count_after(version.last_event if version else 0)
+
+    def export(self, what: ExportKind, path: Path, exact: bool, progress: Progress) -> list[str]:
+        """As `Project` does, but with the map as it is shown, even if provisional."""
+        state, shown = self._state, self._state.available_coordinates
+        match what:
+            case "labels":
+                return exports.write_labels(state, path, shown, exact, progress)
+            case "answers":
+                return exports.write_answers(state, path, exact)
+            case "embedding":
+                return exports.write_embedding(state, path, exact, progress)
+            case "map":
+                return exports.write_map(state, path, shown, progress)
+            case "model":
+                self.project.save_model(path)
+            case "project":
+                self.project.save_archive(path)
+        return []
+
+
+class Found(NamedTuple):
+    after_event: int
+    chains: list[list[int]]
+
+
+class ConflictWatch:
+    """The contradictions that the app shows, found once for all the tabs that ask."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._last: tuple[object, float, Found] = None, 0.0, Found(0, [])
+
+    def newest(self, standing: Standing, clusters: int | None, count: int) -> Found:
+        """Among many answers a new contradiction may show late, but a mended one goes at once."""
+        basis, at, found = self._last
+        if basis == (clusters, count):
+            if found.after_event == standing.last_event:
+                return found
+            if len(standing.records) > _MANY_ANSWERS and time.monotonic() - at < _REST_SECONDS:
+                chains = self._store.log.still_standing(found.chains)
+                return found._replace(chains=chains)
+        found = Found(standing.last_event, conflicts(self._store, standing, count))
+        self._last = (clusters, count), time.monotonic(), found
+        return found

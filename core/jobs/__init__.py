@@ -1,0 +1,1 @@
+"""Runs refinements: in the caller's process, in the app's worker, or on Dask."""

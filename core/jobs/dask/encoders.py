@@ -1,0 +1,62 @@
+"""The pretrained encoders, with their work shared among Dask's workers."""
+
+import threading
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL.Image import Image
+
+from ...model import encoders
+from ...model.encoders import PretrainedEncoders
+from ...records import Floats, Progress
+from .calls import Call
+from .choice import chosen_dask
+
+_BATCHES_A_CALL = 4
+_one_at_a_time = threading.Lock()  # a worker's threads share a tokenizer, which cannot bear that
+
+_Encode = Callable[[PretrainedEncoders, str, Any, int], Floats]
+
+
+class DistributedEncoders(PretrainedEncoders):
+    """On Dask, if that is chosen. The rows are batched as here, and so give the same vectors."""
+
+    def texts(self, encoder: str, texts: Iterable[str], count: int) -> Floats:
+        size, encode = encoders.TEXTS_A_BLOCK, PretrainedEncoders.texts
+        return self._distributed(encode, encoder, texts, count, size, "Encoding the texts")
+
+    def images(self, encoder: str, images: Iterable[Image], count: int) -> Floats:
+        size, encode = _BATCHES_A_CALL * encoders.IMAGES_A_BATCH, PretrainedEncoders.images
+        return self._distributed(encode, encoder, images, count, size, "Encoding the images")
+
+    def _distributed(
+        self, encode: _Encode, encoder: str, rows: Iterable[Any], count: int, size: int, stage: str
+    ) -> Floats:
+        # The workers cannot see a folder of this machine.
+        if (dask := chosen_dask()) is None or Path(encoder).is_dir():
+            return encode(self, encoder, rows, count)
+        remaining, found = iter(rows), list[Floats]()
+
+        def overall(_stage: str, fraction: float) -> None:
+            done = len(found) * size
+            self.progress(stage, min(1, (done + fraction * min(size, count - done)) / count))
+
+        blocks = iter(lambda: list(islice(remaining, size)), [])
+        calls = (Call(partial(_encode, encode, encoder, self.device, each)) for each in blocks)
+        for vectors, long_texts, sampled_texts in dask.map(calls, self.device, overall):
+            found.append(vectors)
+            self.long_texts += long_texts
+            self.sampled_texts += sampled_texts
+        return np.concatenate(found)
+
+
+def _encode(
+    encode: _Encode, encoder: str, device: str, rows: list[Any], progress: Progress
+) -> tuple[Floats, int, int]:
+    with _one_at_a_time:
+        reader = PretrainedEncoders(device, progress)
+        return encode(reader, encoder, rows, len(rows)), reader.long_texts, reader.sampled_texts

@@ -1,0 +1,105 @@
+"""Child processes that end with their parent, and the supervisor that keeps the worker running."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TextIO
+
+from .dask.choice import choosing, chosen_dask
+
+_LAUNCHER = Path(__file__).resolve().with_name("launcher.py")
+# PyTorch's threads spin while they wait for each other, which makes training many times slower
+# whenever the browser or the mapper has one of their cores. A brief spin saves most wakings.
+_SHARE_CORES = {"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": "10000"}
+_RESTART_SECONDS = 1.0
+_STOP_SECONDS = 5.0
+
+
+def start_child(
+    module: str, folder: Path, defaults: Mapping[str, str] = {}
+) -> subprocess.Popen[bytes]:
+    """Run a module or package of `core` on `folder`. The user's environment outranks `defaults`."""
+    words = [f"core.{module}", str(folder)]
+    if dask := chosen_dask():
+        words.append(dask.address)
+    return subprocess.Popen(
+        [sys.executable, "-P", str(_LAUNCHER), *words],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={**_SHARE_CORES, **defaults, **os.environ},
+        start_new_session=True,  # Ctrl-C is for the parent, which then stops its child in order
+    )
+
+
+def parents_dask() -> AbstractContextManager[object]:
+    """In a child: use the scheduler that the parent does, if any."""
+    return choosing(sys.argv[2]) if sys.argv[2:] else nullcontext()
+
+
+def line_to_parent() -> TextIO:
+    """Anything else that is printed goes to standard error, so that the parent never reads it."""
+    to_parent = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    return to_parent
+
+
+def exit_with_parent(before_exit: Callable[[], None] = lambda: None) -> None:
+    """The system closes the pipe however the parent's process ends, even by SIGKILL."""
+
+    def wait() -> None:
+        try:
+            os.read(0, 1)
+            before_exit()
+        finally:
+            os._exit(0)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+class Supervisor:
+    def __init__(self, home: Path) -> None:
+        self._home = Path(home).resolve()
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._device: str | None = None
+
+    def start(self) -> None:
+        """Does nothing if the worker is running."""
+        with self._lock:
+            if self._process is None:
+                self._launch()
+
+    def stop(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process is not None and process.stdin is not None:
+            process.stdin.close()
+            try:
+                process.wait(_STOP_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+    def device(self) -> str | None:
+        """What the worker trains on, once it has said so."""
+        return self._device
+
+    def _launch(self) -> None:
+        self._process = start_child("jobs.worker", self._home)
+        threading.Thread(target=self._watch, args=(self._process,), daemon=True).start()
+
+    def _watch(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdout is not None
+        with process:
+            for line in process.stdout:
+                self._device = line.decode().strip()
+            process.wait()
+        time.sleep(_RESTART_SECONDS)
+        with self._lock:
+            if self._process is process:
+                self._launch()

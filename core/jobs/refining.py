@@ -1,0 +1,90 @@
+"""One job: takes a snapshot from the store, refines it, and has the store publish the result."""
+
+import time
+from functools import partial
+
+from ..errors import LinkwiseError
+from ..records import Progress
+from ..store.base_version import base_clustering
+from ..store.jobs import Jobs
+from ..store.locks import holding
+from ..store.store import Store
+from ..store.versions import Draw, Version
+from .dask.choice import chosen_dask
+
+_REPORT_SECONDS = 0.25
+
+
+class Cancelled(LinkwiseError):
+    """Someone cancelled the refinement in the app."""
+
+
+def refine(store: Store, progress: Progress | None = None) -> Version:
+    """Refine in this process, after any refinement under way. The map is left for later."""
+    with holding(store.refinement_lock):
+        return refine_holding_lock(store, progress=progress)
+
+
+def refine_holding_lock(
+    store: Store, *, progress: Progress | None = None, draw: Draw | None = None
+) -> Version:
+    store.jobs.begin()
+    try:
+        return _refine(store, _Reporter(store.jobs, progress), draw)
+    except (Cancelled, KeyboardInterrupt):
+        store.jobs.end("cancelled")
+        raise
+    except LinkwiseError as error:
+        store.jobs.end("failed", str(error))
+        raise
+    except BaseException as error:
+        store.jobs.end("failed", f"{type(error).__name__}: {error}")
+        raise
+
+
+def _refine(store: Store, progress: Progress, draw: Draw | None) -> Version:
+    from .snapshot import Snapshot, run_here, run_on_dask  # torch, which the server never needs
+
+    versions, standing = store.versions, store.log.standing()
+    settings = store.settings(standing)
+    data = store.data()  # after the answers, so that it has every row that they name
+    last_alike = versions.sound(data.features_id)
+    previous, fixes = base_clustering(store, standing, data.features_id)
+    features = data.features().reshape(-1, *data.recipe.shape)
+    pretrained = store.pretrained.get(data.features_id, settings.method)
+    snapshot = Snapshot(
+        features, standing.arrays, settings, previous, pretrained, not last_alike, fixes
+    )
+    run = partial(run_on_dask, dask, data.features_id) if (dask := chosen_dask()) else run_here
+    keep_pretrained = partial(store.pretrained.add, data.features_id, settings.method)
+    clustering = run(snapshot, progress, keep_pretrained)
+
+    drawn = None
+    if draw is not None:
+        progress("Drawing the map", 0.0)
+        drawn = draw(clustering, versions.last_map(last_alike) if last_alike else None)
+    _stop_if_cancelled(store.jobs)
+    return versions.publish(data, clustering, settings, standing.last_event, drawn)
+
+
+class _Reporter:
+    """Passes progress to the caller at every step, and to the store a few times a second."""
+
+    def __init__(self, jobs: Jobs, progress: Progress | None) -> None:
+        self._jobs = jobs
+        self._progress = progress
+        self._stage = ""
+        self._next_report = 0.0
+
+    def __call__(self, stage: str, fraction: float) -> None:
+        if self._progress is not None:
+            self._progress(stage, fraction)
+        if stage != self._stage or time.monotonic() >= self._next_report:
+            _stop_if_cancelled(self._jobs)
+            self._jobs.report(stage, float(fraction))
+            self._stage, self._next_report = stage, time.monotonic() + _REPORT_SECONDS
+
+
+def _stop_if_cancelled(jobs: Jobs) -> None:
+    if jobs.is_cancelling():
+        raise Cancelled("The refinement was cancelled in the app.")

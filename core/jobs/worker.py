@@ -1,0 +1,109 @@
+"""The worker process, which refines the projects that have been opened in the app.
+
+It prints its device, and runs until its standard input closes.
+"""
+
+import logging
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn, TextIO
+
+from ..errors import LinkwiseError
+from ..store.locks import holding
+from ..store.store import Store, opened_folders, was_written_within
+from .dask.choice import chosen_dask
+from .mapper import Mapper
+from .processes import exit_with_parent, line_to_parent, parents_dask
+from .refining import refine_holding_lock
+
+_POLL_SECONDS = 0.05
+_ROUND_SECONDS = 3.0  # between looks at a project that nothing has written to
+_RETRY_SECONDS = 30.0
+_DASK_LOOK_SECONDS = 3.0
+
+_log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._mapper = Mapper()
+        self._refining: Store | None = None
+        self._next_map_attempt: dict[Path, float] = {}
+
+    def run(self) -> NoReturn:
+        next_round, can_draw = 0.0, False
+        while True:
+            could_draw, can_draw = can_draw, self._mapper.is_ready()
+            if is_round := time.monotonic() >= next_round or can_draw != could_draw:
+                next_round = time.monotonic() + _ROUND_SECONDS
+            for folder in opened_folders(self._home):
+                if not (is_round or was_written_within(folder, _ROUND_SECONDS)):
+                    continue
+                try:
+                    store = Store(folder)
+                    self._refine_if_due(store)
+                    if can_draw:
+                        self._replace_provisional_map(store)
+                except LinkwiseError:
+                    continue  # the app shows it, as the job's message or on opening the project
+                except Exception:
+                    _log.exception("Could not refine %s", folder)
+            time.sleep(_POLL_SECONDS)
+
+    def postpone_job(self) -> None:
+        """Have the job under way, if any, start again when the app next runs."""
+        if (store := self._refining) is not None:
+            store.jobs.postpone()
+
+    def _refine_if_due(self, store: Store) -> None:
+        if not store.jobs.is_due():
+            return
+        with holding(store.refinement_lock, wait=False) as taken:
+            if taken and store.jobs.is_due():
+                self._refining = store
+                try:
+                    refine_holding_lock(store, draw=self._mapper.draw)
+                finally:
+                    self._refining = None
+
+    def _replace_provisional_map(self, store: Store) -> None:
+        version = store.versions.current()
+        if version is None or store.versions.maps.has(version.number):
+            return
+        if time.monotonic() >= self._next_map_attempt.get(store.folder, 0):
+            self._next_map_attempt[store.folder] = time.monotonic() + _RETRY_SECONDS
+            store.versions.add_missing_map(version, self._mapper.draw, wait=False)
+            if store.versions.maps.has(version.number):
+                del self._next_map_attempt[store.folder]
+
+
+def main(home: Path) -> None:
+    to_supervisor = line_to_parent()
+    worker = Worker(home)
+    exit_with_parent(worker.postpone_job)
+
+    if dask := chosen_dask():
+        telling = dask.description, to_supervisor
+        threading.Thread(target=_keep_telling, args=telling, daemon=True).start()
+    else:
+        from ..model.devices import describe_device, resolve_device  # slow: torch
+
+        with to_supervisor:
+            print(describe_device(resolve_device("auto")), file=to_supervisor)
+    worker.run()
+
+
+def _keep_telling(place: Callable[[], str], to_supervisor: TextIO) -> NoReturn:
+    """A cluster's workers come and go."""
+    while True:
+        print(place(), file=to_supervisor, flush=True)
+        time.sleep(_DASK_LOOK_SECONDS)
+
+
+if __name__ == "__main__":
+    with parents_dask():
+        main(Path(sys.argv[1]))

@@ -1,0 +1,1 @@
+"""The default method, which trains towards the grouping that the answers make likeliest."""

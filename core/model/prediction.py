@@ -1,0 +1,58 @@
+"""Predicts the clusters of new rows, and tells which are unlike any that a project holds."""
+
+import numpy as np
+import torch
+from sklearn.cluster import MiniBatchKMeans
+from sklearn.metrics import pairwise_distances_argmin_min
+
+from ..records import Arrays, Bools, Floats, Ints, section
+from .inputs import apply_inputs, describe, fit_description
+from .networks import ClusterNetwork
+
+USUAL_SHARE = 0.99
+_MOST_CENTRES = 256
+_ROWS_A_CENTRE = 8
+_SAMPLE_ROWS = 20_000
+_SAMPLE_VALUES = 20_000_000
+_CPU = torch.device("cpu")
+
+
+def predict(network: Arrays, features: Floats) -> tuple[Ints, Floats]:
+    """Cluster ids and confidence for any rows. It runs on the CPU, wherever training ran."""
+    q = _assign(network, features)[1]
+    return network["ids"][q.argmax(1)], q.max(1)
+
+
+def embed(network: Arrays, features: Floats) -> Floats:
+    return _assign(network, features)[0]
+
+
+def _assign(network: Arrays, features: Floats) -> tuple[Floats, Floats]:
+    x = apply_inputs(section(network, "inputs"), features, _CPU)
+    return ClusterNetwork.load(network, _CPU).assign(x)
+
+
+def fit_novelty(features: Floats) -> Arrays:
+    """Half of the rows place the centres. The rest, new to them, show how far is usual.
+
+    It looks at the features, since the network puts every row into some cluster. It looks at
+    images by their edges, since in pixels any blur is near the mean.
+    """
+    count = min(_SAMPLE_ROWS, max(_SAMPLE_VALUES // features[0].size, 100))
+    sample = features[np.random.default_rng(0).permutation(len(features))[:count]]
+    description, sample = fit_description(sample, _CPU) if sample.ndim > 2 else ({}, sample)
+    placing, measuring = sample[::2], sample[1::2]
+    clusters = int(np.clip(len(placing) // _ROWS_A_CENTRE, 1, _MOST_CENTRES))
+    kmeans = MiniBatchKMeans(clusters, n_init=1, random_state=0, reassignment_ratio=0)
+    centres = kmeans.fit(placing).cluster_centers_.astype(np.float32)
+    distances = pairwise_distances_argmin_min(measuring, centres)[1]
+    reach = np.quantile(distances, [USUAL_SHARE], method="higher")
+    # The margin keeps rounding from marking the very row that set the reach.
+    return {**description, "centres": centres, "reach": 1.001 * reach + 1e-4}
+
+
+def are_unusual(novelty: Arrays, features: Floats) -> Bools:
+    """A row with no feature at all, such as an empty text, is unusual too."""
+    described = torch.cat([*describe(novelty, features, _CPU)]).numpy()
+    distances = pairwise_distances_argmin_min(described, novelty["centres"])[1]
+    return np.asarray((distances > novelty["reach"]) | ~features.any(axis=1))

@@ -1,0 +1,1 @@
+"""The papers' methods: DEC, IDEC, SDEC and SC-DEC."""

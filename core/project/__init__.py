@@ -1,0 +1,1 @@
+"""`Project`, the public interface to one project, and the functions behind its methods."""

@@ -1,0 +1,134 @@
+"""Checks what callers pass to a project, so that the inside can trust its types."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+from unicodedata import category
+
+import numpy as np
+
+from ..errors import LinkwiseError
+from ..model.overrides import check_overrides
+from ..records import METHODS, Ints, Settings
+
+_LONGEST_NAME = 200
+_Choice = TypeVar("_Choice", bound=str)
+
+
+def integer(value: object, what: str, lowest: int, highest: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise LinkwiseError(f"{what} must be a whole number, not {value!r}.")
+    number = int(value)
+    if number < lowest or (highest is not None and number > highest):
+        allowed = f"{lowest} or more" if highest is None else f"from {lowest} to {highest}"
+        raise LinkwiseError(f"{what} is {number}, which is out of range. It must be {allowed}.")
+    return number
+
+
+def choice(value: object, what: str, choices: Sequence[_Choice]) -> _Choice:
+    if not isinstance(value, str) or value not in choices:
+        raise LinkwiseError(f"{what} must be one of {', '.join(choices)}, not {value!r}.")
+    return choices[choices.index(value)]
+
+
+def optional_text(value: object, what: str) -> str | None:
+    if value is not None and not isinstance(value, str):
+        raise LinkwiseError(f"{what} must be text, not {value!r}.")
+    if value and any(category(each) == "Cs" for each in value):
+        raise LinkwiseError(f"{what} holds half of a character: {value!r}.")
+    return value
+
+
+def signature(by: object, key: object) -> tuple[str | None, str | None]:
+    return optional_text(by, "`by`"), optional_text(key, "`key`")
+
+
+def share(value: object, what: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not (value <= 1 and not value < 0):
+        raise LinkwiseError(f"{what} must be a number from 0 to 1, not {value!r}.")
+    return float(value)
+
+
+def path(value: object, what: str) -> Path:
+    if not isinstance(value, str | PathLike) or "\0" in str(value):
+        raise LinkwiseError(f"{what} must be a path, not {value!r}.")
+    return Path(value).expanduser()
+
+
+def names(value: object) -> list[str]:
+    """One column name, or several. A DataFrame's names may be numbers."""
+    if value is None:
+        return []
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return [str(value).strip()]
+    return [str(name).strip() for name in value]
+
+
+def typed_name(value: object, what: str) -> str:
+    name = " ".join((optional_text(value, what) or "").split())
+    if len(name) > _LONGEST_NAME or any(category(each) == "Cc" for each in name):
+        raise LinkwiseError(f"{what} is at most {_LONGEST_NAME} printable characters.")
+    return name
+
+
+def pair(a: object, b: object, rows: int) -> tuple[int, int]:
+    first, second = (integer(row, "A row number", 0, rows - 1) for row in (a, b))
+    if first == second:
+        raise LinkwiseError(f"Row {first} cannot be paired with itself. Choose two different rows.")
+    return first, second
+
+
+def rows(values: object, count: int) -> Ints:
+    """Row numbers, or a mask with one entry for each row."""
+    is_listed = isinstance(values, Iterable) and not isinstance(values, str | np.ndarray)
+    try:
+        given = np.atleast_1d([*values] if is_listed else values)  # type: ignore[misc, call-overload]
+    except ValueError:
+        given = np.empty((1, 1))
+    if given.dtype == bool and given.shape == (count,):
+        given = np.flatnonzero(given)
+    if not given.size:
+        raise LinkwiseError("No rows are selected.")
+    if given.ndim > 1 or given.dtype.kind not in "iu":
+        raise LinkwiseError("The rows must be whole numbers, or a mask with an entry for each row.")
+    for extreme in (given.min(), given.max()):
+        integer(extreme, "A row number", 0, count - 1)
+    return np.unique(given).astype(np.int64)
+
+
+def device(name: object) -> str:
+    if not isinstance(name, str):
+        raise LinkwiseError(f'The device must be a name such as "cpu" or "cuda", not {name!r}.')
+    if name not in ("auto", "cpu"):
+        from ..model.devices import resolve_device  # imports torch
+
+        resolve_device(name)
+    return name
+
+
+def settings(given: Settings, rows: int) -> Settings:
+    clusters = given.clusters
+    if clusters is not None:
+        clusters = integer(clusters, "The number of clusters", 2, rows)
+    return replace(
+        given,
+        method=choice(given.method, "The method", METHODS),
+        clusters=clusters,
+        seed=integer(given.seed, "The seed", 0, 2**32 - 1),
+        overrides=_overrides(given.overrides),
+    )
+
+
+def _overrides(given: object) -> dict[str, float]:
+    if not isinstance(given, Mapping):
+        raise LinkwiseError(f"The overrides must map names to numbers, not {given!r}.")
+    for name, value in given.items():
+        if not isinstance(value, Real) or not math.isfinite(value):
+            raise LinkwiseError(f"The override {name!r} must be a number, not {value!r}.")
+    overrides = {name: float(value) for name, value in given.items()}
+    check_overrides(overrides)
+    return overrides

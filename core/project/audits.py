@@ -1,0 +1,52 @@
+"""A project's audits, which measure the clusters where there are no true labels."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from ..questions.audit import Interval, draw_pairs, estimate_quality
+from ..records import AuditPair, Question
+from ..store.store import Store
+from .state import ProjectState
+
+
+@dataclass(frozen=True)
+class Quality:
+    precision: Interval  # of two rows in one cluster, how often they belong together
+    recall: Interval  # of two rows that belong together, how often they share a cluster
+    pairs: int  # that were judged
+    version: int  # that was sampled
+    out_of_date: bool  # the current labels differ from that version's
+    moved_since: int | None  # rows. None if that is not known.
+
+
+def waiting_pairs(state: ProjectState, count: int) -> list[Question]:
+    """Sampled pairs without a verdict. An audit goes on for as long as no row has moved."""
+    current, audits = state.current(), state.store.audits
+    last = audits.last_version(judged=False)
+    number = last if last and _moved_since(state.store, last) == 0 else current.version.number
+    geometry = state.geometry(current)
+
+    def more(drawn: list[AuditPair]) -> list[AuditPair]:
+        lacking = max(count - sum(pair.verdict is None for pair in drawn), 0)
+        return [*islice(draw_pairs(geometry, drawn, np.random.default_rng()), lacking)]
+
+    waiting = [pair for pair in audits.sample(number, more) if not pair.verdict]
+    return [Question(pair.a, pair.b, 0, "An audit.") for pair in waiting[:count]]
+
+
+def latest_quality(store: Store) -> Quality | None:
+    if (number := store.audits.last_version(judged=True)) is None:
+        return None
+    pairs, moved = store.audits.pairs(number), _moved_since(store, number)
+    judged = sum(pair.verdict in ("same", "different") for pair in pairs)
+    return Quality(*estimate_quality(pairs), judged, number, moved != 0, moved)
+
+
+def _moved_since(store: Store, number: int) -> int | None:
+    versions, features_id = store.versions, store.data().features_id
+    current, then = versions.current(features_id), versions.labels(number)
+    if current is None or then is None or versions.entry(number).features_id != features_id:
+        return None
+    return int(np.sum(then != versions.clustering(current).labels))

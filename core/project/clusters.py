@@ -1,0 +1,94 @@
+"""Describes the current version's clusters, and lists the rows that need a look."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..data.traits import Trait
+from ..errors import LinkwiseError
+from ..evidence.fixes import Fixes
+from ..records import Floats, Ints
+from ..store.answer_log import Standing
+from .state import ProjectState
+
+_SHOWN_MEMBERS = 24
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One cluster of the current version."""
+
+    cluster: int
+    size: int
+    typical: list[int]  # rows, the most typical first
+    borderline: list[int]  # rows, the least certain first
+    nearest: list[int]  # the other clusters, the nearest first
+    traits: list[Trait]  # the columns that set it apart, the strongest first
+    terms: list[str]  # the words that do
+
+
+def cluster_table(state: ProjectState) -> pd.DataFrame:
+    geometry, names = state.geometry(current := state.current()), state.cluster_names(current)
+    locked = Fixes(state.store.log.standing().fixes, current.data.rows).locked
+    ids = geometry.clusters.tolist()
+    nearest = [next(iter(geometry.others_by_closeness(each)), None) for each in ids]
+    return pd.DataFrame(
+        {
+            "cluster": ids,
+            "name": [names[each] for each in ids],
+            "size": geometry.sizes,
+            "nearest": pd.array(nearest, "Int64"),
+            "locked": np.isin(ids, geometry.labels[locked]),
+        }
+    )
+
+
+def profile(state: ProjectState, cluster: int) -> Profile:
+    geometry, traits = state.geometry(current := state.current()), state.traits(current.data)
+    members = _members(geometry.labels, cluster)
+    by_doubt = members[np.argsort(current.clustering.confidence[members], kind="stable")]
+    doubtful, sure = np.split(by_doubt, [len(members) // 2])
+    return Profile(
+        cluster,
+        len(members),
+        geometry.most_central(cluster, sure)[:_SHOWN_MEMBERS].tolist(),
+        doubtful[:_SHOWN_MEMBERS].tolist(),
+        geometry.others_by_closeness(cluster).tolist(),
+        traits.of(geometry.labels, cluster),
+        traits.key_terms(geometry.labels, cluster),
+    )
+
+
+def rename(state: ProjectState, cluster: int, name: str) -> None:
+    clustering = state.current().clustering
+    members = _members(clustering.labels, cluster)
+    state.store.names.give(cluster, name, int(members[clustering.confidence[members].argmax()]))
+
+
+def suggested_names(state: ProjectState) -> dict[int, str]:
+    """Where two clusters would get the same name, the larger one has it."""
+    geometry, traits = state.geometry(current := state.current()), state.traits(current.data)
+    names: dict[int, str] = {}
+    for cluster in geometry.clusters[np.argsort(-geometry.sizes, kind="stable")].tolist():
+        free = (n for n in traits.names(geometry.labels, cluster) if n not in names.values())
+        if name := next(free, None):
+            names[cluster] = name
+    return dict(sorted(names.items()))
+
+
+def rows_not_dealt_with(standing: Standing, rank: Floats) -> Ints:
+    """The rows that are not must-linked, placed, locked or set aside, the lowest `rank` first."""
+    done, answers = Fixes(standing.fixes, len(rank)).settled, standing.arrays
+    for fix in standing.fixes:
+        done[fix.rows] |= fix.kind in ("group", "move", "new")
+    must = answers[answers.kinds == "must"]
+    done[must.a] = done[must.b] = True
+    order = np.argsort(rank, kind="stable")
+    return order[~done[order]]
+
+
+def _members(labels: Ints, cluster: int) -> Ints:
+    if not len(members := np.flatnonzero(labels == cluster)):
+        raise LinkwiseError(f"There is no cluster {cluster}.")
+    return members

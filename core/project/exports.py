@@ -1,0 +1,78 @@
+"""What a user takes away from a project. Each function returns what they should know of it."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..data.column import Part
+from ..data.names import unique_names
+from ..data.pair_files import answers_with_ids
+from ..data.readers.frames import cells_of_frame
+from ..data.source import Source
+from ..data.writers.any_format import TABLE_SUFFIXES, check_suffix, suffixes_for, write_with_results
+from ..data.writers.map_page import write_map_page
+from ..files import replacing
+from ..records import Floats, Ints, Progress, no_progress
+from ..store.versions import Version
+from .answers import answer_table
+from .state import ProjectState
+
+# Gives a version's map. Scripts draw the UMAP if it is missing; the app takes what it shows.
+Coordinates = Callable[[Version], Floats]
+
+
+def label_table(labels: Ints, confidence: Floats, names: Mapping[int, str]) -> pd.DataFrame:
+    named = pd.Series(labels).map(names).astype("str")
+    return pd.DataFrame({"cluster": labels, "cluster_name": named, "confidence": confidence})
+
+
+def write_labels(
+    state: ProjectState, path: Path, coordinates: Coordinates, exact: bool, progress: Progress
+) -> list[str]:
+    data, clustering = (current := state.current()).data, current.clustering
+    check_suffix(path, suffixes_for(data.source))
+    places = coordinates(current.version)
+    table = label_table(clustering.labels, clustering.confidence, state.cluster_names(current))
+    table = table.assign(map_x=places[:, 0], map_y=places[:, 1])
+    numbers = [each.name for each in data.survey.columns if each.role in ("number", "ignored")]
+    return write_with_results(path, data.source, table, numbers, exact, progress)
+
+
+def write_answers(state: ProjectState, path: Path, exact: bool) -> list[str]:
+    table = answers_with_ids(answer_table(state), state.store.data().ids)
+    return _write_table(path, table, exact, no_progress)
+
+
+def write_embedding(state: ProjectState, path: Path, exact: bool, progress: Progress) -> list[str]:
+    data, embedding = (current := state.current()).data, current.clustering.embedding
+    if check_suffix(path, (".npy", *TABLE_SUFFIXES)) == ".npy":
+        with replacing(path) as file:
+            np.save(file, embedding)
+        return []
+    ids = pd.Series(range(data.rows), name="row") if data.ids is None else data.ids
+    table = pd.concat([ids, pd.DataFrame(embedding).add_prefix("z")], axis=1)
+    return _write_table(path, table.set_axis(unique_names(table.columns), axis=1), exact, progress)
+
+
+def write_map(
+    state: ProjectState, path: Path, coordinates: Coordinates, progress: Progress
+) -> list[str]:
+    check_suffix(path, (".html", ".htm"))
+    roles = (current := state.current()).data.shown_columns
+    return write_map_page(
+        path,
+        state.store.folder.name,
+        current.data.source,
+        sorted(roles, key=lambda name: roles[name] not in ("id", "text")),
+        coordinates(current.version),
+        current.clustering.labels,
+        state.cluster_names(current),
+        progress,
+    )
+
+
+def _write_table(path: Path, table: pd.DataFrame, exact: bool, progress: Progress) -> list[str]:
+    source = Source(cells_of_frame(table), [Part(len(table))])
+    return write_with_results(path, source, pd.DataFrame(), (), exact, progress)

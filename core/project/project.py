@@ -1,0 +1,515 @@
+"""`Project`, the public interface for scripts, the command line and the app.
+
+Its methods check their arguments. Work of more than a few lines is in the modules beside this one.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from types import EllipsisType
+from typing import Any, Self, Unpack
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..data.limits import MIN_ROWS
+from ..data.options import ReadOptions, checked_options
+from ..data.pair_files import read_pairs
+from ..data.readers.any_source import Data, read_source
+from ..data.source import Role
+from ..errors import LinkwiseError, report
+from ..files import check_vacant
+from ..jobs import refining
+from ..metrics import LEARNED_FROM_LABELS, score
+from ..questions.dealing import questions_for
+from ..questions.stopping import Advice
+from ..records import (
+    KINDS,
+    AnswerKind,
+    Floats,
+    Ints,
+    Method,
+    Progress,
+    Question,
+    Settings,
+    no_progress,
+)
+from ..store import archive
+from ..store.store import Store
+from ..store.versions import Version
+from . import answers, arguments, audits, clusters, exports, fixes, intake, plans, team, versions
+from .audits import Quality
+from .clusters import Profile
+from .fixes import Receipt, Signature
+from .plans import Label
+from .saved_model import Model
+from .state import ProjectState
+from .team import Agreement
+
+_EXPORT, _ARCHIVE = "The export's path", "The archive's path"
+_MOST_AUDITED_AT_ONCE = 10_000
+
+
+class Project:
+    """A data set, the answers given about it, and its clusters, all kept in one folder.
+
+    Get one with `create` or `open`. Several threads and processes may use a project at once.
+    """
+
+    def __init__(self, state: ProjectState) -> None:
+        self._state, self._store = state, state.store
+
+    @classmethod
+    def create(
+        cls,
+        folder: str | PathLike[str],
+        data: Data,
+        *,
+        clusters: int | None = None,
+        label: Label = None,
+        ignore: Iterable[str] = (),
+        method: Method = "guided",
+        seed: int = 0,
+        device: str = "auto",
+        roles: Mapping[str, Role] | None = None,
+        known: str | None = None,
+        text_encoder: str | PathLike[str] | None = None,
+        image_encoder: str | PathLike[str] | None = None,
+        progress: Progress | None = None,
+        **reading: Unpack[ReadOptions],
+    ) -> Self:
+        """Copy `data`, a path, a DataFrame or an array, into a new project in `folder`.
+
+        `label` names the true-label column, or is an array of labels; it is only scored against.
+        `known` names a column that labels some rows, which become answers. With `clusters=None`
+        the number of clusters is found.
+        """
+        path, progress = arguments.path(folder, "The folder"), progress or no_progress
+        check_vacant(path)
+        settings = Settings(method, clusters, seed, arguments.device(device))
+        plan = plans.first_plan(
+            ignore, roles, known=known, text_encoder=text_encoder, image_encoder=image_encoder
+        )
+        source = read_source(data, checked_options(reading), progress)
+        source, label_name = plans.with_label(source, label)
+        settings = arguments.settings(settings, max(len(source), MIN_ROWS))
+        store = intake.create(path, source, replace(plan, label=label_name), settings, progress)
+        project = cls(ProjectState(store))
+        project._report_new_notes(())
+        return project
+
+    @classmethod
+    def open(cls, folder: str | PathLike[str]) -> Self:
+        return cls(ProjectState(Store.open(arguments.path(folder, "The folder"))))
+
+    @classmethod
+    def open_archive(cls, path: str | PathLike[str], folder: str | PathLike[str]) -> Self:
+        """Make a project in `folder` of a file from `save_archive`."""
+        target = arguments.path(folder, "The folder")
+        return cls(ProjectState(archive.unpack(arguments.path(path, _ARCHIVE), target)))
+
+    def __repr__(self) -> str:
+        return f"Project.open({str(self._store.folder)!r})"
+
+    def __len__(self) -> int:
+        return self._store.data().rows
+
+    # The data and the settings
+
+    @property
+    def settings(self) -> Settings:
+        return self._store.settings()
+
+    @property
+    def notes(self) -> list[str]:
+        """Whatever was skipped, assumed or doubted as the data was read."""
+        return list(self._store.data().notes)
+
+    def roles(self) -> dict[str, Role]:
+        """Each column's role. Whatever theirs, true and known labels give no features."""
+        return {each.name: each.role for each in self._store.data().survey.columns}
+
+    def append(
+        self,
+        data: Data,
+        *,
+        label: ArrayLike | None = None,
+        progress: Progress | None = None,
+        **reading: Unpack[ReadOptions],
+    ) -> None:
+        """Add rows after the present ones, keeping every answer and name. Then refine."""
+        before, progress = self.notes, progress or no_progress
+        source = read_source(data, checked_options(reading), progress)
+        intake.append(self._store, plans.with_label(source, label)[0], progress)
+        self._report_new_notes(before)
+
+    def revise(
+        self,
+        *,
+        roles: Mapping[str, Role] | None = None,
+        label: str | EllipsisType | None = ...,
+        known: str | EllipsisType | None = ...,
+        text_encoder: str | PathLike[str] | EllipsisType | None = ...,
+        image_encoder: str | PathLike[str] | EllipsisType | None = ...,
+        progress: Progress | None = None,
+    ) -> None:
+        """Change how the columns are used, keeping every answer and name. Then refine."""
+        before = self.notes
+        change = plans.change_of_plan(
+            roles, label=label, known=known, text_encoder=text_encoder, image_encoder=image_encoder
+        )
+        intake.revise(self._store, change, progress or no_progress)
+        self._report_new_notes(before)
+
+    def configure(
+        self,
+        *,
+        method: Method | EllipsisType = ...,
+        clusters: int | EllipsisType | None = ...,
+        overrides: Mapping[str, float] | EllipsisType = ...,
+    ) -> None:
+        """Change the given settings from the next refinement on. Every answer is kept."""
+        given: dict[str, Any] = {"method": method, "clusters": clusters, "overrides": overrides}
+        changes = {name: value for name, value in given.items() if value is not ...}
+        self._store.change_settings(
+            lambda old: arguments.settings(replace(old, **changes), len(self))
+        )
+
+    # Answers and questions
+
+    def answer(
+        self, a: int, b: int, kind: AnswerKind, *, by: str | None = None, key: str | None = None
+    ) -> int:
+        """Store an answer and return its id. A repeated `key` returns the first id instead."""
+        a, b = arguments.pair(a, b, len(self))
+        return self._store.log.add(a, b, _kind(kind), *arguments.signature(by, key))
+
+    def change_answer(
+        self, id: int, kind: AnswerKind, *, by: str | None = None, key: str | None = None
+    ) -> int:
+        """Replace an answer with another about the same pair, and return the new one's id."""
+        return self._store.log.change(_event(id), _kind(kind), *arguments.signature(by, key))
+
+    def import_answers(
+        self, data: Data, *, by: str | None = None, **reading: Unpack[ReadOptions]
+    ) -> int:
+        """Store a table's pairs, all or none, and return how many did not stand already."""
+        own, table = self._store.data(), read_source(data, checked_options(reading))
+        return self._store.log.add_new(read_pairs(table, own.ids, own.rows, _author(by)))
+
+    def retract(self, id: int, *, by: str | None = None, key: str | None = None) -> None:
+        """Withdraw an answer or a fix. The log keeps both events."""
+        self._store.log.retract(_event(id), *arguments.signature(by, key))
+
+    def undo(self, *, by: str | None = None, key: str | None = None) -> bool:
+        """Take back the last answer, fix, retraction or return. False if there was none.
+
+        With `by`, it is that person's last, and otherwise anyone's.
+        """
+        by, key = arguments.signature(by, key)
+        return self._store.log.undo(... if by is None else by, key) is not None
+
+    def redo(self, *, by: str | None = None, key: str | None = None) -> bool:
+        """Do again what was last undone. Any other action of that person's ends the chance."""
+        by, key = arguments.signature(by, key)
+        return self._store.log.redo(... if by is None else by, key) is not None
+
+    def answers(self) -> pd.DataFrame:
+        """The standing answers, with whether each `holds` in the current version."""
+        return answers.answer_table(self._state)
+
+    def questions(self, n: int = 1, *, by: str | None = None) -> list[Question]:
+        """The `n` most useful pairs that this person has not answered.
+
+        In a team, the share `overlap` of them are pairs that one other person has answered.
+        """
+        return questions_for(_author(by), _count(n), answers.question_source(self._state))
+
+    def conflicts(self) -> list[list[int]]:
+        """The contradictions, each as the ids of answers that cannot all hold."""
+        return answers.conflicts(self._store, self._store.log.standing())
+
+    def suspects(self) -> pd.DataFrame:
+        """The answers that count, with the chance that each is `mistaken`, the likeliest first."""
+        return answers.suspect_table(self._state)
+
+    # Refinements and versions
+
+    def refine(self, *, progress: Progress | None = None) -> Version:
+        """Train on every standing answer, after any refinement already under way.
+
+        `progress` is called with the name of a stage and the share of it that is done.
+        """
+        return refining.refine(self._store, progress)
+
+    def labels(self) -> Ints:
+        """Each row's cluster id. Ids are stable between versions, so they may have gaps."""
+        return self._state.current().clustering.labels.copy()
+
+    def coordinates(self) -> Floats:
+        """The map, `(rows, 2)`. It is drawn when first asked for, which loads umap-learn."""
+        return self._state.drawn_coordinates(self._state.current().version)
+
+    def scores(self) -> dict[str, float] | None:
+        """`acc`, `nmi` and `ari` over the rows with a true label, or None without any.
+
+        It logs a warning if the version has learned from the true labels.
+        """
+        current = self._state.current()
+        if (truth := current.data.truth) and current.version.learned_from_labels:
+            report([LEARNED_FROM_LABELS])
+        return truth and score(truth.codes, current.clustering.labels)
+
+    def history(self) -> pd.DataFrame:
+        """Every version, oldest first. One that is `restorable` can be returned to."""
+        return versions.history_table(self._store)
+
+    def moved_between(self, first: int, second: int) -> pd.DataFrame:
+        """Each `row` whose cluster differs, with its cluster `before` and `after`."""
+        return versions.moved_table(self._store, _version(first), _version(second))
+
+    def return_to(self, version: int, *, by: str | None = None) -> Version:
+        """Make a copy of that version the current one, with its settings, answers and fixes.
+
+        Later answers and fixes are withdrawn in one event, which `undo` takes back.
+        """
+        return versions.return_to(self._store, _version(version), _author(by))
+
+    def pin(self, version: int, pinned: bool = True) -> None:
+        """Keep a version whole, however old it gets."""
+        versions.pin(self._store, _version(version), bool(pinned))
+
+    def advice(self) -> Advice:
+        """Whether more answers are likely to help, as of the current version."""
+        return versions.advice(self._state)
+
+    # Understanding the clusters, and finding rows
+
+    def names(self) -> dict[int, str]:
+        """Each cluster's name, by its id."""
+        return self._state.cluster_names(self._state.current())
+
+    def rename(self, cluster: int, name: str | None) -> None:
+        """Name a cluster, or with None take its name away. It follows the cluster from now on."""
+        typed = arguments.typed_name(name, "A cluster's name")
+        clusters.rename(self._state, _cluster(cluster), typed)
+
+    def clusters(self) -> pd.DataFrame:
+        """Each `cluster`'s `name`, `size`, `nearest` other, and whether it is `locked`."""
+        return clusters.cluster_table(self._state)
+
+    def describe(self, cluster: int) -> Profile:
+        """What a cluster holds, and what sets it apart. True labels play no part."""
+        return clusters.profile(self._state, _cluster(cluster))
+
+    def suggested_names(self) -> dict[int, str]:
+        """A different name for each cluster that its key terms or columns set apart."""
+        return clusters.suggested_names(self._state)
+
+    def search(self, text: str) -> Ints:
+        """The rows that hold every word of `text`. A row with that number or id comes first."""
+        query = arguments.optional_text(text, "The text to find") or ""
+        return self._state.facets(self._store.data()).search(query)
+
+    def filter(
+        self, column: str, values: object = None, *, low: object = None, high: object = None
+    ) -> Ints:
+        """The rows whose cell is one of `values`, or lies from `low` to `high`."""
+        facets = self._state.facets(self._store.data())
+        return np.flatnonzero(facets.filter(str(column), values, low, high))
+
+    def neighbours(self, row: int, n: int = 10) -> Ints:
+        """The `n` rows that are most like `row`, the nearest first."""
+        geometry = self._state.geometry(self._state.current())
+        return geometry.nearest_rows(self._state.checked_row(row))[: _count(n)]
+
+    def outliers(self, n: int = 10) -> Ints:
+        """The `n` rows that lie furthest from their neighbours, of those not yet dealt with."""
+        isolation = self._state.geometry(self._state.current()).isolation
+        return clusters.rows_not_dealt_with(self._store.log.standing(), -isolation)[: _count(n)]
+
+    def least_certain(self, n: int = 10) -> Ints:
+        """The `n` rows of lowest confidence, of those not yet dealt with."""
+        confidence = self._state.current().clustering.confidence
+        return clusters.rows_not_dealt_with(self._store.log.standing(), confidence)[: _count(n)]
+
+    # Fixes
+
+    def group(self, rows: ArrayLike, *, exact: bool = False, **sign: Unpack[Signature]) -> Receipt:
+        """These rows belong together. Unless `exact`, a few strays among them are left out."""
+        return fixes.place(self._state, "group", rows, None, exact, sign)
+
+    def move(
+        self, rows: ArrayLike, cluster: int, *, exact: bool = False, **sign: Unpack[Signature]
+    ) -> Receipt:
+        """These rows belong in that cluster."""
+        return fixes.place(self._state, "move", rows, _cluster(cluster), exact, sign)
+
+    def new_cluster(
+        self, rows: ArrayLike, *, exact: bool = False, **sign: Unpack[Signature]
+    ) -> Receipt:
+        """These rows are a cluster of their own."""
+        return fixes.place(self._state, "new", rows, None, exact, sign)
+
+    def set_aside(
+        self, rows: ArrayLike, *, exact: bool = False, **sign: Unpack[Signature]
+    ) -> Receipt:
+        """These rows are junk. They get the label -1, and are neither learned nor asked about."""
+        return fixes.place(self._state, "aside", rows, None, exact, sign)
+
+    def bring_back(self, rows: ArrayLike, **sign: Unpack[Signature]) -> Receipt:
+        """Cluster again those of these rows that were set aside."""
+        chosen = arguments.rows(rows, len(self))
+        return fixes.add(self._state, lambda planner: planner.bring_back(chosen), sign)
+
+    def merge(self, cluster: int, other: int, **sign: Unpack[Signature]) -> Receipt:
+        """The two are one. It keeps the first one's id and name, unless only `other` is named."""
+        kept, gone, named = _cluster(cluster), _cluster(other), self._store.names.given()
+        if gone in named and kept not in named:
+            kept, gone = gone, kept
+        return fixes.add(self._state, lambda planner: planner.merge(kept, gone), sign)
+
+    def preview_split(self, cluster: int) -> Ints:
+        """The rows that `split` would take out of the cluster. It changes nothing."""
+        return fixes.preview_split(self._state, _cluster(cluster))
+
+    def split(
+        self, cluster: int, rows: ArrayLike | None = None, **sign: Unpack[Signature]
+    ) -> Receipt:
+        """Make a new cluster of some of this one's rows: by default, those of `preview_split`."""
+        part = self.preview_split(cluster) if rows is None else arguments.rows(rows, len(self))
+        return fixes.add(self._state, lambda planner: planner.split(_cluster(cluster), part), sign)
+
+    def lock(self, cluster: int, **sign: Unpack[Signature]) -> Receipt:
+        """No row leaves or joins it, but for rows that are appended later."""
+        return fixes.add(self._state, lambda planner: planner.lock(_cluster(cluster), True), sign)
+
+    def unlock(self, cluster: int, **sign: Unpack[Signature]) -> Receipt:
+        return fixes.add(self._state, lambda planner: planner.lock(_cluster(cluster), False), sign)
+
+    def fixes(self) -> pd.DataFrame:
+        """The standing fixes: `id`, `kind`, `cluster`, the count of `rows`, `by` and `at`."""
+        return fixes.fix_table(self._store.log.standing())
+
+    # Audits
+
+    def audit_questions(self, n: int = 1) -> list[Question]:
+        """`n` random pairs of the current version. A pair comes again until it has a verdict."""
+        return audits.waiting_pairs(self._state, _count(n, _MOST_AUDITED_AT_ONCE))
+
+    def audit(self, a: int, b: int, same: bool | None, *, by: str | None = None) -> None:
+        """Give or correct the verdict on a sampled pair. None skips it. Verdicts never train."""
+        if same is not None and not isinstance(same, bool | np.bool_):
+            raise LinkwiseError(f"`same` must be True, False or None, not {same!r}.")
+        verdict = "skipped" if same is None else "same" if same else "different"
+        if not self._store.audits.judge(*arguments.pair(a, b, len(self)), verdict, _author(by)):
+            raise LinkwiseError(
+                f"Rows {a} and {b} were not sampled. Take an audit's pairs from audit_questions()."
+            )
+
+    def quality(self) -> Quality | None:
+        """From the latest audit, or None without any."""
+        return audits.latest_quality(self._store)
+
+    # A team
+
+    @property
+    def overlap(self) -> float:
+        """The share of each person's questions that another has answered. It can be set."""
+        return self._store.overlap()
+
+    @overlap.setter
+    def overlap(self, share: float) -> None:
+        self._store.set_overlap(arguments.share(share, "The overlap"))
+
+    def people(self) -> pd.DataFrame:
+        """Each author, as `by`, with their standing `answers` and `fixes`.
+
+        `error_rate` is the estimate that the current version weighed their answers by.
+        """
+        return team.people_table(self._store)
+
+    def agreement(self) -> Agreement:
+        """An answer that someone else has retracted or changed still counts here."""
+        return team.agreement(self._store)
+
+    def disagreements(self) -> list[list[int]]:
+        """For each pair on which people differ, the ids of their standing answers."""
+        return team.disagreements(self._store)
+
+    def retract_all(
+        self, person: str | None, *, by: str | None = None, key: str | None = None
+    ) -> int:
+        """Withdraw a person's answers and fixes, in one event. Returns how many that was."""
+        whose = arguments.optional_text(person, "The person")
+        return self._store.log.retract_all(whose, *arguments.signature(by, key))
+
+    # What the user takes away
+
+    def predict(self, data: Data, **reading: Unpack[ReadOptions]) -> Ints:
+        """The cluster ids of new rows. A table's columns are matched by name."""
+        return self.model().predict(data, **reading)
+
+    def model(self) -> Model:
+        """The current version as a model, which also gives confidence and flags unusual rows."""
+        return Model._of(self._state)
+
+    def save_model(self, path: str | PathLike[str]) -> None:
+        """Write the model as one file, for `linkwise.load_model`."""
+        self.model()._save(arguments.path(path, "The model's path"))
+
+    def save_archive(self, path: str | PathLike[str]) -> None:
+        """Write the whole project, but for its experiments, as one zip file."""
+        archive.pack(self._store, arguments.path(path, _ARCHIVE))
+
+    def export(
+        self, path: str | PathLike[str], *, exact: bool = False, progress: Progress | None = None
+    ) -> None:
+        """Write every input row with its cluster, confidence and place on the map.
+
+        The extension picks the format. With `exact`, a CSV file's formulas are not escaped.
+        """
+        target, draw = arguments.path(path, _EXPORT), self._state.drawn_coordinates
+        report(exports.write_labels(self._state, target, draw, exact, progress or no_progress))
+
+    def export_answers(self, path: str | PathLike[str], *, exact: bool = False) -> None:
+        """Write the standing answers with the rows' own ids, as `import_answers` takes them."""
+        report(exports.write_answers(self._state, arguments.path(path, _EXPORT), exact))
+
+    def export_embedding(self, path: str | PathLike[str], *, exact: bool = False) -> None:
+        """Write the learned embedding, as `.npy` or as a table with the rows' ids."""
+        target = arguments.path(path, _EXPORT)
+        report(exports.write_embedding(self._state, target, exact, no_progress))
+
+    def export_map(self, path: str | PathLike[str]) -> None:
+        """Write the map as an HTML file that stands alone."""
+        target = arguments.path(path, _EXPORT)
+        report(exports.write_map(self._state, target, self._state.drawn_coordinates, no_progress))
+
+    def _report_new_notes(self, before: Collection[str]) -> None:
+        report([note for note in self.notes if note not in before])
+
+
+def _author(by: object) -> str | None:
+    return arguments.optional_text(by, "`by`")
+
+
+def _cluster(cluster: object) -> int:
+    return arguments.integer(cluster, "The cluster", 0)
+
+
+def _count(n: object, most: int | None = None) -> int:
+    return arguments.integer(n, "`n`", 0, most)
+
+
+def _event(id: object) -> int:
+    return arguments.integer(id, "The answer's id", 1)
+
+
+def _kind(kind: object) -> AnswerKind:
+    return arguments.choice(kind, "The kind of answer", KINDS)
+
+
+def _version(version: object) -> int:
+    return arguments.integer(version, "The version", 1, 2**62)

@@ -1,0 +1,99 @@
+"""The state of an open project: its store, and what is slow to derive from that."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..data.facets import Facets
+from ..data.known_labels import names_from_labels
+from ..data.traits import Traits
+from ..errors import LinkwiseError
+from ..evidence.fixes import Fixes
+from ..grouping.geometry import ClusterGeometry
+from ..grouping.posterior import Chains
+from ..map import drawing, provisional
+from ..records import ASIDE, Clustering, Floats, Ints
+from ..store.answer_log import Standing
+from ..store.data_files import DataFiles
+from ..store.store import Store
+from ..store.versions import Version
+from . import arguments
+
+
+@dataclass(frozen=True, eq=False)
+class CurrentVersion:
+    """The data, with the latest version that was trained on it. Take it once for one task."""
+
+    data: DataFiles
+    version: Version
+    clustering: Clustering
+
+
+class ProjectState:
+    """`Project` and the app's `Workspace` share one. Any thread may use it.
+
+    Data and versions never change once stored, so the caches are keyed on them and never go stale.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.facets = lru_cache(1)(lambda data: Facets(data.source, data.shown_columns))
+        self.traits = lru_cache(1)(lambda data: Traits(data.source, self.facets(data)))
+        self._inputs_and_neighbours = lru_cache(1)(self._read_inputs_and_neighbours)
+        self._geometry = lru_cache(1)(self._read_geometry)
+
+    def checked_row(self, row: object) -> int:
+        return arguments.integer(row, "A row number", 0, self.store.data().rows - 1)
+
+    def current(self) -> CurrentVersion:
+        data, versions = self.store.data(), self.store.versions
+        if (version := versions.sound(data.features_id)) is None:
+            state = "data has changed" if versions.current() else "clusters are not there yet"
+            raise LinkwiseError(
+                f"This project's {state}. Refine it first, with refine() or `linkwise refine`."
+            )
+        return CurrentVersion(data, version, versions.clustering(version))
+
+    def geometry(self, current: CurrentVersion) -> ClusterGeometry:
+        return self._geometry(current.data.features_id, current.version.number)
+
+    def chains(self, standing: Standing) -> tuple[Chains, Fixes]:
+        """The current version's sampler chains, brought up to date with every fix so far."""
+        regions = self.current().clustering.regions
+        fixes = Fixes(standing.fixes, len(regions["of_row"]))
+        return Chains.resume(regions, self.store.settings(standing).clusters, fixes), fixes
+
+    def cluster_names(self, current: CurrentVersion, ids: Ints | None = None) -> dict[int, str]:
+        """The user's name, or else a known label, or else the number. By default of ids in use."""
+        known, labels = current.data.known, current.clustering.labels
+        names = (names_from_labels(known, labels) if known else {}) | self.store.names.given()
+        names[ASIDE] = "Set aside"
+        wanted = np.unique(labels if ids is None else ids).tolist()
+        return {cluster: names.get(cluster, f"Cluster {cluster}") for cluster in wanted}
+
+    def drawn_coordinates(self, version: Version) -> Floats:
+        """The UMAP, drawn in this process if nobody has drawn it yet."""
+        self.store.versions.add_missing_map(
+            version, lambda new, last: drawing.draw(new.embedding, new.labels, last)
+        )
+        return self.available_coordinates(version)
+
+    def available_coordinates(self, version: Version) -> Floats:
+        """The UMAP if it is there, and otherwise a provisional map that needs no umap-learn."""
+        versions = self.store.versions
+        if drawn := versions.maps.get(version.number):
+            return drawn.coordinates
+        embedding = versions.clustering(version).embedding
+        if last := versions.last_map(version):
+            return provisional.carry_over(embedding, last)
+        return provisional.project_like(embedding, versions.first_embedding(version))
+
+    def _read_inputs_and_neighbours(self, features_id: str) -> tuple[Floats, Ints]:
+        read = self.store.pretrained.shared_array
+        return read(features_id, "reduced"), read(features_id, "neighbours")
+
+    def _read_geometry(self, features_id: str, number: int) -> ClusterGeometry:
+        versions = self.store.versions
+        labels = versions.clustering(versions.entry(number).version).labels
+        return ClusterGeometry(labels, *self._inputs_and_neighbours(features_id))

@@ -1,0 +1,171 @@
+"""`Store`, one project's folder, and finding the projects in a folder."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Self
+
+from ..data.dataset import Dataset
+from ..errors import LinkwiseError
+from ..files import building, explained_os_errors, remove_old_drafts
+from ..records import NewAnswer, Settings
+from .answer_log import AnswerLog, Standing
+from .audits import Audits
+from .backup import BACKUP_NAME, Backup
+from .data_files import DataFiles, remove_unused, write_data
+from .database import Database, note_change
+from .jobs import Jobs
+from .locks import holding
+from .migration import migrate
+from .names import Names
+from .notices import Notices
+from .pretrained import PretrainedFiles
+from .schema import FILE_NAME, FORMAT
+from .versions import Versions
+
+_OPENED_MARK = "opened"
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        if not is_project(folder):
+            raise LinkwiseError(f'There is no Linkwise project in "{folder}".')
+        self.folder = folder.resolve()
+        self._database = Database(self.folder)
+        if self._database.format() < FORMAT:
+            migrate(self._database, self.folder / "data")
+        self.refinement_lock = self.folder / "refinement.lock"
+        self.data_lock = self.folder / "data.lock"
+        self._data: DataFiles | None = None
+        self.sharing_reads = self._database.sharing_reads
+        self.notices = Notices(self.folder)
+        self.names = Names(self._database)
+        self.audits = Audits(self._database)
+        self.log = AnswerLog(self._database)
+        self.pretrained = PretrainedFiles(self.folder)
+        self.versions = Versions(self.folder, self._database)
+        self.jobs = Jobs(self._database, self.refinement_lock)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """After reading the database and its backup through, and mending either from the other."""
+        backup = Backup(folder.resolve() / FILE_NAME)
+        if is_project(folder):
+            backup.restore_if_needed()
+        store = cls(folder)
+        backup.renew_if_needed()
+        remove_old_drafts(store.folder)
+        return store
+
+    @classmethod
+    def create(
+        cls, folder: Path, dataset: Dataset, settings: Settings, answers: Sequence[NewAnswer]
+    ) -> Self:
+        with building(folder) as draft:
+            manifest = write_data(draft / "data", dataset, None).name
+            Database(draft).create(json.dumps(asdict(settings)), manifest)
+            AnswerLog(Database(draft)).add_new(answers)
+        return cls(folder)
+
+    def data(self) -> DataFiles:
+        """The data as it is now. The result never changes, so take it once for one task."""
+        with self._database.reading() as connection:
+            (name,) = connection.execute("SELECT data FROM state").fetchone()
+        data = self._data
+        if data is None or data.name != name:
+            data = self._data = DataFiles(self.folder / "data", name)
+        return data
+
+    def change_data(
+        self, dataset: Dataset, retracted: str | None, answers: Sequence[NewAnswer]
+    ) -> None:
+        """With the answers that it brings, and without those by the author `retracted`.
+
+        The caller holds the data lock. The files of the state before stay, for whoever is
+        still reading them.
+        """
+        before = self.data()
+        after = write_data(before.folder, dataset, before)
+        with self.log.replacing(retracted, answers) as (connection, _):
+            connection.execute("UPDATE state SET data = ?", (after.name,))
+            note_change(connection, time.time())
+        remove_unused(before.folder, before, after)
+
+    def settings(self, standing: Standing | None = None) -> Settings:
+        """With the number of clusters that the merges and splits in `standing` have left."""
+        shift = _shift(standing or self.log.standing())
+        with self._database.reading() as connection:
+            return _read_settings(connection, shift)
+
+    def change_settings(self, change: Callable[[Settings], Settings]) -> None:
+        shift = _shift(self.log.standing())
+        with self._database.writing() as connection:
+            if (new := change(old := _read_settings(connection, shift))) != old:
+                if new.clusters is not None:
+                    new = replace(new, clusters=new.clusters - shift)
+                connection.execute("UPDATE state SET settings = ?", (json.dumps(asdict(new)),))
+                note_change(connection, time.time())
+
+    def overlap(self) -> float:
+        with self._database.reading() as connection:
+            return float(connection.execute("SELECT overlap FROM state").fetchone()[0])
+
+    def set_overlap(self, share: float) -> None:
+        with self._database.writing() as connection:
+            connection.execute("UPDATE state SET overlap = ?", (share,))
+
+    def mark_opened(self) -> None:
+        """From now on the app's worker looks after this project."""
+        with explained_os_errors(f'write in "{self.folder}"'):
+            (self.folder / _OPENED_MARK).touch()
+
+
+def release(folder: Path) -> None:
+    """Have the app's worker leave this project, and wait until it has. It may be damaged."""
+    with explained_os_errors(f'write in "{folder}"'):
+        (folder / _OPENED_MARK).unlink(missing_ok=True)
+    with suppress(LinkwiseError):
+        store = Store(folder)
+        store.jobs.cancel()
+        with holding(store.refinement_lock), holding(store.versions.map_lock):
+            pass
+
+
+def is_project(folder: Path) -> bool:
+    with explained_os_errors(f'look in "{folder}"'):
+        return (folder / FILE_NAME).is_file() or (folder / BACKUP_NAME).is_file()
+
+
+def project_folders(home: Path) -> list[Path]:
+    """The projects in `home`, the last changed first."""
+    folders = {
+        file.parent for name in (FILE_NAME, BACKUP_NAME) for file in home.glob(f"[!.]*/{name}")
+    }
+    # Each write makes and removes a journal, which touches the folder.
+    return sorted(folders, key=lambda folder: -folder.stat().st_mtime)
+
+
+def opened_folders(home: Path) -> list[Path]:
+    return [mark.parent for mark in home.glob(f"[!.]*/{_OPENED_MARK}")]
+
+
+def was_written_within(folder: Path, seconds: float) -> bool:
+    """Far quicker than opening the database. A file server's clock may make it wrong."""
+    with suppress(OSError):
+        return abs(time.time() - folder.stat().st_mtime) < seconds
+    return False
+
+
+def _shift(standing: Standing) -> int:
+    return sum(fix.change for fix in standing.fixes)
+
+
+def _read_settings(connection: sqlite3.Connection, shift: int) -> Settings:
+    saved = Settings(**json.loads(connection.execute("SELECT settings FROM state").fetchone()[0]))
+    return (
+        saved if saved.clusters is None else replace(saved, clusters=max(saved.clusters + shift, 2))
+    )

@@ -1,1 +1,0 @@
-"""Runs refinements, in the background or in the process that asks."""

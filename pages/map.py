@@ -1,0 +1,75 @@
+"""Map: pick pairs, colour by a column, find rows, and download the clusters."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+
+import numpy as np
+from starlette.background import BackgroundTask
+from starlette.responses import FileResponse, Response
+
+from ..core.data.facets import Scale
+from ..core.errors import LinkwiseError
+from ..core.hosting.workspace import Workspace
+from ..core.records import no_progress
+from .widgets.component import Json, Screen, floats, ints, whole_number
+
+_MOST_LISTED = 200
+_NEIGHBOURS = 40
+
+
+def _columns(workspace: Workspace, _given: Json) -> list[str]:
+    return [name for name, role in workspace.facets().roles.items() if role != "image"]
+
+
+def _column(workspace: Workspace, given: Json) -> Json:
+    facet = workspace.facets().of(given.get("name", ""))
+    if not isinstance(facet, Scale):
+        return {"names": facet.names, "codes": ints(facet.codes)}
+    known = facet.values[~np.isnan(facet.values)]
+    # A few huge values must not take the whole colour scale.
+    ends = np.quantile(known, [0.01, 0.99]).tolist() if len(known) else [0, 0]
+    return {
+        "values": floats(facet.values - ends[0]),  # 32 bits cannot hold a large offset
+        "span": ends[1] - ends[0],
+        "ends": [*map(facet.spell, ends)],
+        "isDate": facet.is_date,
+    }
+
+
+def _find(workspace: Workspace, given: Json) -> str:
+    project = workspace.project
+    few = min(_MOST_LISTED, max(len(project) // 20, 10))
+    match given:
+        case {"by": "search", "text": text}:
+            return ints(project.search(text))
+        case {"by": "filter", "column": name}:
+            value, low, high = (given.get(each) or None for each in ("value", "low", "high"))
+            return ints(project.filter(name, value, low=low, high=high))
+        case {"by": "neighbours"}:
+            row = whole_number(given, "row")
+            return ints(np.r_[row, project.neighbours(row, _NEIGHBOURS)])
+        case {"by": "outliers"}:
+            return ints(project.outliers(few))
+        case {"by": "uncertain"}:
+            return ints(project.least_certain(few))
+        case {"by": "aside"}:
+            return ints(np.flatnonzero(project.labels() < 0))
+    raise LinkwiseError("That is not a way to find rows.")
+
+
+def _export(workspace: Workspace, _given: Json) -> Response:
+    file_name = quote(f"{workspace.name}-clusters.csv")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{file_name}"}
+    scratch = TemporaryDirectory(prefix="linkwise-")
+    workspace.export("labels", path := Path(scratch.name, "labels.csv"), False, no_progress)
+    return FileResponse(path, headers=headers, background=BackgroundTask(scratch.cleanup))
+
+
+SCREEN = Screen.in_browser(
+    "map",
+    ("GET", "columns", _columns),
+    ("GET", "column", _column),
+    ("GET", "find", _find),
+    ("GET", "export", _export),
+)

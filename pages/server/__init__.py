@@ -1,0 +1,1 @@
+"""The web server: its routes, its sign-in, and which screen an address shows."""

@@ -1,0 +1,129 @@
+"""A project as the browser takes it."""
+
+from collections.abc import Mapping
+
+from ...core.hosting.workspace import VersionView, Workspace
+from ...core.metrics import LEARNED_FROM_LABELS
+from ...core.records import METHODS_WITHOUT_ANSWERS, Fix
+from ..widgets.component import Json, floats, ints
+
+_SAMPLES = 12
+_MOST_CONFLICTS = 50
+
+
+def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
+    # The job first: one that ends between the two reads is then not idle with an old version.
+    job, version = workspace.jobs.latest(), workspace.version()
+    method = workspace.project.settings.method
+    last_done, last_undone = workspace.log.next_steps(person)
+    return {
+        "me": person,
+        "present": len(workspace.dealer.greet(person)),
+        "notices": workspace.notices.unread(),
+        "job": vars(job),
+        "device": device,
+        "busy": job.state in ("waiting", "running"),
+        "pending": workspace.pending(),
+        "clustered": version is not None,
+        "layout": _layout_id(version, workspace.names()),
+        "data": f"{workspace.folder.name}/{workspace.data().name}",
+        "method": method,
+        "usesAnswers": method not in METHODS_WITHOUT_ANSWERS,
+        "lastDone": last_done,
+        "canRedo": last_undone is not None,
+    }
+
+
+def saved_answers(workspace: Workspace, known: object) -> Json | None:
+    """What has changed in the answers and fixes since the state that the browser knows, if any."""
+    match known:
+        case [int(since), *_]:
+            standing, added, gone = workspace.log.changes_since(since)
+        case _:
+            standing, added, gone = workspace.log.changes_since(0)
+    clusters = workspace.project.settings.clusters
+    searched, conflicts = workspace.conflicts.newest(standing, clusters, _MOST_CONFLICTS + 1)
+    digest = [standing.last_event, clusters, searched]
+    if digest == known:
+        return None
+    return {
+        "digest": digest,
+        "added": added,
+        "gone": gone,
+        "overruled": [each for fix in standing.fixes for each in fix.overruled.tolist()],
+        "fixes": [*map(_fix, standing.fixes)],
+        "conflicts": conflicts[-_MOST_CONFLICTS:],
+        "moreConflicts": len(conflicts) > _MOST_CONFLICTS,
+    }
+
+
+def layout(workspace: Workspace) -> Json:
+    version, truth, names = workspace.version(), workspace.data().truth, workspace.names()
+    coordinates = version.coordinates if version else workspace.preview()
+    return {
+        "id": _layout_id(version, names),
+        "stage": _stage(version),
+        "x": floats(coordinates[:, 0]),
+        "y": floats(coordinates[:, 1]),
+        "truth": truth and {"names": truth.names, "codes": ints(truth.codes)},
+        "version": version and _version(version) | {"names": _given(names)},
+    }
+
+
+def item(workspace: Workspace, row: int) -> Json:
+    return {
+        "row": row,
+        "picture": workspace.thumbnail(row),
+        "fields": [
+            {
+                "name": name,
+                "text": text,
+                "z": None if value is None else round(value, 2),
+                "role": role,
+            }
+            for name, text, value, role in workspace.item(row)
+        ],
+    }
+
+
+def _version(version: VersionView) -> Json:
+    return {
+        "number": version.number,
+        "method": version.method,
+        "labels": ints(version.clustering.labels),
+        "confidence": floats(version.clustering.confidence),
+        "moved": ints(version.moved_rows),
+        "scores": version.scores,
+        "previousScores": version.previous_scores,
+        "caveat": LEARNED_FROM_LABELS if version.learned_from_labels else None,
+        "errorRate": version.error_rate,
+        "lastEvent": version.last_event,
+    }
+
+
+def _fix(fix: Fix) -> Json:
+    return {
+        "id": fix.id,
+        "kind": fix.kind,
+        "cluster": fix.cluster,
+        "rows": len(fix.rows),
+        "samples": fix.rows[:: len(fix.rows) // _SAMPLES + 1].tolist(),
+        "leftOut": len(fix.strays),
+        "overruled": len(fix.overruled),
+        "by": fix.by,
+        "at": 1000 * fix.at,
+    }
+
+
+def _stage(version: VersionView | None) -> str:
+    if version is None:
+        return "preview"
+    return "provisional" if version.provisional_map else "umap"
+
+
+def _given(names: Mapping[int, str]) -> dict[int, str]:
+    return {cluster: name for cluster, name in names.items() if name != f"Cluster {cluster}"}
+
+
+def _layout_id(version: VersionView | None, names: Mapping[int, str]) -> str:
+    return f"{version.number if version else 0}-{_stage(version)}-{hash(str(names))}"

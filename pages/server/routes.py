@@ -1,0 +1,106 @@
+"""The routes that the browser calls. Those under /api take `?project=NAME`.
+
+Every file comes from this server too, so the app works offline.
+"""
+
+from importlib.resources import files
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from ...core.errors import LinkwiseError, StorageError
+from ...core.hosting.visitor import Visitor
+from ...core.hosting.workspace import Workspace
+from ...core.hosting.workspaces import Workspaces
+from ...core.jobs.processes import Supervisor
+from ..widgets.component import WEB_FOLDER, Handler, Json, json_object
+from . import actions, payloads
+from .navigation import SCREENS
+
+# Without this a browser may mix modules from before and after an upgrade.
+_REVALIDATE = {"Cache-Control": "no-cache"}
+_MOST_ITEMS = 1000
+_MOST_BYTES = 50 * 10**6  # a lasso of the most rows that a project can have
+_MOST_GUEST_BYTES = 2 * 10**6
+
+
+class Api:
+    def __init__(self, workspaces: Workspaces, supervisor: Supervisor) -> None:
+        self._workspaces = workspaces
+        self._supervisor = supervisor
+
+    def routes(self) -> list[Route]:
+        return [
+            self._route("POST", "sync", self._sync),
+            self._route("GET", "layout", _layout),
+            self._route("GET", "items", _items),
+            *(self._route(*each) for screen in SCREENS.values() for each in screen.routes),
+        ]
+
+    def _route(self, method: str, name: str, handler: Handler) -> Route:
+        def respond(request: Request, body: bytes) -> Response:
+            try:
+                project = request.query_params.get("project", "")
+                given = json_object(body) if method == "POST" else dict(request.query_params)
+                reply = self._handle(handler, request.state.visitor, project, given)
+                return reply if isinstance(reply, Response) else JSONResponse(reply)
+            except LinkwiseError as error:
+                message = str(error).encode(errors="replace").decode()
+                return JSONResponse(
+                    {"error": message}, 503 if isinstance(error, StorageError) else 400
+                )
+
+        async def endpoint(request: Request) -> Response:
+            response = await run_in_threadpool(respond, request, await request.body())
+            response.headers["Cache-Control"] = "no-store"
+            return response
+
+        most = _MOST_GUEST_BYTES if self._workspaces.public_demo else _MOST_BYTES
+        return Route(f"/api/{name}", endpoint, methods=[method], max_body_size=most)
+
+    def _handle(self, handler: Handler, visitor: Visitor, project: str, given: Json) -> object:
+        count = len(actions.checked(given.get("actions", [])))
+        workspace = self._workspaces.for_request(visitor, project, count)
+        with workspace.sharing_reads():
+            return handler(workspace, given | {"person": visitor.name})
+
+    def _sync(self, workspace: Workspace, given: Json) -> Json:
+        """Store the browser's actions, then say how the project stands."""
+        receipt = actions.carry_out(workspace, given["person"], given.get("actions", []))
+        with workspace.turn:
+            state = payloads.state(workspace, given["person"], self._supervisor.device())
+            saved = payloads.saved_answers(workspace, given.get("digest"))
+        return receipt | {"state": state, "saved": saved}
+
+
+def _layout(workspace: Workspace, _given: Json) -> Response:
+    # Floats hardly shrink, and Streamlit's gzip would take a second for a million rows.
+    return JSONResponse(payloads.layout(workspace), headers={"Content-Encoding": "identity"})
+
+
+def _items(workspace: Workspace, given: Json) -> list[Json]:
+    try:
+        rows = [int(row) for row in given.get("rows", "").split(",")]
+    except ValueError:
+        raise LinkwiseError("The rows must be whole numbers, with commas between.") from None
+    if len(rows) > _MOST_ITEMS:
+        raise LinkwiseError(f"At most {_MOST_ITEMS:,} rows can be asked for at once.")
+    return [payloads.item(workspace, row) for row in rows]
+
+
+class _Modules(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        response.headers.update(_REVALIDATE)
+        return response
+
+
+def asset_routes() -> list[BaseRoute]:
+    return [
+        Mount("/web", _Modules(directory=WEB_FOLDER)),
+        Mount("/plotly", _Modules(directory=str(files("plotly") / "package_data"))),
+    ]

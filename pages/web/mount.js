@@ -1,0 +1,48 @@
+import { Session } from "./data/session.js";
+import { el } from "./dom.js";
+import { bindKeys } from "./keys.js";
+import { mounting } from "./mounting.js";
+import { banner } from "./panel/banner.js";
+import { JobBar } from "./panel/job_bar.js";
+import { scoreCaveat } from "./panel/score_caveat.js";
+import { Scoreboard } from "./panel/scoreboard.js";
+import { AnswersScreen } from "./screens/answers.js";
+import { ClustersScreen } from "./screens/clusters.js";
+import { HistoryScreen } from "./screens/history.js";
+import { MapScreen } from "./screens/map.js";
+import { ProgressScreen } from "./screens/progress.js";
+import { ReviewScreen } from "./screens/review.js";
+import { TeamScreen } from "./screens/team.js";
+import { followTheme } from "./theme.js";
+
+// Each has `elements` and `keys`, and `map` if moved rows can be shown on it.
+const SCREENS = {
+  map: MapScreen,
+  review: ReviewScreen,
+  clusters: ClustersScreen,
+  answers: AnswersScreen,
+  history: HistoryScreen,
+  progress: ProgressScreen,
+  team: TeamScreen,
+};
+
+export const mount = mounting(({ project, screen }, signal) => build(Session.of(project), screen, signal));
+
+function build(session, name, signal) {
+  session.isPicking = () => false;
+  const screen = new SCREENS[name](session, signal);
+  const onShowMoved = screen.map && ((moved) => screen.map.setLook({ moved }));
+  const scoreboard = new Scoreboard(session, onShowMoved, signal);
+  const root = el(
+    `div.lw-screen.lw-${name}-screen`,
+    {},
+    el("div.lw-status", {}, scoreboard.element, new JobBar(session, signal).element),
+    scoreCaveat(session, signal),
+    banner(session, signal),
+    el("div.lw-body", {}, screen.elements),
+  );
+  followTheme(root, (theme) => session.setTheme(theme), signal);
+  bindKeys(screen.keys, signal);
+  session.follow(signal);
+  return root;
+}

@@ -1,0 +1,1 @@
+"""The Streamlit pieces that the screens are built from."""

@@ -1,0 +1,168 @@
+"""Shows how each column would be used, and lets the user choose otherwise."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from ....core.data.features import pretrained
+from ....core.data.source import ROLES, Role, Source
+from ....core.data.survey import Plan, Survey, survey
+from ....core.errors import LinkwiseError
+from ....core.project import plans
+from ..progress import progress_bar
+from ..session import current_visitor, remembered
+from ..text import show_note, show_problem
+from .rows import ROW_HEIGHT, examples_of, show_rows, table_height
+
+_ENCODERS: Mapping[Role, Mapping[str | None, str]] = {
+    "text": {
+        None: "English (all-MiniLM-L6-v2)",
+        pretrained.MULTILINGUAL_ENCODER: "Multilingual (MiniLM-L12-v2)",
+        pretrained.TFIDF: "TF-IDF: words alone, with no download",
+    },
+    "image": {
+        None: "Automatic: pixels if small and uniform",
+        pretrained.IMAGE_ENCODER: "Photographs (DINOv2 small)",
+        pretrained.PIXELS: "Pixels, with no download",
+    },
+}
+_SHOWN_ROWS = 13
+
+
+@dataclass
+class _Draft:
+    examples: Mapping[str, str]
+    id: str = field(default_factory=lambda: uuid4().hex)
+    roles: dict[str, Role] = field(default_factory=dict)
+    findings: dict[Any, Any] = field(default_factory=dict)
+    resets: int = 0
+
+    def choose(self, roles: Mapping[str, Role]) -> None:
+        self.roles |= roles
+        self.resets += 1  # a new editor, whose old edits cannot undo this
+
+
+def choose_columns(
+    name: str, source: Source, start: Plan, side: DeltaGenerator
+) -> tuple[dict[str, Any], Survey] | None:
+    """The choices as `Project` takes them and the reading under them, unless that has a fault.
+
+    The table of columns is drawn in place, and the other choices in `side`.
+    """
+    draft = remembered(f"{name}-draft", [source], lambda: _Draft(examples_of(source)))
+    key = f"{name}-{draft.id}"
+    with side:
+        labels = _label_columns(key, source.cells.names, start) if source.cells.names else {}
+    try:
+        with progress_bar() as progress:
+            plan = plans.change_of_plan(draft.roles, **labels)(start)
+            found = survey(source, plan, progress, draft.findings)
+    except LinkwiseError as error:
+        show_problem(error)
+        return None
+    with side:
+        roles = [role for role in _ENCODERS if role in found.learned.values()]
+        encoders = {f"{role}_encoder": _encoder(key, role, start) for role in roles}
+    with st.container():
+        _show_doubts(key, found, draft)
+    columns_tab, rows_tab = st.tabs(["Columns", "Rows"])
+    with columns_tab:
+        _edit_roles(f"{key}-roles-{draft.resets}", source, found, draft)
+    with rows_tab:
+        show_rows(source, _SHOWN_ROWS)
+    return None if found.problems else ({"roles": draft.roles, **labels, **encoders}, found)
+
+
+def _label_columns(key: str, names: list[str], start: Plan) -> dict[str, Any]:
+    widgets = {
+        "label": (
+            "True-label column",
+            "Only used to score the clusters. It is never learned from.",
+        ),
+        "known": ("Known labels for some rows", "Its filled cells become answers, and do train."),
+    }
+    chosen = {}
+    for choice, (title, meaning) in widgets.items():
+        # A first value through the state, since only a box that starts empty can be emptied.
+        st.session_state.setdefault(f"{key}-{choice}", getattr(start, choice))
+        chosen[choice] = st.selectbox(
+            title, names, None, key=f"{key}-{choice}", placeholder="None", help=meaning
+        )
+    return chosen
+
+
+def _encoder(key: str, role: Role, start: Plan) -> str | None:
+    current = getattr(start, f"{role}_encoder")
+    titles = {**_ENCODERS[role]}
+    titles.setdefault(current, current)
+    title = st.selectbox(
+        f"{role.capitalize()} encoder",
+        titles.values(),
+        list(titles).index(current),
+        key=f"{key}-{role}-encoder",
+        accept_new_options=True,
+        help="Or type a model's name on the Hugging Face hub, or the path of its folder.",
+    )
+    offered = [name for name in titles if titles[name] == title]
+    return offered[0] if offered else current_visitor().encoder(title)
+
+
+def _edit_roles(key: str, source: Source, found: Survey, draft: _Draft) -> None:
+    def take_edits() -> None:
+        for place, edit in st.session_state[key]["edited_rows"].items():
+            draft.roles[found.columns[int(place)].name] = edit["Role"]
+
+    examples, learned = draft.examples, found.learned
+    uses = {found.plan.label: "True label", found.plan.known: "Known labels"}
+    table = pd.DataFrame(
+        {
+            "Column": each.name,
+            "Role": each.role,
+            "Use": uses.get(each.name, "Learned from" if each.name in learned else "Only shown"),
+            "Empty": each.missing,
+            "Note": each.remark or "",
+            "Examples": examples.get(each.name, ""),
+        }
+        for each in found.columns
+    )
+    widths = {"Column": 170, "Use": 105, "Empty": 65, "Note": 170, "Examples": 260}
+    looks = {name: st.column_config.Column(width=width) for name, width in widths.items()}
+    looks["Role"] = st.column_config.SelectboxColumn(options=ROLES, required=True, width=95)
+    st.data_editor(
+        table,
+        key=key,
+        on_change=take_edits,
+        column_config=looks,
+        disabled=[*widths],
+        hide_index=True,
+        row_height=ROW_HEIGHT,
+        height=table_height(min(len(table), _SHOWN_ROWS)),
+    )
+    st.caption("To change a role, double-click it.")
+
+
+def _show_doubts(key: str, found: Survey, draft: _Draft) -> None:
+    for warning in found.warnings:
+        show_note(warning)
+    if found.giveaways:
+        ignored = dict.fromkeys(found.giveaways, "ignored")
+        st.button(
+            "Ignore those columns", on_click=draft.choose, args=[ignored], key=f"{key}-ignore"
+        )
+    for problem in found.problems[:5]:
+        show_problem(problem)
+    forgiven = found.plan.forgiving
+    faulty = {
+        c.name: c.role
+        for c in found.faulty
+        if c.role in ("number", "date") and c.name not in forgiven
+    }
+    if faulty:
+        st.button(
+            "Count such cells as empty", on_click=draft.choose, args=[faulty], key=f"{key}-gaps"
+        )

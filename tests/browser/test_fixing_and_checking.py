@@ -1,0 +1,118 @@
+import numpy as np
+from playwright.sync_api import expect
+
+MARKUP = "<img src=x> **ants**"
+
+
+def refine(screen, version):
+    screen.wait_until_saved()
+    screen.button("Refine now").click()
+    expect(screen.job).to_contain_text(f"Version {version} ")
+
+
+def test_a_lasso_sets_junk_aside_in_one_event_and_one_undo(screen, workspace):
+    project, ants = workspace.project, range(0, 120, 3)
+    screen.open(workspace.name)
+    view = screen.view()
+    screen.page.keyboard.press("l")
+    screen.lasso(ants)
+    expect(screen.page.get_by_role("heading", name="40 rows selected")).to_be_visible()
+    assert screen.view() == view
+    screen.page.keyboard.press("j")
+    expect(screen.receipt).to_have_text("Saved: 40 rows set aside.")
+    refine(screen, 2)
+    assert np.flatnonzero(project.labels() == -1).tolist() == [*ants]
+    expect(screen.page.locator(".lw-legend")).to_contain_text("Set aside40")
+    screen.page.keyboard.press("z")
+    expect(screen.button("Undo")).to_be_disabled()
+    assert len(project.fixes()) == 0
+
+
+def test_rows_are_found_paired_and_moved_without_the_mouse(screen, workspace):
+    project, page, keys = workspace.project, screen.page, screen.page.keyboard
+    screen.open(workspace.name)
+    keys.press("/")
+    keys.type("17")
+    page.get_by_label("Rows like row 17").press("Enter")
+    neighbour = project.neighbours(17, 1)[0]
+    page.get_by_label(f"Row {neighbour} as B").press("Enter")
+    page.get_by_label("Row 17 as A").press("Enter")
+    keys.press("s")
+    expect(screen.receipt).to_contain_text(f"Saved: rows 17 and {neighbour}, same group")
+
+    page.get_by_label("Find", exact=True).select_option("filter")
+    page.get_by_label("Column to filter by").select_option("a")
+    page.get_by_label("From").fill("-1.5")
+    kept = project.filter("a", low=-1.5)
+    expect(page.locator(".lw-finder [role=status]")).to_have_text(f"{len(kept)} rows")
+    greyed = "(plot) => plot.shown.traces[0].rows.length"
+    page.wait_for_function(f"({greyed})(document.querySelector('.lw-plot')) == {120 - len(kept)}")
+    page.get_by_label(f"Tick row {kept[0]}", exact=True).press("Space")
+    page.get_by_label("Cluster to move to").select_option("2")
+    screen.button("Move there").press("Enter")
+    expect(screen.receipt).to_have_text("Saved: 1 row moved to Cluster 2.")
+    assert workspace.log.changes_since(0)[0].fixes[0].rows.tolist() == [kept[0]]
+    screen.colour_by("b")
+    expect(page.locator(".lw-legend-head")).to_have_text("b")
+
+
+def test_clusters_are_renamed_merged_split_and_returned_to(screen, workspace):
+    project, page, first = workspace.project, screen.page, workspace.project.labels()
+    screen.open(workspace.name, "clusters")
+    screen.type_in("Name", MARKUP)
+    expect(page.locator(".lw-profile")).to_have_attribute("data-cluster", "1")
+    expect(page.locator(".lw-trait").first).to_contain_text("median")
+    page.get_by_label("Merge with").select_option(label=MARKUP)
+    screen.button("Merge them").click()
+    refine(screen, 2)
+    assert project.labels().tolist() == np.where(first == 1, 0, first).tolist()
+    assert project.names()[0] == MARKUP
+
+    expect(page.locator(".lw-profile")).to_contain_text("80 rows")
+    screen.button("Split…").click()
+    expect(page.locator(".lw-halves")).to_contain_text("40 rows leave")
+    assert len(project.fixes()) == 1
+    screen.button("Split them").click()
+    refine(screen, 3)
+    assert project.scores()["acc"] == 1 and project.labels().tolist() != first.tolist()
+
+    screen.go_to("History")
+    expect(page.get_by_role("heading", name="40 rows moved from version 2 to 3")).to_be_visible()
+    page.locator("[data-entry='1']").get_by_role("button", name="Return").click()
+    expect(page.locator("[data-entry='4']")).to_contain_text("return to 1")
+    assert (project.labels().tolist(), len(project.fixes())) == (first.tolist(), 0)
+
+
+def test_a_contradiction_is_mended_and_an_answer_changed(screen, workspace):
+    project, page = workspace.project, screen.page
+    for a, b, kind in [(0, 3, "must"), (3, 1, "must"), (0, 1, "cannot")]:
+        project.answer(a, b, kind, by=MARKUP)
+    page.goto(f"{screen.url}/answers?project={workspace.name}")
+    expect(page.locator(".lw-contradiction")).to_contain_text("0 = 3, 3 = 1, 0 ≠ 1")
+    screen.button("Mend: retract 3 = 1").click()
+    expect(screen.score("contradictions")).to_be_hidden()
+    assert (project.conflicts(), project.answers()["id"].tolist()) == ([], [1, 3])
+
+    page.get_by_role("tab", name="All answers").click()
+    expect(page.locator(".lw-facts").first).to_contain_text(MARKUP)
+    page.get_by_label("Answer on rows 0 and 3").select_option("cannot")
+    expect(screen.receipt).to_contain_text("Saved: rows 0 and 3, different groups")
+    page.get_by_role("tab", name="Probably mistaken").click()
+    expect(page.locator(".lw-answer-entry").first).to_have_attribute("data-answer", "5")
+
+
+def test_an_audit_is_blind_trains_nothing_and_goes_out_of_date(screen, workspace):
+    project, page = workspace.project, screen.page
+    page.goto(f"{screen.url}/progress?project={workspace.name}")
+    expect(page.locator(".lw-advice")).to_contain_text("too early to tell")
+    screen.button("Start an audit").click()
+    for judged in range(1, 15):
+        expect(page.locator(".lw-pair:not([data-rows=''])")).to_contain_text("Row")
+        a, b = screen.shown_pair()
+        page.keyboard.press("s" if a % 3 == b % 3 else "d")
+        expect(page.locator(".lw-audit")).to_contain_text(f"From {judged} pair")
+    assert page.locator(".lw-cluster").count() == len(project.answers()) == 0
+    expect(page.locator("[data-measure=precision] strong")).to_have_text("100%")
+    project.merge(0, 1)
+    screen.button("Refine now").click()
+    expect(page.locator(".lw-audit")).to_contain_text("Out of date")

@@ -1,0 +1,56 @@
+"""Makes the processes that tests start as quick as the tests' own. Python runs it at their start.
+
+conftest.py puts this folder on their PYTHONPATH. Nothing is imported early: a module is changed
+only once the process itself has imported it.
+"""
+
+import gc
+import os
+import sys
+from functools import partial
+from importlib.machinery import PathFinder
+
+WITHOUT_UMAP = "LINKWISE_TESTS_WITHOUT_UMAP"
+# With Python's own threshold, the collector takes much of the time of importing PyTorch.
+ALLOCATIONS_A_COLLECTION = 100_000
+
+
+def narrow_networks(pretraining, setattr=setattr):
+    """Enough for made-up groups, and several times as quick."""
+    narrow = partial(pretraining.PretrainingPlan, widths=(128, 128, 256, 10))
+    setattr(pretraining, "PretrainingPlan", narrow)
+    setattr(pretraining, "_NEIGHBOUR_WIDTHS", (64, 64, 16))
+    setattr(pretraining, "MOST_STEPS", 500)
+
+
+def few_chains(posterior, setattr=setattr):
+    """One for each balance. The sampler is most of a refinement on narrow networks."""
+    setattr(posterior, "CHAINS", len(posterior.BALANCES))
+
+
+def leave_out_umap(mapper):
+    """Maps then stay provisional, as they do while umap-learn compiles."""
+    if WITHOUT_UMAP in os.environ:
+        mapper.Mapper.__init__ = mapper.Mapper.is_ready = lambda self: None
+
+
+class ChangeAfterImport:
+    def __init__(self, name, change):
+        self.name, self.change = name, change
+
+    def find_spec(self, name, path, target=None):
+        if name != self.name:
+            return None
+        spec = PathFinder.find_spec(name, path)
+        run = spec.loader.exec_module
+        spec.loader.exec_module = lambda module: (run(module), self.change(module))
+        return spec
+
+
+if __name__ == "sitecustomize":
+    gc.set_threshold(ALLOCATIONS_A_COLLECTION)
+    sys.meta_path[:0] = [
+        ChangeAfterImport("linkwise.core.model.pretraining", narrow_networks),
+        ChangeAfterImport("linkwise.core.grouping.posterior", few_chains),
+        ChangeAfterImport("linkwise.core.jobs.mapper", leave_out_umap),
+    ]

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from sklearn.datasets import make_blobs
+from sklearn.metrics import silhouette_score
+
+from linkwise.core.map import drawing, provisional
+
+# More rows than landmarks, so that some are placed among the others.
+EMBEDDING, LABELS = make_blobs(3500, n_features=10, centers=8, random_state=0)
+
+
+@pytest.fixture(scope="module")
+def first():
+    return drawing.draw(EMBEDDING, LABELS, None)
+
+
+def steps(new, old):
+    return np.linalg.norm(new - old, axis=1)
+
+
+def nearest_cluster(coordinates, labels):
+    centres = [np.median(coordinates[labels == cluster], axis=0) for cluster in range(8)]
+    return np.argmin([steps(coordinates, centre) for centre in centres], axis=0)
+
+
+def test_clusters_become_islands(first):
+    assert len(first.landmarks) < len(EMBEDDING)
+    assert silhouette_score(first.coordinates, LABELS) > 0.6
+    assert np.mean(nearest_cluster(first.coordinates, LABELS) == LABELS) > 0.99
+
+
+def test_the_map_stays_still_while_the_embedding_only_turns_and_trembles(first):
+    random = np.random.default_rng(0)
+    turned = EMBEDDING @ np.linalg.qr(random.normal(size=(10, 10)))[0]
+    drawn = first
+    for _ in range(4):
+        drawn = drawing.draw(turned + random.normal(0, 0.03, turned.shape), LABELS, drawn)
+    assert np.mean(steps(drawn.coordinates, first.coordinates) < 0.5) > 0.95
+
+
+@pytest.mark.parametrize("count", [1, 200])
+@pytest.mark.parametrize(
+    "redraw",
+    [
+        lambda embedding, labels, last: drawing.draw(embedding, labels, last).coordinates,
+        lambda embedding, labels, last: provisional.carry_over(embedding, last),
+    ],
+    ids=["umap", "provisional"],
+)
+def test_rows_that_join_another_cluster_move_there_and_the_rest_stay(first, redraw, count):
+    movers = np.flatnonzero(LABELS == 0)[:count]
+    embedding, labels = EMBEDDING.copy(), LABELS.copy()
+    embedding[movers] += EMBEDDING[LABELS == 1].mean(axis=0) - EMBEDDING[LABELS == 0].mean(axis=0)
+    labels[movers] = 1
+    coordinates = redraw(embedding, labels, first)
+    assert np.mean(nearest_cluster(coordinates, labels)[movers] == 1) > 0.95
+    assert np.mean(steps(coordinates, first.coordinates)[LABELS > 1] < 0.5) > 0.95
+
+
+@pytest.mark.parametrize(("distinct", "copies"), [(3, 1), (4, 1), (30, 1), (1, 9), (20, 200)])
+def test_few_rows_and_many_copies_get_a_map(distinct, copies):
+    embedding, labels = (np.repeat(rows[:distinct], copies, 0) for rows in (EMBEDDING, LABELS))
+    drawn = drawing.draw(embedding, labels, drawing.draw(embedding, labels, None))
+    for coordinates in drawn.coordinates, provisional.project_like(embedding, embedding):
+        assert np.isfinite(coordinates).all()
+        assert len(np.unique(coordinates[::copies], axis=0)) == distinct
+        assert steps(coordinates, np.repeat(coordinates[::copies], copies, 0)).max() < 0.1
+
+
+def test_the_provisional_view_does_not_flip_with_the_embedding():
+    before = provisional.project_like(EMBEDDING, EMBEDDING)
+    np.testing.assert_allclose(provisional.project_like(-EMBEDDING, EMBEDDING), before, atol=1e-3)

@@ -1,0 +1,81 @@
+"""These skip where there is no GPU."""
+
+import numpy as np
+import pytest
+import torch
+from sklearn.datasets import make_blobs
+
+from linkwise import Project
+from linkwise.core.estimators import IDEC, SCDEC, SDEC, Autoencoder, GuidedClustering
+from linkwise.core.metrics import accuracy
+from linkwise.core.model.devices import resolve_device
+from linkwise.core.model.neighbours import nearest_neighbours
+from linkwise.core.records import no_progress
+
+pytestmark = pytest.mark.full_size("networks", "sampler")
+
+DEVICE = resolve_device("auto").type
+
+
+@pytest.mark.skipif(DEVICE == "cpu", reason="there is no GPU")
+@pytest.mark.parametrize("method", ["guided", "sdec", "scdec", "idec"])
+def test_a_model_trains_on_the_gpu_and_predicts_on_the_cpu(tmp_path, blobs, method):
+    project = Project.create(
+        tmp_path / "blobs", blobs, clusters=3, label="kind", method=method, device=DEVICE
+    )
+    for a, b, kind in [(0, 3, "must"), (0, 1, "cannot"), (1, 4, "should"), (1, 2, "should-not")]:
+        project.answer(a, b, kind)
+    assert project.refine().scores["acc"] == 1
+    assert project.predict(blobs).tolist() == project.labels().tolist()
+
+
+@pytest.mark.skipif(DEVICE == "cpu", reason="there is no GPU")
+@pytest.mark.parametrize(
+    ("method", "pairs"),
+    [(IDEC, {}), (SDEC, {"cannot_link": [(0, 1)]}), (SCDEC, {"should_link": [(0, 3)]})],
+)
+def test_an_estimator_trains_and_resumes_on_the_gpu(tmp_path, blobs, method, pairs):
+    rows = blobs.drop(columns="kind")
+    estimator = method(
+        3, autoencoder=Autoencoder(epochs=25), random_state=0, device=DEVICE, checkpoint=tmp_path
+    )
+    labels = estimator.fit_predict(rows, **pairs)
+    assert accuracy(blobs["kind"].factorize()[0], labels) > 0.9
+    assert estimator.fit(rows, **pairs).predict(rows).tolist() == labels.tolist()
+
+
+@pytest.mark.skipif(DEVICE == "cpu", reason="there is no GPU")
+def test_the_gpu_finds_the_neighbours_that_the_cpu_does():
+    x = torch.tensor(make_blobs(3000, n_features=8, random_state=0)[0]).float()
+    here, there = (
+        nearest_neighbours(x.to(d), np.arange(3000), no_progress) for d in ("cpu", DEVICE)
+    )
+    assert np.mean(here == there) > 0.98
+
+
+@pytest.mark.skipif(DEVICE != "cuda", reason="there is no CUDA device")
+def test_a_refinement_waits_for_the_gpu_far_less_than_once_a_step():
+    rows, waits = make_blobs(3000, n_features=8, random_state=0)[0], []
+    estimator = GuidedClustering(3, random_state=0, warm_start=True).fit(rows)
+    for steps in (100, 500):
+        torch.cuda.set_sync_debug_mode("warn")
+        try:
+            with pytest.warns(UserWarning, match="synchronizing") as seen:
+                estimator.set_params(max_steps=steps).fit(rows, must_link=[(0, 1)])
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+        waits.append(len(seen))
+    assert waits[1] - waits[0] < 400 / 4
+
+
+@pytest.mark.skipif(DEVICE != "cuda", reason="there is no CUDA device")
+def test_a_full_gpu_gives_way_to_the_cpu_with_a_notice(tmp_path, caplog):
+    rows, truth = make_blobs(30_000, n_features=64, random_state=0)
+    project = Project.create(tmp_path / "p", rows, clusters=3, label=truth)
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction(1e-6)
+    try:
+        assert project.refine().scores["acc"] == 1
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert "ran on the CPU" in caplog.text
