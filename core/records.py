@@ -17,7 +17,9 @@ RowPairs = Collection[RowPair]
 
 AnswerKind = Literal["must", "cannot", "should", "should-not", "unsure"]
 Method = Literal["guided", "sdec", "scdec", "dec", "idec"]
-FixKind = Literal["group", "move", "new", "aside", "back", "merge", "split", "lock", "unlock"]
+FixKind = Literal[
+    "group", "move", "new", "aside", "back", "merge", "split", "lock", "unlock", "assign", "unsure"
+]
 KINDS: tuple[AnswerKind, ...] = get_args(AnswerKind)
 METHODS: tuple[Method, ...] = get_args(Method)
 METHODS_WITHOUT_ANSWERS: tuple[Method, ...] = ("dec", "idec")
@@ -49,6 +51,7 @@ class NewAnswer(NamedTuple):
     b: int
     kind: AnswerKind
     by: str | None
+    insist: bool = True
 
 
 class Answer(NamedTuple):
@@ -58,6 +61,7 @@ class Answer(NamedTuple):
     kind: AnswerKind
     by: str | None
     at: float
+    insist: bool = True  # a firm answer binds its own rows, however little it is believed
 
 
 def pair_of(about: "Answer | NewAnswer | Question") -> RowPair:
@@ -90,14 +94,17 @@ class Answers:
     b: Ints
     kinds: NDArray[np.str_]
     people: Ints  # each author's `person_code`
+    insist: Bools
 
     @classmethod
     def of(cls, answers: Iterable[tuple[int, int, int, str] | Answer]) -> Self:
         """A plain `(id, a, b, kind)` has no author."""
         rows = list(answers)
         ids, a, b = np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T
+        kinds = np.array([row[3] for row in rows], "U10")
         people = [person_code(row.by if isinstance(row, Answer) else None) for row in rows]
-        return cls(ids, a, b, np.array([row[3] for row in rows], "U10"), np.array(people, np.int64))
+        insist = [not isinstance(row, Answer) or row.insist for row in rows]
+        return cls(ids, a, b, kinds, np.array(people, np.int64), np.array(insist, bool))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -115,6 +122,10 @@ class Answers:
     @property
     def hard(self) -> Bools:
         return np.asarray((self.kinds == "must") | (self.kinds == "cannot"))
+
+    @property
+    def binding(self) -> Bools:
+        return self.hard & self.insist
 
     @property
     def decided(self) -> Bools:
@@ -140,7 +151,10 @@ def _no_rows() -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Fix:
-    """One action on many rows. It names rows, since the clusters change under it."""
+    """One action on rows: it puts them in a group, sets them aside, or locks them.
+
+    The answers to "which group?" are stored in the same way: "assign", and "unsure".
+    """
 
     kind: FixKind
     rows: Ints  # those selected; or the cluster merged away, the part split off, the one locked
@@ -155,6 +169,11 @@ class Fix:
     id: int = 0
     by: str | None = None
     at: float = 0.0
+    name: str = ""  # of an assignment's group, if it had one
+
+    @property
+    def is_assignment(self) -> bool:
+        return self.kind in ("assign", "unsure")
 
 
 @dataclass(frozen=True)
@@ -198,6 +217,15 @@ class Question:
     a: int
     b: int
     rows: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class GroupQuestion:
+    """A row whose group is worth knowing."""
+
+    row: int
+    offered: list[int]  # up to five ids of the current version's clusters, the likeliest first
     reason: str
 
 

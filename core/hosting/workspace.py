@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..data import display
 from ..data.display import Field
 from ..data.facets import Facets
 from ..data.features.measures import Measure
 from ..map import provisional
-from ..project import exports
+from ..project import arguments, assignments, exports
 from ..project.answers import conflicts, question_source
+from ..project.assignments import Group
 from ..project.project import Project
 from ..project.state import ProjectState
 from ..questions.dealing import Dealer
@@ -101,8 +103,17 @@ class Workspace:
         """Empty while there are no clusters."""
         data = self.data()
         version = self._store.versions.sound(data.features_id)
-        given = (*self._store.names.given().items(),)
+        given = (*self._state.given_names().items(),)
         return self._names(data, version.number, given) if version else {}
+
+    def groups(self) -> list[Group]:
+        return assignments.groups(self._state)
+
+    def likeliest_groups(self, rows: ArrayLike) -> list[int]:
+        return assignments.likeliest_groups(self._state, arguments.rows(rows, self.data().rows))
+
+    def pass_over(self, row: int, by: str | None, key: str | None) -> int:
+        return assignments.pass_over(self._state, self._state.checked_row(row), by, key)
 
     def suggested_names(self) -> dict[int, str]:
         return self._suggested(self.data().name, self._state.current().version.number)

@@ -1,5 +1,7 @@
 """The answers about pairs: listing them, checking them, and choosing the next pairs to ask."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -7,9 +9,10 @@ from ..evidence.conflicts import find_conflicts
 from ..grouping.posterior import current_belief
 from ..questions.dealing import QuestionSource
 from ..questions.pairs import choose_questions
-from ..records import Question, RowPairs
+from ..records import GroupQuestion, Question, RowPairs
 from ..store.answer_log import Standing
 from ..store.store import Store
+from .assignments import likeliest_groups
 from .state import ProjectState
 
 
@@ -27,6 +30,7 @@ def answer_table(state: ProjectState) -> pd.DataFrame:
             "holds": pd.array([None] * len(answers), "boolean") if holds is None else holds,
             "at": pd.to_datetime([record.at for record in standing.records], unit="s", utc=True),
             "overruled": answers.overruled_by(standing.fixes),
+            "insist": answers.insist,
         }
     )
 
@@ -51,4 +55,18 @@ def question_source(state: ProjectState) -> QuestionSource:
         chains, fixes = state.chains(standing)
         return choose_questions(chains, standing.arrays, fixes, {*asked}, count, person, in_hand)
 
-    return QuestionSource(standing.records, state.store.overlap(), rank)
+    def rank_rows(count: int, taken: Collection[int], person: str | None) -> list[GroupQuestion]:
+        done = {*taken, *(row for each in standing.actions for row in each.rows.tolist())}
+        rows = (
+            int(row) for row in state.current().clustering.confidence.argsort() if row not in done
+        )
+        return [
+            GroupQuestion(
+                row, likeliest_groups(state, np.array([row])), "About 40 rows depend on this."
+            )
+            for row, _ in zip(rows, range(count))
+        ]
+
+    return QuestionSource(
+        standing.records, standing.assignments, state.store.overlap(), rank, rank_rows
+    )

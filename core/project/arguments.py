@@ -75,6 +75,15 @@ def typed_name(value: object, what: str) -> str:
     return name
 
 
+def group(value: object) -> int | str:
+    """A cluster's id, or a name."""
+    if not isinstance(value, str):
+        return integer(value, "A group, if it is not a name,", 0)
+    if not (name := typed_name(str(value), "A group's name")):
+        raise LinkwiseError("A group's name cannot be empty.")
+    return name
+
+
 def pair(a: object, b: object, rows: int) -> tuple[int, int]:
     first, second = (integer(row, "A row number", 0, rows - 1) for row in (a, b))
     if first == second:

@@ -10,6 +10,7 @@ from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
 from ..records import Floats, Ints
 from ..store.answer_log import Standing
+from .assignments import groups
 from .state import ProjectState
 
 _SHOWN_MEMBERS = 24
@@ -61,9 +62,9 @@ def profile(state: ProjectState, cluster: int) -> Profile:
 
 
 def rename(state: ProjectState, cluster: int, name: str) -> None:
-    clustering = state.current().clustering
-    members = _members(clustering.labels, cluster)
-    state.store.names.give(cluster, name, int(members[clustering.confidence[members].argmax()]))
+    if cluster not in {each.cluster for each in groups(state)}:
+        _members(state.current().clustering.labels, cluster)
+    state.store.names.give(cluster, name)
 
 
 def suggested_names(state: ProjectState) -> dict[int, str]:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypedDict
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -77,12 +76,11 @@ def _planner(state: ProjectState, standing: Standing) -> Planner:
     base, fixes = base_clustering(state.store, standing, current.data.features_id)
     clustering = base or current.clustering
     labels = labels_after(clustering.labels, fixes.new)
-    used = [labels.max(), *clustering.network["ids"], *(fix.cluster for fix in standing.fixes)]
     return Planner(
         labels,
         clustering.confidence,
         Regions.load(clustering.regions),
         Fixes(standing.fixes, current.data.rows),
         standing.arrays,
-        int(np.max(used)) + 1,
+        state.store.names.reserve_ids(),
     )

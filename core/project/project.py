@@ -22,14 +22,16 @@ from ..errors import LinkwiseError, report
 from ..files import check_vacant
 from ..jobs import refining
 from ..metrics import LEARNED_FROM_LABELS, score
-from ..questions.dealing import questions_for
+from ..questions.dealing import group_questions_for, questions_for
 from ..questions.stopping import Advice
 from ..records import (
     KINDS,
     AnswerKind,
     Floats,
+    GroupQuestion,
     Ints,
     Method,
+    NewAnswer,
     Progress,
     Question,
     Settings,
@@ -38,7 +40,19 @@ from ..records import (
 from ..store import archive
 from ..store.store import Store
 from ..store.versions import Version
-from . import answers, arguments, audits, clusters, exports, fixes, intake, plans, team, versions
+from . import (
+    answers,
+    arguments,
+    assignments,
+    audits,
+    clusters,
+    exports,
+    fixes,
+    intake,
+    plans,
+    team,
+    versions,
+)
 from .audits import Quality
 from .clusters import Profile
 from .fixes import Receipt, Signature
@@ -179,11 +193,21 @@ class Project:
     # Answers and questions
 
     def answer(
-        self, a: int, b: int, kind: AnswerKind, *, by: str | None = None, key: str | None = None
+        self,
+        a: int,
+        b: int,
+        kind: AnswerKind,
+        *,
+        by: str | None = None,
+        key: str | None = None,
+        insist: bool = True,
     ) -> int:
-        """Store an answer and return its id. A repeated `key` returns the first id instead."""
-        a, b = arguments.pair(a, b, len(self))
-        return self._store.log.add(a, b, _kind(kind), *arguments.signature(by, key))
+        """Store an answer and return its id. A repeated `key` returns the first id instead.
+
+        A firm answer binds its rows. Without `insist`, the other evidence may outweigh it.
+        """
+        (a, b), (by, key) = arguments.pair(a, b, len(self)), arguments.signature(by, key)
+        return self._store.log.add(NewAnswer(a, b, _kind(kind), by, bool(insist)), key)
 
     def change_answer(
         self, id: int, kind: AnswerKind, *, by: str | None = None, key: str | None = None
@@ -192,11 +216,17 @@ class Project:
         return self._store.log.change(_event(id), _kind(kind), *arguments.signature(by, key))
 
     def import_answers(
-        self, data: Data, *, by: str | None = None, **reading: Unpack[ReadOptions]
+        self,
+        data: Data,
+        *,
+        by: str | None = None,
+        insist: bool = True,
+        **reading: Unpack[ReadOptions],
     ) -> int:
         """Store a table's pairs, all or none, and return how many did not stand already."""
         own, table = self._store.data(), read_source(data, checked_options(reading))
-        return self._store.log.add_new(read_pairs(table, own.ids, own.rows, _author(by)))
+        pairs = read_pairs(table, own.ids, own.rows, _author(by))
+        return self._store.log.add_new([each._replace(insist=bool(insist)) for each in pairs])
 
     def retract(self, id: int, *, by: str | None = None, key: str | None = None) -> None:
         """Withdraw an answer or a fix. The log keeps both events."""
@@ -233,6 +263,31 @@ class Project:
     def suspects(self) -> pd.DataFrame:
         """The answers that count, with the chance that each is `mistaken`, the likeliest first."""
         return answers.suspect_table(self._state)
+
+    # Which group?
+
+    def assign(
+        self, rows: ArrayLike, group: int | str, *, by: str | None = None, key: str | None = None
+    ) -> int:
+        """Say that a row, or each of several, is in the group with that id or name.
+
+        A name that is not in use founds a group. Returns one id, for `retract`.
+        """
+        chosen, signature = arguments.rows(rows, len(self)), arguments.signature(by, key)
+        return assignments.assign(self._state, chosen, arguments.group(group), *signature)
+
+    def assignments(self) -> pd.DataFrame:
+        """A line for each assigned row, with the chance that it is `mistaken`."""
+        return assignments.assignment_table(self._state)
+
+    def group_questions(self, n: int = 1, *, by: str | None = None) -> list[GroupQuestion]:
+        """The `n` rows whose group is most worth knowing, each with its likeliest groups."""
+        return group_questions_for(_author(by), _count(n), answers.question_source(self._state))
+
+    def list_groups(self, names: Iterable[str]) -> None:
+        """Set the names that Review offers before any row has them. It changes no cluster."""
+        typed = (arguments.typed_name(each, "A group's name") for each in arguments.names(names))
+        assignments.list_groups(self._state, typed)
 
     # Refinements and versions
 
@@ -365,7 +420,7 @@ class Project:
 
     def merge(self, cluster: int, other: int, **sign: Unpack[Signature]) -> Receipt:
         """The two are one. It keeps the first one's id and name, unless only `other` is named."""
-        kept, gone, named = _cluster(cluster), _cluster(other), self._store.names.given()
+        kept, gone, named = _cluster(cluster), _cluster(other), self._state.given_names()
         if gone in named and kept not in named:
             kept, gone = gone, kept
         return fixes.add(self._state, lambda planner: planner.merge(kept, gone), sign)

@@ -64,10 +64,14 @@ class ProjectState:
         fixes = Fixes(standing.fixes, len(regions["of_row"]))
         return Chains.resume(regions, self.store.settings(standing).clusters, fixes), fixes
 
+    def given_names(self) -> dict[int, str]:
+        """The user's names by id, also of groups that have ended or await a refinement."""
+        return self.store.names.given(self.store.log.standing().assignments)
+
     def cluster_names(self, current: CurrentVersion, ids: Ints | None = None) -> dict[int, str]:
         """The user's name, or else a known label, or else the number. By default of ids in use."""
         known, labels = current.data.known, current.clustering.labels
-        names = (names_from_labels(known, labels) if known else {}) | self.store.names.given()
+        names = (names_from_labels(known, labels) if known else {}) | self.given_names()
         names[ASIDE] = "Set aside"
         wanted = np.unique(labels if ids is None else ids).tolist()
         return {cluster: names.get(cluster, f"Cluster {cluster}") for cluster in wanted}

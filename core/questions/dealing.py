@@ -3,11 +3,12 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from ..data.known_labels import is_column
-from ..records import Answer, Question, RowPair, RowPairs, pair_of
+from ..records import Answer, Fix, GroupQuestion, Question, RowPair, RowPairs, pair_of
 
 _ALONE_AHEAD = 12
 _HAND = 3  # few, since a question ages with everyone's answers
@@ -19,6 +20,8 @@ _SECOND_OPINION = "A second opinion, which shows how well the team agrees."
 
 # Takes how many are wanted, the pairs to leave out, those in someone's hand, and who is asked.
 Rank = Callable[[int, RowPairs, RowPairs, str | None], list[Question]]
+RankRows = Callable[[int, Collection[int], str | None], list[GroupQuestion]]
+Ask = Literal["both", "pairs", "rows"]
 
 
 @dataclass(frozen=True)
@@ -26,8 +29,16 @@ class QuestionSource:
     """A project at one moment, as far as dealing needs to know it."""
 
     answers: Sequence[Answer]
+    assignments: Sequence[Fix]
     overlap: float  # the share of each person's questions that are second opinions
     rank: Rank
+    rank_rows: RankRows
+
+
+def group_questions_for(
+    person: str | None, count: int, source: QuestionSource
+) -> list[GroupQuestion]:
+    return source.rank_rows(count, (), person)
 
 
 def questions_for(person: str | None, count: int, source: QuestionSource) -> list[Question]:
@@ -62,7 +73,16 @@ class Dealer:
         now = self._seen[person] = time.monotonic()
         return [each for each, at in [*self._seen.items()] if now - at < _PRESENT_SECONDS]
 
-    def deal(self, person: str | None) -> list[Question]:
+    def deal(self, person: str | None, ask: Ask = "pairs") -> list[Question | GroupQuestion]:
+        rows = group_questions_for(person, 6, self._source_now())
+        pairs = self._deal(person)
+        return {
+            "pairs": pairs,
+            "rows": rows,
+            "both": [each for two in zip(rows, pairs) for each in two],
+        }[ask]
+
+    def _deal(self, person: str | None) -> list[Question]:
         with self._lock:
             present = self.greet(person)
             self._hands = {each: self._hands.get(each, []) for each in present}

@@ -1,4 +1,4 @@
-"""The append-only log of answers and fixes."""
+"""The append-only log of answers, assignments and fixes."""
 
 import sqlite3
 import threading
@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..records import Answer, AnswerKind, Answers, Fix, Ints, NewAnswer
+from ..records import Answer, AnswerKind, Answers, Fix, Ints, NewAnswer, pair_of
 from .database import Database, note_change
 from .replay import Event, Replay, Whose
 
@@ -23,12 +24,21 @@ _SETS = ("rows", "peers", "rivals", "strays", "overruled")
 
 @dataclass(frozen=True)
 class Standing:
-    """The answers and fixes that stand after the event `last_event`, oldest first."""
+    """What stands after the event `last_event`, oldest first."""
 
     last_event: int
-    records: list[Answer]
-    arrays: Answers
-    fixes: list[Fix]
+    records: list[Answer]  # about pairs
+    arrays: Answers  # the same
+    actions: list[Fix]  # the fixes and the assignments
+
+    @cached_property
+    def fixes(self) -> list[Fix]:
+        return [each for each in self.actions if not each.is_assignment]
+
+    @cached_property
+    def assignments(self) -> list[Fix]:
+        """With the rows that someone was unsure of."""
+        return [each for each in self.actions if each.is_assignment]
 
 
 class AnswerLog:
@@ -38,11 +48,11 @@ class AnswerLog:
         self._replay = Replay()
         self._standing = Standing(0, [], Answers.of([]), [])
 
-    def add(self, a: int, b: int, kind: AnswerKind, by: str | None, key: str | None) -> int:
+    def add(self, answer: NewAnswer, key: str | None) -> int:
         with self._database.writing() as connection:
             if earlier := _event_with(connection, key, "answer"):
                 return earlier[0]
-            return _append(connection, "answer", key=key, answer=(a, b, kind), by=by)
+            return _append(connection, "answer", key=key, answer=answer, by=answer.by)
 
     def add_new(self, pairs: Sequence[NewAnswer]) -> int:
         """Store, all at once, those that do not stand already. Returns how many that is."""
@@ -65,11 +75,13 @@ class AnswerLog:
             for pair in pairs:
                 standing[_ordered(pair)] -= 1
                 if standing[_ordered(pair)] < 0:
-                    _append(connection, "answer", answer=pair[:3], by=pair.by)
+                    _append(connection, "answer", answer=pair, by=pair.by)
                     count += 1
             yield connection, count
 
-    def change(self, answer_id: int, kind: AnswerKind, by: str | None, key: str | None) -> int:
+    def change(
+        self, answer_id: int, kind: AnswerKind, by: str | None, key: str | None, insist: bool = True
+    ) -> int:
         """A new answer about the same pair takes its place, in one event."""
         with self._replayed(writing=True) as connection:
             if earlier := _event_with(connection, key, "answer"):
@@ -77,7 +89,7 @@ class AnswerLog:
             old = self._replay.given.get(answer_id)
             if not isinstance(old, Answer) or answer_id not in self._replay.standing:
                 raise LinkwiseError(f"No standing answer has the id {answer_id}.")
-            answer = old.a, old.b, kind
+            answer = NewAnswer(old.a, old.b, kind, by, insist)
             return _append(connection, "answer", target=answer_id, key=key, answer=answer, by=by)
 
     def add_fix(self, plan: Callable[[Standing], Fix], by: str | None, key: str | None) -> Fix:
@@ -89,7 +101,7 @@ class AnswerLog:
             with self._replayed(writing=True) as connection:
                 if earlier := _event_with(connection, key, "fix"):
                     event = earlier[0]
-                elif self._now().fixes == seen.fixes:
+                elif self._now().actions == seen.actions:
                     event = _append(connection, "fix", key=key, by=by)
                     _insert_fix(connection, event, fix)
         with self._replayed():
@@ -126,12 +138,11 @@ class AnswerLog:
         return self._step("undo", whose, key, self._replay.last_done)
 
     def undo_answer(self, author: str | None, key: str | None) -> int | None:
-        """Takes back the author's newest answer, whatever else was done after it."""
+        """Takes back the author's newest answer or assignment, whatever was done after it."""
 
         def newest(whose: Whose) -> int | None:
-            return next(
-                (each.id for each in reversed(self._now().records) if each.by == whose), None
-            )
+            given: list[Answer | Fix] = [*self._now().records, *self._now().assignments]
+            return max((each.id for each in given if each.by == whose), default=None)
 
         return self._step("undo", author, key, newest)
 
@@ -213,7 +224,7 @@ class AnswerLog:
             touched = replay.touched_since(old.last_event)
             first = min(touched, default=replay.last_event + 1)
             kept = int(old.arrays.ids.searchsorted(first))
-            ids = touched.union(old.arrays.ids[kept:].tolist(), (fix.id for fix in old.fixes))
+            ids = touched.union(old.arrays.ids[kept:].tolist(), (fix.id for fix in old.actions))
             given = [replay.given[each] for each in sorted(ids & replay.standing)]
             records = [each for each in given if isinstance(each, Answer)]
             fixes = [each for each in given if isinstance(each, Fix)]
@@ -227,14 +238,14 @@ class AnswerLog:
     def _replayed(self, writing: bool = False) -> Iterator[sqlite3.Connection]:
         transaction = self._database.writing if writing else self._database.reading
         with self._lock, transaction() as connection:
-            for event, action, target, a, b, kind, by, at, whose in connection.execute(
-                "SELECT id, action, target, a, b, kind, author, at, whose FROM events "
+            for event, action, target, a, b, kind, by, at, whose, insist in connection.execute(
+                "SELECT id, action, target, a, b, kind, author, at, whose, insist FROM events "
                 "WHERE id > ? ORDER BY id",
                 (self._replay.last_event,),
             ).fetchall():
                 given: Answer | Fix | None = None
                 if action == "answer":
-                    given = Answer(event, a, b, kind, by, at)
+                    given = Answer(event, a, b, kind, by, at, bool(insist))
                 elif action == "fix":
                     given = _read_fix(connection, event, by, at)
                 self._replay.take(Event(event, action, target, by, whose), given)
@@ -242,7 +253,7 @@ class AnswerLog:
 
 
 def _ordered(pair: NewAnswer) -> NewAnswer:
-    return pair._replace(a=min(pair.a, pair.b), b=max(pair.a, pair.b))
+    return NewAnswer(*pair_of(pair), pair.kind, pair.by)
 
 
 def _event_with(
@@ -262,15 +273,16 @@ def _append(
     *,
     target: int | None = None,
     key: str | None = None,
-    answer: tuple[int, int, AnswerKind] | None = None,
+    answer: NewAnswer | None = None,
     by: str | None = None,
     whose: str | None = None,
 ) -> int:
     now = time.time()
+    said = (*answer[:3], answer.insist) if answer else (None, None, None, True)
     cursor = connection.execute(
-        "INSERT INTO events (action, target, key, at, author, whose, a, b, kind) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (action, target, key, now, by, whose, *(answer or (None,) * 3)),
+        "INSERT INTO events (action, target, key, at, author, whose, a, b, kind, insist) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (action, target, key, now, by, whose, *said),
     )
     if target or action not in ("undo", "redo"):
         note_change(connection, now)
@@ -282,14 +294,16 @@ def _insert_fix(connection: sqlite3.Connection, event: int, fix: Fix) -> None:
     """Its size grows with the rows that it names, not with their pairs."""
     values = event, fix.kind, fix.cluster, fix.size, fix.change
     sets = (_packed(getattr(fix, name)) for name in _SETS)
-    connection.execute("INSERT INTO fixes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*values, *sets))
+    query = "INSERT INTO fixes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    connection.execute(query, (*values, *sets, fix.name))
 
 
 def _read_fix(connection: sqlite3.Connection, event: int, by: str | None, at: float) -> Fix:
     query = "SELECT * FROM fixes WHERE event = ?"
-    _, kind, cluster, size, change, *sets = connection.execute(query, (event,)).fetchone()
+    _, kind, cluster, size, change, *sets, name = connection.execute(query, (event,)).fetchone()
     named = dict(zip(_SETS, map(_unpacked, sets), strict=True))
-    return Fix(kind, cluster=cluster, size=size, change=change, id=event, by=by, at=at, **named)
+    about = {"id": event, "by": by, "at": at, "name": name}
+    return Fix(kind, cluster=cluster, size=size, change=change, **about, **named)
 
 
 def _packed(numbers: Ints) -> bytes:

@@ -29,9 +29,11 @@ from .database import Database
 from .schema import (
     AUDITS_TABLE,
     FIXES_TABLE,
+    GROUP_NAME_COLUMN,
+    INSIST_COLUMN,
     LEARNED_FROM_LABELS_COLUMN,
-    NAMES_TABLE,
     OVERLAP_COLUMN,
+    UNUSED_ID_COLUMN,
 )
 
 
@@ -53,6 +55,11 @@ def migrate(database: Database, data_folder: Path) -> None:
 def _to_format_5(connection: sqlite3.Connection, experiments: Path) -> None:
     """Format 4 kept no record of an adoption, so it is told by its run's method and scores."""
     connection.execute(f"ALTER TABLE versions ADD COLUMN {LEARNED_FROM_LABELS_COLUMN}")
+    connection.execute(f"ALTER TABLE events ADD COLUMN {INSIST_COLUMN}")
+    connection.execute(f"ALTER TABLE fixes ADD COLUMN {GROUP_NAME_COLUMN}")
+    connection.execute(f"ALTER TABLE state ADD COLUMN {UNUSED_ID_COLUMN}")
+    connection.execute("UPDATE state SET unused_id = 100")
+    connection.execute("ALTER TABLE names DROP COLUMN typical_row")
     runs, marked = [*_runs_on_true_labels(experiments)], set[int]()
     query = "SELECT number, origin, at, last_event, method, scores FROM versions ORDER BY number"
     for number, origin, at, last_event, method, scores in connection.execute(query).fetchall():
@@ -100,7 +107,9 @@ def _to_format_3(connection: sqlite3.Connection) -> None:
 def _to_format_2(connection: sqlite3.Connection, manifest: str) -> None:
     connection.execute("ALTER TABLE state ADD COLUMN data TEXT NOT NULL DEFAULT ''")
     connection.execute("ALTER TABLE versions ADD COLUMN edition TEXT NOT NULL DEFAULT ''")
-    connection.execute(NAMES_TABLE)
+    connection.execute(
+        "CREATE TABLE names (cluster INTEGER UNIQUE, name TEXT NOT NULL, typical_row)"
+    )
     connection.execute("UPDATE state SET data = ?", (manifest,))
     connection.execute("PRAGMA user_version = 2")
 

@@ -1,10 +1,8 @@
-"""The names that the user gave to clusters."""
+"""The groups' ids and names. An id is never used twice, so a name stays with its id for good."""
 
-import sqlite3
+from collections.abc import Iterable
 
-import numpy as np
-
-from ..records import Ints
+from ..records import Fix
 from .database import Database
 
 
@@ -12,27 +10,47 @@ class Names:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def given(self) -> dict[int, str]:
+    def given(self, assignments: Iterable[Fix]) -> dict[int, str]:
+        """By id, also of groups that have ended. A rename outranks what `assignments` say."""
+        names = {each.cluster: each.name for each in assignments if each.name} | self._renamed()
+        return {cluster: name for cluster, name in names.items() if name}
+
+    def give(self, cluster: int, name: str) -> None:
+        """An empty name takes the present one away."""
+        with self._database.writing() as connection:
+            connection.execute("INSERT OR REPLACE INTO names VALUES (?, ?)", (cluster, name))
+
+    def can_take(self, cluster: int, name: str) -> bool:
+        """Whether the id has never gone by another name, even in an action since undone."""
+        query = "SELECT name FROM fixes WHERE cluster = ? AND name != ''"
+        with self._database.reading() as connection:
+            used = {each.casefold() for (each,) in connection.execute(query, (cluster,))}
+        return used <= {name.casefold()} and cluster not in self._renamed()
+
+    def listed(self) -> list[str]:
+        """The names that the user has listed in advance. They have no id of their own."""
+        with self._database.reading() as connection:
+            query = "SELECT name FROM names WHERE cluster IS NULL ORDER BY rowid"
+            return [name for (name,) in connection.execute(query)]
+
+    def list_only(self, names: Iterable[str]) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM names WHERE cluster IS NULL")
+            connection.executemany("INSERT INTO names VALUES (NULL, ?)", zip(names))
+
+    def unused_id(self) -> int:
+        """No cluster has had this id, or a higher one."""
+        with self._database.reading() as connection:
+            return int(connection.execute("SELECT unused_id FROM state").fetchone()[0])
+
+    def reserve_ids(self, count: int = 1) -> int:
+        """The first of `count` ids in a row that nobody else will get."""
+        with self._database.writing() as connection:
+            (first,) = connection.execute("SELECT unused_id FROM state").fetchone()
+            connection.execute("UPDATE state SET unused_id = ?", (first + count,))
+        return int(first)
+
+    def _renamed(self) -> dict[int, str]:
         with self._database.reading() as connection:
             query = "SELECT cluster, name FROM names WHERE cluster IS NOT NULL"
             return dict(connection.execute(query).fetchall())
-
-    def give(self, cluster: int, name: str, typical_row: int) -> None:
-        """An empty name takes the present one away."""
-        with self._database.writing() as connection:
-            connection.execute("DELETE FROM names WHERE cluster = ?", (cluster,))
-            if name:
-                row = (cluster, name, typical_row)
-                connection.execute("INSERT INTO names VALUES (?, ?, ?)", row)
-
-
-def follow_clusters(connection: sqlite3.Connection, labels: Ints, earlier_ids: Ints) -> None:
-    """A vanished cluster's id may go to another. Its name waits for its typical row instead."""
-    present = set(np.unique(labels).tolist())
-    unnamed_new = present - set(earlier_ids.tolist())
-    query = "SELECT rowid, cluster, typical_row FROM names ORDER BY rowid DESC"
-    for entry, cluster, row in connection.execute(query).fetchall():
-        if cluster not in present:
-            heir = int(labels[row]) if labels[row] in unnamed_new else None
-            unnamed_new.discard(heir)
-            connection.execute("UPDATE names SET cluster = ? WHERE rowid = ?", (heir, entry))

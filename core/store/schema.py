@@ -5,10 +5,12 @@ FILE_NAME = "project.db"
 
 OVERLAP_COLUMN = "overlap REAL NOT NULL DEFAULT 0.1"  # the share of questions that go to two people
 LEARNED_FROM_LABELS_COLUMN = "learned_from_labels INTEGER NOT NULL DEFAULT 0"
+INSIST_COLUMN = "insist INTEGER NOT NULL DEFAULT 1"
+UNUSED_ID_COLUMN = "unused_id INTEGER NOT NULL DEFAULT 0"  # no cluster has had it, or any above it
+GROUP_NAME_COLUMN = "name TEXT NOT NULL DEFAULT ''"
 NAMES_TABLE = """CREATE TABLE names (
-    cluster INTEGER UNIQUE,                -- null while the cluster is gone
-    name TEXT NOT NULL,
-    typical_row INTEGER NOT NULL
+    cluster INTEGER UNIQUE,                -- null for a name that is only listed
+    name TEXT NOT NULL                     -- empty where the user took a name away
 )"""
 FIXES_TABLE = """CREATE TABLE fixes (
     event INTEGER PRIMARY KEY REFERENCES events,
@@ -27,6 +29,7 @@ AUDITS_TABLE = """CREATE TABLE audits (
 TABLES = f"""
 {NAMES_TABLE};
 {FIXES_TABLE};
+ALTER TABLE fixes ADD COLUMN {GROUP_NAME_COLUMN};
 {AUDITS_TABLE};
 CREATE TABLE state (
     settings TEXT NOT NULL,                -- its number of clusters is that before any fix
@@ -34,7 +37,8 @@ CREATE TABLE state (
     requested INTEGER NOT NULL DEFAULT 0,  -- someone asked for a refinement
     changed_at REAL DEFAULT 0,             -- null once a job has taken in every change
     data TEXT NOT NULL,                    -- the manifest of the data
-    {OVERLAP_COLUMN}
+    {OVERLAP_COLUMN},
+    {UNUSED_ID_COLUMN}
 );
 CREATE TABLE events (
     id INTEGER PRIMARY KEY,
@@ -43,7 +47,8 @@ CREATE TABLE events (
     a INTEGER, b INTEGER, kind TEXT, author TEXT,
     key TEXT UNIQUE,
     at REAL NOT NULL,
-    whose TEXT                             -- the author whose work a retract-all withdraws
+    whose TEXT,                            -- the author whose work a retract-all withdraws
+    {INSIST_COLUMN}
 );
 CREATE TABLE versions (
     number INTEGER PRIMARY KEY,

@@ -19,7 +19,6 @@ from .array_files import read_arrays, read_one_array, write_arrays
 from .data_files import DataFiles
 from .database import Database, note_change
 from .locks import holding
-from .names import follow_clusters
 from .notices import Notices
 
 # Takes a clustering and the last map. None means that no map can be drawn just now.
@@ -184,7 +183,8 @@ class Versions:
                 ":learned_from_labels)",
                 row,
             )
-            follow_clusters(connection, labels, np.unique(earlier))
+            unused = "UPDATE state SET unused_id = max(unused_id, ?)"
+            connection.execute(unused, (int(clustering.network["ids"].max()) + 1,))
             # In one transaction, so that a published job is never reported as failed.
             done = "UPDATE jobs SET state = 'done', message = ? WHERE state = 'running'"
             connection.execute(done, (clustering.notice or "",))
