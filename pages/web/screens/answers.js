@@ -1,8 +1,8 @@
 import { Feed } from "../data/feed.js";
 import { pairKey } from "../data/questions.js";
-import { answerEntries, fixEntry, oneClick } from "../desk/answer_entries.js";
-import { footer } from "../desk/footer.js";
-import { Paged } from "../desk/paged.js";
+import { answerEntries, fixEntry, oneClick } from "../widgets/answer_entries.js";
+import { footer } from "../widgets/footer.js";
+import { Paged } from "../widgets/paged.js";
 import { button, el, fill, linkTo } from "../dom.js";
 import { number } from "../format.js";
 import { PairView } from "../panel/pair_view.js";

@@ -1,7 +1,7 @@
 import { Feed } from "../data/feed.js";
-import { ClusterView } from "../desk/cluster_view.js";
-import { footer } from "../desk/footer.js";
-import { SelectionPanel } from "../desk/selection_panel.js";
+import { ClusterView } from "../widgets/cluster_view.js";
+import { footer } from "../widgets/footer.js";
+import { SelectionPanel } from "../widgets/selection_panel.js";
 import { button, el, fill, linkTo } from "../dom.js";
 import { counted, number } from "../format.js";
 import { swatch } from "../map/legend.js";

@@ -1,9 +1,9 @@
 import { Feed } from "../data/feed.js";
 import { ints } from "../data/wire.js";
-import { oneClick } from "../desk/answer_entries.js";
-import { footer } from "../desk/footer.js";
-import { Paged } from "../desk/paged.js";
-import { tiles } from "../desk/tiles.js";
+import { oneClick } from "../widgets/answer_entries.js";
+import { footer } from "../widgets/footer.js";
+import { Paged } from "../widgets/paged.js";
+import { tiles } from "../widgets/tiles.js";
 import { button, el, fill } from "../dom.js";
 import { counted, moment, number, percent } from "../format.js";
 import { MapView } from "../map/map_view.js";

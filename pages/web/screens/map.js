@@ -1,5 +1,5 @@
-import { Finder } from "../desk/finder.js";
-import { SelectionPanel } from "../desk/selection_panel.js";
+import { Finder } from "../widgets/finder.js";
+import { SelectionPanel } from "../widgets/selection_panel.js";
 import { button, el, keycap } from "../dom.js";
 import { MapView } from "../map/map_view.js";
 import { AnswerButtons } from "../panel/answer_buttons.js";

@@ -1,6 +1,6 @@
 import { Feed } from "../data/feed.js";
-import { AuditView } from "../desk/audit_view.js";
-import { Curve } from "../desk/curve.js";
+import { AuditView } from "../widgets/audit_view.js";
+import { Curve } from "../widgets/curve.js";
 import { el, fill, linkTo } from "../dom.js";
 
 /** Progress: whether to go on, and how good the clusters are. */

@@ -1,8 +1,8 @@
 import { Feed } from "../data/feed.js";
-import { answerEntries, oneClick } from "../desk/answer_entries.js";
-import { footer } from "../desk/footer.js";
-import { Paged } from "../desk/paged.js";
-import { People } from "../desk/people.js";
+import { answerEntries, oneClick } from "../widgets/answer_entries.js";
+import { footer } from "../widgets/footer.js";
+import { Paged } from "../widgets/paged.js";
+import { People } from "../widgets/people.js";
 import { button, el, fill } from "../dom.js";
 import { KINDS } from "../kinds.js";
 import { PairView } from "../panel/pair_view.js";
