@@ -16,7 +16,7 @@ from linkwise.core.project.fixes import Receipt
 from linkwise.core.project.saved_model import Model
 from linkwise.core.project.team import Agreement
 from linkwise.core.questions.stopping import Advice
-from linkwise.core.records import Question, Settings
+from linkwise.core.records import GroupQuestion, Question, Settings
 from linkwise.core.store.versions import Version
 from linkwise.pages.server.site import Site
 
@@ -62,7 +62,8 @@ def public_names(home):
         yield from [name] if name in ("LinkwiseError", "Project") else of_callable(name, thing)
         yield from of_class(thing) if inspect.isclass(thing) else ()
     yield from of_class(Model)
-    for record in (Advice, Agreement, Profile, Quality, Question, Receipt, Settings, Version):
+    records = Advice, Agreement, GroupQuestion, Profile, Quality, Question, Receipt, Settings
+    for record in (*records, Version):
         yield from (f"{record.__name__}.{each.name}" for each in fields(record))
     yield from (f"reading option {name}" for name in ReadOptions.__annotations__)
     yield from of_command("linkwise", parser())

@@ -85,7 +85,10 @@ def _revise(options: Namespace, progress: Progress) -> str:
 
 
 def _import(options: Namespace, _progress: Progress) -> str:
-    return f"New answers: {_open(options).import_answers(options.data, **_reading(options)):,}."
+    count = _open(options).import_answers(
+        options.data, by=options.by, insist=not options.no_insist, **_reading(options)
+    )
+    return f"New answers: {count:,}."
 
 
 def _refine(options: Namespace, progress: Progress) -> str:

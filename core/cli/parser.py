@@ -44,7 +44,10 @@ def parser() -> ArgumentParser:
     revise = command("revise", "change a project's roles or encoders", folder=None)
     _add_columns(revise)
     _add_encoders(revise)
-    command("import", "store pairs as answers", folder=None, data="a table with a, b and kind")
+    table = "a table with a, b and kind, or with row or id and group"
+    add = command("import", "store pairs or assignments", folder=None, data=table).add_argument
+    add("--by", metavar="NAME", help="the author of the lines that name none")
+    add("--no-insist", action="store_true", help="let other evidence outweigh a firm pair")
     command("refine", "train on the answers so far", folder=None)
     out = "its extension picks the format"
     add = command("export", "write the rows with their clusters", folder=None, out=out).add_argument
@@ -79,7 +82,7 @@ def _add_sharing(main: ArgumentParser) -> None:
 def _add_columns(command: ArgumentParser) -> None:
     add = command.add_argument_group("columns").add_argument
     add("--label", metavar="COL", help="the true-label column, used only for scores")
-    add("--known", metavar="COL", help="a column that labels some rows, used as answers")
+    add("--known", metavar="COL", help="a column that labels some rows, used as assignments")
     add(
         "--ignore",
         action="append",

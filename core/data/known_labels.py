@@ -1,9 +1,9 @@
-"""Labels that some rows already have, as answers about pairs."""
+"""Labels that some rows already have, and the pairs that say the same."""
 
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..records import Ints, NewAnswer
+from ..records import NewAnswer
 from .truth import Classes
 
 _MOST_CLASSES = 300
@@ -13,8 +13,13 @@ def author_of(column: str) -> str:
     return f'column "{column}"'
 
 
-def is_column(author: str) -> bool:
-    return author == author_of(author.partition('"')[2][:-1])
+def is_column(author: str | None) -> bool:
+    return author is not None and author == author_of(author.partition('"')[2][:-1])
+
+
+def group_name(label: str) -> str:
+    """With its spaces as in a name that is typed."""
+    return " ".join(label.split())
 
 
 def pairs_from_labels(known: Classes, column: str, first_row: int = 0) -> list[NewAnswer]:
@@ -44,18 +49,6 @@ def pairs_from_labels(known: Classes, column: str, first_row: int = 0) -> list[N
                 pairs.append(NewAnswer(apart, row, "cannot", author_of(column)))
         members.setdefault(code, []).append(row)
     return [pair for pair in pairs if pair.b >= first_row]
-
-
-def names_from_labels(known: Classes, clusters: Ints) -> dict[int, str]:
-    """A label names the cluster with most of its rows, if they are most of those known there."""
-    rows = (known.codes >= 0) & (clusters >= 0)
-    counts = np.zeros((clusters.max() + 1, len(known.names)))
-    np.add.at(counts, (clusters[rows], known.codes[rows]), 1)
-    return {
-        int(cluster): known.names[label]
-        for label, cluster in enumerate(counts.argmax(0))
-        if 2 * counts[cluster, label] > counts[cluster].sum()
-    }
 
 
 def _pick(rows: list[int], draw: float) -> int:

@@ -14,6 +14,7 @@ from ..store.versions import Version
 from .design import TITLES, USING_ANSWERS, Variation, learns_from_labels
 from .folder import Experiment
 from .manager import KEPT_WITH_RESULTS
+from .tables import unused_work
 from .tuner import recorded_turns
 
 
@@ -75,7 +76,7 @@ def adopt(store: Store, experiment: Experiment, name: str) -> Version:
     settings = store.settings()
     settings = replace(settings, method=method, clusters=settings.clusters and basis.clusters)
     # Held-out answers, simulated ones and unused fixes leave the log still to be taken in.
-    took_all = experiment.design.simulated is None and basis.labelled and not basis.fixes
+    took_all = experiment.design.simulated is None and basis.labelled and not unused_work(basis)
     last_event = basis.last_event if took_all else 0
     return versions.adopt(store, clustering, settings, basis.features_id, last_event)
 

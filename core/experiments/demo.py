@@ -1,7 +1,10 @@
-"""A simulated expert answers the suggested pairs, in a copy of the project."""
+"""A simulated expert answers the suggested questions, in a copy of the project."""
 
 import time
 
+import numpy as np
+
+from ..data.truth import Classes
 from ..errors import LinkwiseError
 from ..jobs.mapper import Mapper
 from ..jobs.refining import refine_holding_lock
@@ -23,15 +26,21 @@ def play(experiment: Experiment, original: Store, progress: ExperimentProgress) 
     design, basis = experiment.design, experiment.basis
     mapper = Mapper() if design.watched else None
     store = copy_project(original, experiment.copy_folder)
-    project, data = Project(ProjectState(store)), store.data()
+    project, data = Project(state := ProjectState(store)), store.data()
     if data.truth is None:
         raise LinkwiseError("The project no longer has true labels.")
-    answerer = SimulatedAnswerer(data.truth.codes, design.wrong, basis.seed)
     given, version = 0, store.versions.current(data.features_id)
+    names = _names_of_classes(state, data.truth) if version else data.truth.names
+    answerer = SimulatedAnswerer(data.truth.codes, design.wrong, basis.seed, names)
+    turns = [answerer.answer_next, answerer.assign_next]
+    fixed = project.settings.clusters
+    if fixed is not None and fixed < len({*names, *state.given_names().values()}):
+        turns.pop()  # its groups would not fit
     for place, planned in enumerate(planned_runs(design, basis)):
         progress.begin_run(place, "Simulated expert")
-        while given < planned.variation["pairs"] and answerer.answer_next(project):
+        while given < planned.variation["pairs"] and any(turn(project) for turn in turns):
             given += 1
+            turns.reverse()
             progress(f"Answer {given} of {design.simulated}", 0)
             time.sleep(DEMO_PAUSE_SECONDS * design.watched)
         began = time.perf_counter()
@@ -42,10 +51,24 @@ def play(experiment: Experiment, original: Store, progress: ExperimentProgress) 
         scores, seconds = project.scores() or {}, time.perf_counter() - began
         experiment.add_run(Run(version.method, basis.seed, {"pairs": given}, scores, seconds))
         if given < planned.variation["pairs"]:
-            break  # every pair has been asked
+            break  # nothing is left to ask
     if mapper and version and not store.versions.maps.has(version.number):
         _wait_for(mapper, progress)
         store.versions.add_missing_map(version, mapper.draw)
+
+
+def _names_of_classes(state: ProjectState, truth: Classes) -> list[str]:
+    """A class goes by the name of the user's group that it fills, so as not to found a rival."""
+    labels, names = state.current().clustering.labels, [*truth.names]
+    given = state.given_names()
+    borne = {name.casefold() for name in given.values()}
+    spelled = {name.casefold() for name in names}
+    for cluster, name in given.items():
+        classes = truth.codes[(labels == cluster) & (truth.codes >= 0)]
+        if len(classes) and name.casefold() not in spelled:
+            code = int(np.bincount(classes).argmax())
+            names[code] = names[code] if names[code].casefold() in borne else name
+    return names
 
 
 def _wait_for(mapper: Mapper, progress: ExperimentProgress) -> None:

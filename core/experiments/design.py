@@ -85,6 +85,7 @@ class Basis:
     answers: int  # those that say same or different, and that no fix has overruled
     fixes: int  # only a demo uses them
     last_event: int
+    assignments: int = 0  # as `fixes`. Known labels do not count, since they are pairs too.
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..data.known_labels import is_column
 from ..errors import LinkwiseError
 from ..files import explained_os_errors
 from ..jobs.processes import start_child
@@ -115,7 +116,7 @@ class ExperimentManager:
     def _snapshot(self) -> tuple[Basis, Answers]:
         standing = self.store.log.standing()
         settings, given = self.store.settings(standing), standing.arrays
-        data = self.store.data()  # after the answers, so that it has every row that they name
+        data = self.store.data(standing)
         answers = given[given.decided & ~given.overruled_by(standing.fixes)]
         version = self.store.versions.current(data.features_id)
         labelled = int(np.sum(data.truth.codes >= 0)) if data.truth else 0
@@ -132,6 +133,9 @@ class ExperimentManager:
             answers=len(answers),
             fixes=len(standing.fixes),
             last_event=standing.last_event,
+            assignments=sum(
+                each.kind == "assign" and not is_column(each.by) for each in standing.assignments
+            ),
         )
         return basis, answers
 

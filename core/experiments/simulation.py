@@ -42,6 +42,12 @@ class SimulatedAnswerer:
             project.answer(question.a, question.b, self.kind(question.a, question.b), by=AUTHOR)
         return bool(asked)
 
+    def assign_next(self, project: Project) -> bool:
+        """Name the group of the row that the project suggests. False if none is left."""
+        for question in (asked := project.group_questions(by=AUTHOR)):
+            self.assign(project, question)
+        return bool(asked)
+
     def assign(self, project: Project, question: GroupQuestion) -> int:
         """Name the row's class, or by mistake the likeliest other one. Returns the effort.
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ..data.names import counted
-from .design import ON_AUTOENCODER, SELF_TRAINED, SETTINGS, TITLES, Run, Variation
+from .design import ON_AUTOENCODER, SELF_TRAINED, SETTINGS, TITLES, Basis, Run, Variation
 from .folder import Experiment
 from .tuner import measure_of, recorded_turns
 
@@ -43,7 +43,14 @@ def conditions(experiment: Experiment) -> str:
         parts.append(f"up to {counted(design.steps, 'step')}")
     if methods & {"sdec", "scdec"}:
         parts.append("paper weighting")
-    return " · ".join(parts + ["your fixes are not used"] * bool(basis.fixes))
+    if unused := unused_work(basis):
+        parts.append(f"your {unused} are not used")
+    return " · ".join(parts)
+
+
+def unused_work(basis: Basis) -> str:
+    """What the user has done that only a demo takes in."""
+    return " and ".join(["fixes"] * bool(basis.fixes) + ["assignments"] * bool(basis.assignments))
 
 
 def tuning_notice(has_labels: bool) -> str:

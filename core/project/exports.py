@@ -8,7 +8,6 @@ import pandas as pd
 
 from ..data.column import Part
 from ..data.names import unique_names
-from ..data.pair_files import answers_with_ids
 from ..data.readers.frames import cells_of_frame
 from ..data.source import Source
 from ..data.writers.any_format import TABLE_SUFFIXES, check_suffix, suffixes_for, write_with_results
@@ -16,7 +15,7 @@ from ..data.writers.map_page import write_map_page
 from ..files import replacing
 from ..records import Floats, Ints, Progress, no_progress
 from ..store.versions import Version
-from .answers import answer_table
+from .exported_answers import exported_answers
 from .state import ProjectState
 
 # Gives a version's map. Scripts draw the UMAP if it is missing; the app takes what it shows.
@@ -41,8 +40,7 @@ def write_labels(
 
 
 def write_answers(state: ProjectState, path: Path, exact: bool) -> list[str]:
-    table = answers_with_ids(answer_table(state), state.store.data().ids)
-    return _write_table(path, table, exact, no_progress)
+    return _write_table(path, exported_answers(state), exact, no_progress)
 
 
 def write_embedding(state: ProjectState, path: Path, exact: bool, progress: Progress) -> list[str]:

@@ -2,33 +2,39 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
+
+import numpy as np
 
 from ..data.appending import appended
 from ..data.dataset import Dataset, build_dataset
-from ..data.known_labels import author_of, pairs_from_labels
+from ..data.known_labels import author_of, group_name, pairs_from_labels
 from ..data.source import Source
 from ..data.survey import Plan, Survey, survey
 from ..data.truth import read_classes
 from ..errors import LinkwiseError
 from ..jobs.dask.encoders import DistributedEncoders
-from ..records import Floats, NewAnswer, Progress, Settings
+from ..records import Fix, Floats, NewAnswer, Progress, Settings
+from ..store.answer_log import Batch, Standing
 from ..store.locks import holding
 from ..store.store import Store
+from .group_ids import ids_by_name
+from .state import ProjectState
 
 
 def create(
     folder: Path, source: Source, plan: Plan, settings: Settings, progress: Progress
 ) -> Store:
     found = survey(source, plan, progress)
-    answers = _known_pairs(source, found.plan, 0)
+    known = _known_labels(None, source, found.plan, 0)
     dataset = _build(source, found, {}, settings.device, progress)
     progress("Saving the project", 0)
-    return Store.create(folder, dataset, settings, answers)
+    return Store.create(folder, dataset, settings, known)
 
 
-def append(store: Store, new: Source, progress: Progress) -> None:
-    with holding(store.data_lock):
+def append(state: ProjectState, new: Source, progress: Progress) -> None:
+    with holding((store := state.store).data_lock):
         data = store.data()
         if new.labels is not None and (name := data.survey.plan.label):
             raise LinkwiseError(f'This project has its true labels in "{name}". Put them there.')
@@ -37,30 +43,29 @@ def append(store: Store, new: Source, progress: Progress) -> None:
         plan = data.survey.plan
         ignored = {each.name: each.role for each in data.survey.columns if each.role == "ignored"}
         found = survey(source, replace(plan, roles={**ignored, **plan.roles}), progress)
-        answers = _known_pairs(source, plan, data.rows)
+        known = _known_labels(state, source, plan, data.rows)
         dataset = _build(source, found, data.encoded(), store.settings().device, progress)
         progress("Saving the project", 0)
-        store.change_data(dataset, None, answers)
+        store.change_data(data, dataset, None, known)
 
 
-def revise(store: Store, change: Callable[[Plan], Plan], progress: Progress) -> None:
-    with holding(store.data_lock):
+def revise(state: ProjectState, change: Callable[[Plan], Plan], progress: Progress) -> None:
+    with holding((store := state.store).data_lock):
         data = store.data()
         source, before = data.source, data.survey
         found = survey(source, change(before.plan), progress)
         if found.plan == before.plan:
             return
-        retracted, answers = None, []
-        if found.plan.known != before.plan.known:
-            retracted = before.plan.known and author_of(before.plan.known)
-            answers = _known_pairs(source, found.plan, 0)
+        is_same_column = found.plan.known == before.plan.known
+        dropped = None if is_same_column else before.plan.known and author_of(before.plan.known)
+        known = _known_labels(state, source, found.plan, data.rows if is_same_column else 0)
         if found.learns_as(before):
             kept = [note for note in data.notes if note not in before.warnings]
             dataset = Dataset(source, found, None, [*kept, *found.warnings])
         else:
             dataset = _build(source, found, data.encoded(), store.settings().device, progress)
         progress("Saving the project", 0)
-        store.change_data(dataset, retracted, answers)
+        store.change_data(data, dataset, dropped, known)
 
 
 def _build(
@@ -71,7 +76,25 @@ def _build(
     return replace(dataset, notes=[*dataset.notes, *encoders.notes])
 
 
-def _known_pairs(source: Source, plan: Plan, first_row: int) -> list[NewAnswer]:
-    if plan.known is None or (known := read_classes(source.column(plan.known).text)) is None:
-        return []
-    return pairs_from_labels(known, plan.known, first_row)
+def _known_labels(state: ProjectState | None, source: Source, plan: Plan, first_row: int) -> Batch:
+    """Those from `first_row` on, as pairs and as an assignment for each class.
+
+    `state` is None for a project that is not there yet.
+    """
+    column = plan.known
+    if column is None or (known := read_classes(source.column(column).text)) is None:
+        return lambda _: []
+    pairs, author = pairs_from_labels(known, column, first_row), author_of(column)
+    new_id = state.store.names.reserve_ids if state else count().__next__
+
+    def batch(standing: Standing) -> list[NewAnswer | Fix]:
+        ids, names = (ids_by_name(state, standing), state.given_names()) if state else ({}, {})
+        given: list[NewAnswer | Fix] = [*pairs]
+        for code, label in enumerate(map(group_name, known.names)):
+            if len(rows := first_row + np.flatnonzero(known.codes[first_row:] == code)):
+                cluster = ids[label.casefold()] if label.casefold() in ids else new_id()
+                name = names.get(cluster, label)  # a group that is there keeps its own
+                given.append(Fix("assign", rows, cluster, len(source), by=author, name=name))
+        return given
+
+    return batch

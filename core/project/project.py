@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike
 
 from ..data.limits import MIN_ROWS
 from ..data.options import ReadOptions, checked_options
-from ..data.pair_files import read_pairs
 from ..data.readers.any_source import Data, read_source
 from ..data.source import Role
 from ..errors import LinkwiseError, report
@@ -48,6 +47,7 @@ from . import (
     clusters,
     exports,
     fixes,
+    imports,
     intake,
     plans,
     team,
@@ -96,8 +96,8 @@ class Project:
         """Copy `data`, a path, a DataFrame or an array, into a new project in `folder`.
 
         `label` names the true-label column, or is an array of labels; it is only scored against.
-        `known` names a column that labels some rows, which become answers. With `clusters=None`
-        the number of clusters is found.
+        `known` names a column that labels some rows, which become assignments. With
+        `clusters=None` the number of clusters is found.
         """
         path, progress = arguments.path(folder, "The folder"), progress or no_progress
         check_vacant(path)
@@ -155,7 +155,7 @@ class Project:
         """Add rows after the present ones, keeping every answer and name. Then refine."""
         before, progress = self.notes, progress or no_progress
         source = read_source(data, checked_options(reading), progress)
-        intake.append(self._store, plans.with_label(source, label)[0], progress)
+        intake.append(self._state, plans.with_label(source, label)[0], progress)
         self._report_new_notes(before)
 
     def revise(
@@ -173,7 +173,7 @@ class Project:
         change = plans.change_of_plan(
             roles, label=label, known=known, text_encoder=text_encoder, image_encoder=image_encoder
         )
-        intake.revise(self._store, change, progress or no_progress)
+        intake.revise(self._state, change, progress or no_progress)
         self._report_new_notes(before)
 
     def configure(
@@ -223,13 +223,12 @@ class Project:
         insist: bool = True,
         **reading: Unpack[ReadOptions],
     ) -> int:
-        """Store a table's pairs, all or none, and return how many did not stand already."""
-        own, table = self._store.data(), read_source(data, checked_options(reading))
-        pairs = read_pairs(table, own.ids, own.rows, _author(by))
-        return self._store.log.add_new([each._replace(insist=bool(insist)) for each in pairs])
+        """Store a table's pairs and assignments, all or none. Returns how many were new."""
+        table = read_source(data, checked_options(reading))
+        return imports.import_table(self._state, table, _author(by), bool(insist))
 
     def retract(self, id: int, *, by: str | None = None, key: str | None = None) -> None:
-        """Withdraw an answer or a fix. The log keeps both events."""
+        """Withdraw an answer, an assignment or a fix. The log keeps both events."""
         self._store.log.retract(_event(id), *arguments.signature(by, key))
 
     def undo(self, *, by: str | None = None, key: str | None = None) -> bool:
@@ -325,9 +324,9 @@ class Project:
         return versions.moved_table(self._store, _version(first), _version(second))
 
     def return_to(self, version: int, *, by: str | None = None) -> Version:
-        """Make a copy of that version the current one, with its settings, answers and fixes.
+        """Make a copy of that version the current one, with its data, settings and answers.
 
-        Later answers and fixes are withdrawn in one event, which `undo` takes back.
+        Later rows, roles, answers and fixes are withdrawn in one event, which `undo` takes back.
         """
         return versions.return_to(self._store, _version(version), _author(by))
 
@@ -479,7 +478,7 @@ class Project:
         self._store.set_overlap(arguments.share(share, "The overlap"))
 
     def people(self) -> pd.DataFrame:
-        """Each author, as `by`, with their standing `answers` and `fixes`.
+        """Each author, as `by`, with their standing `answers`, `fixes` and `assignments`.
 
         `error_rate` is the estimate that the current version weighed their answers by.
         """
@@ -490,13 +489,13 @@ class Project:
         return team.agreement(self._store)
 
     def disagreements(self) -> list[list[int]]:
-        """For each pair on which people differ, the ids of their standing answers."""
+        """For each pair or row on which people differ, the ids of what they said that stands."""
         return team.disagreements(self._store)
 
     def retract_all(
         self, person: str | None, *, by: str | None = None, key: str | None = None
     ) -> int:
-        """Withdraw a person's answers and fixes, in one event. Returns how many that was."""
+        """Withdraw all that a person has said and fixed, in one event. Returns how many went."""
         whose = arguments.optional_text(person, "The person")
         return self._store.log.retract_all(whose, *arguments.signature(by, key))
 

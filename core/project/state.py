@@ -6,7 +6,6 @@ from functools import lru_cache
 import numpy as np
 
 from ..data.facets import Facets
-from ..data.known_labels import names_from_labels
 from ..data.traits import Traits
 from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
@@ -69,9 +68,8 @@ class ProjectState:
         return self.store.names.given(self.store.log.standing().assignments)
 
     def cluster_names(self, current: CurrentVersion, ids: Ints | None = None) -> dict[int, str]:
-        """The user's name, or else a known label, or else the number. By default of ids in use."""
-        known, labels = current.data.known, current.clustering.labels
-        names = (names_from_labels(known, labels) if known else {}) | self.given_names()
+        """The user's name, or else the number. By default of ids in use."""
+        names, labels = self.given_names(), current.clustering.labels
         names[ASIDE] = "Set aside"
         wanted = np.unique(labels if ids is None else ids).tolist()
         return {cluster: names.get(cluster, f"Cluster {cluster}") for cluster in wanted}

@@ -8,39 +8,49 @@ import pandas as pd
 
 from ..evidence.agreement import is_split, krippendorff_alpha, shared_verdicts
 from ..grouping.posterior import Chains
-from ..records import person_code
+from ..records import Answer, Fix, person_code
 from ..store.store import Store
+from .group_ids import surviving_ids
 
 
 @dataclass(frozen=True)
 class Agreement:
-    alpha: float | None  # Krippendorff's. None until both verdicts occur among the pairs.
+    alpha: float | None  # Krippendorff's. None until people have given differing values.
     pairs: int  # that two or more people have decided
+    rows: int = 0  # that two or more people have assigned
 
 
 def agreement(store: Store) -> Agreement:
-    pairs = shared_verdicts(store.log.opinions())
-    return Agreement(krippendorff_alpha(pairs), len(pairs))
+    shared = shared_verdicts(store.log.opinions(), surviving_ids(store, store.log.standing()))
+    rows = sum(verdicts[0].is_of_row for verdicts in shared)
+    return Agreement(krippendorff_alpha(shared), len(shared) - rows, rows)
 
 
 def disagreements(store: Store) -> list[list[int]]:
-    pairs = shared_verdicts(store.log.standing().records)
-    return [[each.id for each in verdicts] for verdicts in pairs if is_split(verdicts)]
+    """Two assignments that differ on many rows are listed once."""
+    standing = store.log.standing()
+    given: list[Answer | Fix] = [*standing.records, *standing.assignments]
+    split = filter(is_split, shared_verdicts(given, surviving_ids(store, standing)))
+    return [[*ids] for ids in dict.fromkeys(tuple(v.id for v in verdicts) for verdicts in split)]
 
 
 def people_table(store: Store) -> pd.DataFrame:
     standing, versions = store.log.standing(), store.versions
     answers = Counter(each.by for each in standing.records)
     fixes = Counter(each.by for each in standing.fixes)
+    assigned: Counter[str | None] = Counter()
+    for each in standing.assignments:
+        assigned[each.by] += len(each.rows) * (each.kind == "assign")
     version = versions.sound(store.data().features_id)
     regions = versions.clustering(version).regions if version else None
     rates = Chains.load(regions).reliability.by_person if regions else {}
-    authors = [by for by, _ in (answers + fixes).most_common()]
+    authors = [by for by, _ in (answers + fixes + assigned).most_common()]
     return pd.DataFrame(
         {
             "by": pd.Series(authors, dtype=object),
             "answers": np.array([answers[by] for by in authors], int),
             "fixes": np.array([fixes[by] for by in authors], int),
             "error_rate": np.array([rates.get(person_code(by), np.nan) for by in authors]),
+            "assignments": np.array([assigned[by] for by in authors], int),
         }
     )

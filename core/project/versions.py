@@ -9,39 +9,40 @@ from ..errors import LinkwiseError
 from ..grouping.cluster_ids import with_steady_ids
 from ..questions.stopping import Advice, advise
 from ..records import METHODS_WITHOUT_ANSWERS, Clustering, Ints, Settings
+from ..store.data_files import DataFiles
 from ..store.locks import holding
 from ..store.store import Store
-from ..store.versions import RECENT_KEPT, Version
+from ..store.versions import FEATURES_KEPT, RECENT_KEPT, Entry, Version
 from .state import ProjectState
 
 _SCORES = ("acc", "nmi", "ari")
 
 
 def history_table(store: Store) -> pd.DataFrame:
-    versions, features_id = store.versions, store.data().features_id
-    entries = versions.history()
+    entries = store.versions.history()
     counts = store.log.counts_after([entry.version.last_event for entry in entries])
     listed = [
         (
-            *(version.number, version.method, version.clusters, answers, fixes, version.moved),
+            *(version.number, version.method, version.clusters, then.answers, then.fixes),
+            version.moved,
             *((version.scores or {}).get(name, np.nan) for name in _SCORES),
-            *(pinned, own_features == features_id and versions.is_whole(version.number)),
+            *(entry.pinned, _obstacle_to_return(store, entry) is None),
         )
-        for (version, _, own_features, _, pinned, _), (answers, fixes) in zip(
-            entries, counts, strict=True
-        )
+        for entry, then in zip(entries, counts, strict=True)
+        for version in [entry.version]
     ]
     names = ["version", "method", "clusters", "answers", "fixes", "moved", *_SCORES]
     return pd.DataFrame(listed, columns=[*names, "pinned", "restorable"]).assign(
         copy_of=pd.array([entry.origin for entry in entries], "Int64"),
         at=pd.to_datetime([entry.at for entry in entries], unit="s", utc=True),
+        assignments=np.array([each.assigned_rows for each in counts], int),
         learned_from_labels=np.array([e.version.learned_from_labels for e in entries], bool),
     )
 
 
 def moved_table(store: Store, first: int, second: int) -> pd.DataFrame:
     before, after = _labels_of(store, first), _labels_of(store, second)
-    shared = min(len(before), len(after))
+    shared = store.versions.shared_rows(first, second) or min(len(before), len(after))
     rows = np.flatnonzero(before[:shared] != after[:shared])
     return pd.DataFrame({"row": rows, "before": before[rows], "after": after[rows]})
 
@@ -55,20 +56,19 @@ def pin(store: Store, number: int, pinned: bool) -> None:
 
 
 def advice(state: ProjectState) -> Advice:
-    """Compares the current labels with those of earlier versions of its method and features."""
+    """Compares the labels with those of earlier versions of its method, on the rows they had."""
     current, versions = state.current(), state.store.versions
     method, clustering = current.version.method, current.clustering
     if method in METHODS_WITHOUT_ANSWERS:
         return Advice(True, f"The method {method} uses no answers.", None, None, None)
-    alike = [
-        each for each in versions.latest(-1, current.data.features_id) if each.method == method
-    ]
-    given = [*map(sum, state.store.log.counts_after([each.last_event for each in alike]))]
+    alike = [each for each in versions.latest(-1) if each.method == method]
+    counts = state.store.log.counts_after([each.last_event for each in alike])
+    given = [each.decisions for each in counts]
 
     def change(back: int) -> tuple[int, float] | None:
         for earlier, then in zip(alike, given, strict=True):
             if given[0] - then >= back and (old := versions.labels(earlier.number)) is not None:
-                return given[0] - then, float(np.mean(old != clustering.labels))
+                return given[0] - then, float(np.mean(old != clustering.labels[: len(old)]))
         return None
 
     doubt = clustering.regions.get("doubt") if method == "guided" else None
@@ -84,31 +84,71 @@ def adopt(
             raise LinkwiseError("The project's data has changed since this was trained.")
         if last := store.versions.sound(features_id):
             clustering = with_steady_ids(clustering, store.versions.clustering(last).labels)
+            clustering = _with_groups_kept(ProjectState(store), clustering)
         store.change_settings(lambda _: settings)
         version = store.versions.publish(data, clustering, settings, last_event, None)
         store.jobs.settle(store.log.standing().last_event)
         return version
 
 
-def return_to(store: Store, number: int, by: str | None) -> Version:
-    """Publish a copy of an earlier version, with its settings and the answers that stood then."""
-    versions = store.versions
-    with holding(store.refinement_lock):
-        entry, data = versions.entry(number), store.data()
-        if entry.features_id != data.features_id:
-            raise LinkwiseError(f"Version {number} was trained before the data changed.")
-        if not versions.is_whole(number):
+def _with_groups_kept(state: ProjectState, clustering: Clustering) -> Clustering:
+    """Assigned rows stay where they are. It refuses to take most of the rows of a user's group."""
+    current, standing = state.current(), state.store.log.standing()
+    before, labels = current.clustering.labels, clustering.labels.copy()
+    assigned = [each for each in standing.assignments if each.kind == "assign"]
+    users = {*state.given_names(), *(each.cluster for each in assigned)}
+    for cluster, name in state.cluster_names(current).items():
+        if cluster in users and np.mean(labels[before == cluster] == cluster) <= 0.5:
             raise LinkwiseError(
-                f"Only the labels of version {number} are left. The first, the pinned and the "
-                f"last {RECENT_KEPT} versions are kept whole."
+                f'Adopting would break up your group "{name}", since the run knew nothing of it. '
+                "Take back its name and its assignments first, or change the project's method, "
+                "which keeps it."
             )
-        old = entry.version
+    for each in assigned:
+        kept = each.rows[np.isin(before[each.rows], clustering.network["ids"])]
+        labels[kept] = before[kept]
+    return replace(clustering, labels=labels)
+
+
+def return_to(store: Store, number: int, by: str | None) -> Version:
+    """Publish a copy of an earlier version, with its data, its settings and what stood then."""
+    versions = store.versions
+    with holding(store.refinement_lock), holding(store.data_lock, wait=False) as is_data_at_rest:
+        entry, shown = versions.entry(number), versions.sound()
+        if obstacle := _obstacle_to_return(store, entry):
+            raise LinkwiseError(obstacle)
+        if not is_data_at_rest:
+            raise LinkwiseError("The project's data is being changed. Return once that is done.")
+        old, data = entry.version, _data_to_return_to(store, entry)
         clustering, drawn = versions.clustering(old), versions.maps.get(number)
-        last_event = store.log.return_to(old.last_event, by)
+        last_event = store.log.return_to(old.last_event, by, data.name)
         store.change_settings(lambda now: replace(entry.settings, device=now.device))
-        version = versions.publish(data, clustering, entry.settings, last_event, drawn, number)
+        copy = versions.publish(data, clustering, entry.settings, last_event, drawn, number, shown)
         store.jobs.settle(last_event)
-        return version
+        return copy
+
+
+def _obstacle_to_return(store: Store, entry: Entry) -> str | None:
+    number = entry.version.number
+    if not store.versions.is_whole(number):
+        return (
+            f"Only the labels of version {number} are left. Pinned versions are kept whole. "
+            f"On the latest {FEATURES_KEPT} states of the data, so are the first, the last, and "
+            f"those among the newest {RECENT_KEPT}."
+        )
+    if not store.has_data(entry.manifest):
+        return f"Version {number} was trained before the data changed, and that data was not kept."
+    return None
+
+
+def _data_to_return_to(store: Store, entry: Entry) -> DataFiles:
+    """A later choice that had no part in training, such as the true labels' column, stays."""
+    now, then = store.data(), store.kept_data(entry.manifest or "")
+    is_alike = (now.features_id, now.survey.plan.known) == (
+        then.features_id,
+        then.survey.plan.known,
+    )
+    return now if is_alike else then
 
 
 def _labels_of(store: Store, number: int) -> Ints:

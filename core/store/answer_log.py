@@ -1,25 +1,20 @@
-"""The append-only log of answers, assignments and fixes."""
+"""The append-only log of answers, assignments, fixes and changes of the data."""
 
 import sqlite3
 import threading
-import time
-import zlib
-from bisect import bisect_right
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
-
-import numpy as np
+from typing import Literal, NamedTuple
 
 from ..errors import LinkwiseError
-from ..records import Answer, AnswerKind, Answers, Fix, Ints, NewAnswer, pair_of
-from .database import Database, note_change
-from .replay import Event, Replay, Whose
-
-_SETS = ("rows", "peers", "rivals", "strays", "overruled")
+from ..records import Answer, AnswerKind, Answers, Fix, NewAnswer, pair_of
+from . import data_states, events
+from .data_states import DataState, Stage
+from .database import Database
+from .replay import Counts, Replay, Whose
 
 
 @dataclass(frozen=True)
@@ -30,6 +25,7 @@ class Standing:
     records: list[Answer]  # about pairs
     arrays: Answers  # the same
     actions: list[Fix]  # the fixes and the assignments
+    manifest: str = ""  # of the data whose rows they name
 
     @cached_property
     def fixes(self) -> list[Fix]:
@@ -41,274 +37,264 @@ class Standing:
         return [each for each in self.actions if each.is_assignment]
 
 
+# Sees what stands, and gives the pairs and assignments to store, each with its own author.
+Batch = Callable[[Standing], Sequence[NewAnswer | Fix]]
+
+
+class NewData(NamedTuple):
+    before: str  # the manifest that it was made from
+    manifest: str
+    stage: Stage
+    dropped_column: str | None  # the author of known labels that it no longer has
+
+
 class AnswerLog:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
-        self._replay = Replay()
         self._standing = Standing(0, [], Answers.of([]), [])
+        self._action_ids: list[int] = []
+        self._replay_so_far: Replay | None = None
 
     def add(self, answer: NewAnswer, key: str | None) -> int:
         with self._database.writing() as connection:
-            if earlier := _event_with(connection, key, "answer"):
+            if earlier := events.with_key(connection, key, "answer"):
                 return earlier[0]
-            return _append(connection, "answer", key=key, answer=answer, by=answer.by)
+            _check_rows([answer], data_states.present(connection))
+            return events.append(connection, "answer", key=key, answer=answer, by=answer.by)
 
-    def add_new(self, pairs: Sequence[NewAnswer]) -> int:
-        """Store, all at once, those that do not stand already. Returns how many that is."""
-        with self.replacing(None, pairs) as (_, count):
-            return count
+    def add_all(self, batch: Batch, data: NewData | None = None) -> int:
+        """All or none, with any new data. Returns how many pairs and assigned rows were new.
 
-    @contextmanager
-    def replacing(
-        self, author: str | None, pairs: Sequence[NewAnswer]
-    ) -> Iterator[tuple[sqlite3.Connection, int]]:
-        """As `add_new`, after retracting an `author`'s answers, in a transaction left open."""
-        with self._replayed(writing=True) as connection:
-            standing: Counter[NewAnswer] = Counter()
-            for answer in self._now().records:
-                if author is not None and answer.by == author:
-                    _append(connection, "retract", target=answer.id)
-                else:
-                    standing[_ordered(NewAnswer(*answer[1:5]))] += 1
-            count = 0
-            for pair in pairs:
-                standing[_ordered(pair)] -= 1
-                if standing[_ordered(pair)] < 0:
-                    _append(connection, "answer", answer=pair, by=pair.by)
-                    count += 1
-            yield connection, count
+        `batch` runs again if a fix or an assignment is stored meanwhile.
+        """
+        while True:
+            new = batch(seen := self.standing())
+            with self._replayed(writing=True) as (connection, replay):
+                if not self._is_current(seen, replay):
+                    continue
+                if data is not None:
+                    _append_data(connection, replay.data, data)
+                _check_rows(new, data_states.present(connection))
+                return _append_new(connection, new, self._now(replay).records)
+
+    def add_fix(self, plan: Callable[[Standing], Fix], by: str | None, key: str | None) -> Fix:
+        """`plan` sees what stands. It runs again if another fix is stored meanwhile."""
+        with self._database.reading() as connection:
+            event = (events.with_key(connection, key, "fix") or [None])[0]
+        while event is None:
+            fix = plan(seen := self.standing())
+            with self._replayed(writing=True) as (connection, replay):
+                if earlier := events.with_key(connection, key, "fix"):
+                    event = earlier[0]
+                elif self._is_current(seen, replay):
+                    _check_rows([fix], replay.data)
+                    event = events.append_fix(connection, fix, by, key)
+        with self._replayed() as (_, replay):
+            stored = replay.given[event]
+        assert isinstance(stored, Fix)
+        return stored
 
     def change(
         self, answer_id: int, kind: AnswerKind, by: str | None, key: str | None, insist: bool = True
     ) -> int:
         """A new answer about the same pair takes its place, in one event."""
-        with self._replayed(writing=True) as connection:
-            if earlier := _event_with(connection, key, "answer"):
+        with self._replayed(writing=True) as (connection, replay):
+            if earlier := events.with_key(connection, key, "answer"):
                 return earlier[0]
-            old = self._replay.given.get(answer_id)
-            if not isinstance(old, Answer) or answer_id not in self._replay.standing:
+            old = replay.given.get(answer_id)
+            if not isinstance(old, Answer) or answer_id not in replay.standing:
                 raise LinkwiseError(f"No standing answer has the id {answer_id}.")
-            answer = NewAnswer(old.a, old.b, kind, by, insist)
-            return _append(connection, "answer", target=answer_id, key=key, answer=answer, by=by)
-
-    def add_fix(self, plan: Callable[[Standing], Fix], by: str | None, key: str | None) -> Fix:
-        """`plan` sees what stands. It runs again if another fix is stored meanwhile."""
-        with self._database.reading() as connection:
-            event = (_event_with(connection, key, "fix") or [None])[0]
-        while event is None:
-            fix = plan(seen := self.standing())
-            with self._replayed(writing=True) as connection:
-                if earlier := _event_with(connection, key, "fix"):
-                    event = earlier[0]
-                elif self._now().actions == seen.actions:
-                    event = _append(connection, "fix", key=key, by=by)
-                    _insert_fix(connection, event, fix)
-        with self._replayed():
-            stored = self._replay.given[event]
-        assert isinstance(stored, Fix)
-        return stored
+            new = NewAnswer(old.a, old.b, kind, by, insist)
+            return events.append(connection, "answer", target=old.id, key=key, answer=new, by=by)
 
     def retract(self, target: int, by: str | None, key: str | None) -> None:
-        with self._replayed(writing=True) as connection:
-            if target not in self._replay.given:
+        with self._replayed(writing=True) as (connection, replay):
+            if target not in replay.given:
                 raise LinkwiseError(f"There is no answer with the id {target}.")
-            is_live = target in self._replay.standing or target in self._replay.undone
-            if is_live and not _event_with(connection, key, "retract"):
-                _append(connection, "retract", target=target, key=key, by=by)
+            is_live = replay.is_wanted(target) or target in replay.undone
+            if is_live and not events.with_key(connection, key, "retract"):
+                events.append(connection, "retract", target=target, key=key, by=by)
 
     def retract_all(self, whose: str | None, by: str | None, key: str | None) -> int:
-        """One author's answers and fixes, in one event. Returns how many went."""
-        with self._replayed(writing=True) as connection:
-            if _event_with(connection, key, "retract-all"):
+        """One author's answers, assignments and fixes, in one event. Returns how many went."""
+        with self._replayed(writing=True) as (connection, replay):
+            if events.with_key(connection, key, "retract-all"):
                 return 0
-            if count := len(self._replay.standing_by(whose)):
-                _append(connection, "retract-all", key=key, by=by, whose=whose)
+            if count := len(replay.standing_by(whose)):
+                events.append(connection, "retract-all", key=key, by=by, whose=whose)
             return count
 
-    def return_to(self, event: int, by: str | None) -> int:
-        """Let what stood after that event stand again, and nothing else. Returns the last event."""
-        with self._replayed(writing=True) as connection:
-            if self._replay.standing_after(event) == self._replay.standing:
-                return self._replay.last_event
-            return _append(connection, "return", target=event or None, by=by)
+    def return_to(self, event: int, by: str | None, manifest: str) -> int:
+        """Let that data and what stood after that event stand again. Returns the last event."""
+        with self._replayed(writing=True) as (connection, replay):
+            is_same_data = manifest == replay.data.manifest
+            if is_same_data and replay.restored_by_return(event) == replay.standing:
+                return replay.last_event
+            data = None if is_same_data else data_states.named(connection, manifest)
+            return events.append(connection, "return", target=event or None, by=by, data=data)
 
     def undo(self, whose: Whose, key: str | None) -> int | None:
         """Returns the id of the event that it took back."""
-        return self._step("undo", whose, key, self._replay.last_done)
+        return self._step("undo", whose, key, Replay.last_done)
 
     def undo_answer(self, author: str | None, key: str | None) -> int | None:
         """Takes back the author's newest answer or assignment, whatever was done after it."""
 
-        def newest(whose: Whose) -> int | None:
-            given: list[Answer | Fix] = [*self._now().records, *self._now().assignments]
+        def newest(replay: Replay, whose: Whose) -> int | None:
+            now = self._now(replay)
+            given: list[Answer | Fix] = [*now.records, *now.assignments]
             return max((each.id for each in given if each.by == whose), default=None)
 
         return self._step("undo", author, key, newest)
 
     def redo(self, whose: Whose, key: str | None) -> int | None:
-        return self._step("redo", whose, key, self._replay.last_undone)
+        return self._step("redo", whose, key, Replay.last_undone)
 
     def next_steps(self, whose: Whose) -> tuple[int | None, int | None]:
         """The events that undo and redo would act on."""
-        with self._replayed():
-            return self._replay.last_done(whose), self._replay.last_undone(whose)
-
-    def opinions(self) -> list[Answer]:
-        """With those that others have overturned, unless nothing of their author's stands."""
-        with self._replayed():
-            standing = self._now().records
-            authors = {each.by for each in standing}
-            return sorted([*standing, *(a for a in self._replay.overturned() if a.by in authors)])
+        with self._replayed() as (_, replay):
+            return replay.last_done(whose), replay.last_undone(whose)
 
     def standing(self) -> Standing:
-        with self._replayed():
-            return self._now()
+        with self._replayed() as (_, replay):
+            return self._now(replay)
+
+    def opinions(self) -> list[Answer | Fix]:
+        """With those that others have overturned, unless nothing of their author's stands."""
+        with self._replayed() as (_, replay):
+            now = self._now(replay)
+            given: list[Answer | Fix] = [*now.records, *now.assignments]
+            authors = {each.by for each in given}
+            given += [each for each in replay.overturned() if each.by in authors]
+        return sorted(given, key=lambda each: each.id)
 
     def still_standing(self, groups: list[list[int]]) -> list[list[int]]:
         """The groups of answers of which none has gone."""
-        with self._replayed():
-            return [each for each in groups if self._replay.standing.issuperset(each)]
+        with self._replayed() as (_, replay):
+            return [each for each in groups if replay.standing.issuperset(each)]
 
     def changes_since(self, event: int) -> tuple[Standing, list[Answer], list[int]]:
         """With the answers that stand and are news since then, and the ids of what has gone."""
-        with self._replayed():
-            touched, standing = self._replay.touched_since(event), self._replay.standing
-            given = (self._replay.given[each] for each in sorted(touched & standing))
+        with self._replayed() as (_, replay):
+            touched, standing = replay.touched_since(event), replay.standing
+            given = (replay.given[each] for each in sorted(touched & standing))
             added = [each for each in given if isinstance(each, Answer)]
-            return self._now(), added, sorted(touched - standing)
+            return self._now(replay), added, sorted(touched - standing)
 
     def ids_after(self, event: int) -> tuple[set[int], set[int]]:
-        """Of the answers, and of the fixes, that stood after that event."""
-        with self._replayed():
-            ids = self._replay.standing_after(event)
-            fixes = {each for each in ids if isinstance(self._replay.given[each], Fix)}
+        """Of the answers, and of the fixes and assignments, that stood after that event."""
+        with self._replayed() as (_, replay):
+            ids = replay.standing_after(event)
+            fixes = {each for each in ids if isinstance(replay.given[each], Fix)}
         return ids - fixes, fixes
 
-    def counts_after(self, events: Sequence[int]) -> list[tuple[int, int]]:
-        """How many answers, and how many fixes, stood after each of these events."""
-        with self._replayed():
-            counts = self._replay.counts()
-        return [counts[bisect_right(counts, each, key=lambda c: c[0]) - 1][1:] for each in events]
+    def counts_after(self, last_events: Sequence[int]) -> list[Counts]:
+        with self._replayed() as (_, replay):
+            return replay.counts_after(last_events)
 
     def count_after(self, event: int) -> int:
-        query = (
-            "SELECT count(*) FROM events "
-            "WHERE id > ? AND (target IS NOT NULL OR action NOT IN ('undo', 'redo'))"
-        )
+        """How many later events could change a version."""
         with self._database.reading() as connection:
-            return int(connection.execute(query, (event,)).fetchone()[0])
+            return events.count_after(connection, event)
+
+    def data_in_reach(self) -> set[str]:
+        with self._replayed() as (_, replay):
+            return replay.data_in_reach()
+
+    def is_sound(self) -> bool:
+        """For a log that came from elsewhere."""
+        with self._replayed() as (connection, replay):
+            return replay.names_only_real_rows() and replay.data == data_states.present(connection)
 
     def _step(
         self,
         action: Literal["undo", "redo"],
         whose: Whose,
         key: str | None,
-        choose: Callable[[Whose], int | None],
+        choose: Callable[[Replay, Whose], int | None],
     ) -> int | None:
-        with self._replayed(writing=True) as connection:
-            if earlier := _event_with(connection, key, action):
+        with self._replayed(writing=True) as (connection, replay):
+            if earlier := events.with_key(connection, key, action):
                 return earlier[1]
-            target = choose(whose)
+            target, by = choose(replay, whose), None if whose is ... else whose
             # A step with nothing to act on still uses up its key, or a resend could act.
             if target is not None or key is not None:
-                _append(
-                    connection, action, target=target, key=key, by=None if whose is ... else whose
-                )
+                events.append(connection, action, target=target, key=key, by=by)
+            if switch := replay.switch_of(action, target):
+                data_states.make_present(connection, switch.new)
             return target
 
-    def _now(self) -> Standing:
-        """Only what is newer than the oldest thing touched is listed again."""
-        replay, old = self._replay, self._standing
-        if old.last_event != replay.last_event:
+    def _is_current(self, seen: Standing, replay: Replay) -> bool:
+        now = self._now(replay)
+        return (now.actions, now.manifest) == (seen.actions, seen.manifest)
+
+    def _now(self, replay: Replay) -> Standing:
+        """Only the pairs that are newer than the oldest thing touched are listed again."""
+        old = self._standing
+        if (old.last_event, old.manifest) != (replay.last_event, replay.data.manifest):
             touched = replay.touched_since(old.last_event)
             first = min(touched, default=replay.last_event + 1)
             kept = int(old.arrays.ids.searchsorted(first))
-            ids = touched.union(old.arrays.ids[kept:].tolist(), (fix.id for fix in old.actions))
+            ids = touched.union(old.arrays.ids[kept:].tolist(), self._action_ids)
             given = [replay.given[each] for each in sorted(ids & replay.standing)]
             records = [each for each in given if isinstance(each, Answer)]
-            fixes = [each for each in given if isinstance(each, Fix)]
-            arrays = old.arrays[:kept] + Answers.of(records)
+            actions = [replay.known_pairs.as_it_stands(e) for e in given if isinstance(e, Fix)]
+            self._action_ids = [each.id for each in actions]
             self._standing = Standing(
-                replay.last_event, old.records[:kept] + records, arrays, fixes
+                replay.last_event,
+                old.records[:kept] + records,
+                old.arrays[:kept] + Answers.of(records),
+                [each for each in actions if len(each.rows)],
+                replay.data.manifest,
             )
         return self._standing
 
     @contextmanager
-    def _replayed(self, writing: bool = False) -> Iterator[sqlite3.Connection]:
+    def _replayed(self, writing: bool = False) -> Iterator[tuple[sqlite3.Connection, Replay]]:
         transaction = self._database.writing if writing else self._database.reading
         with self._lock, transaction() as connection:
-            for event, action, target, a, b, kind, by, at, whose, insist in connection.execute(
-                "SELECT id, action, target, a, b, kind, author, at, whose, insist FROM events "
-                "WHERE id > ? ORDER BY id",
-                (self._replay.last_event,),
-            ).fetchall():
-                given: Answer | Fix | None = None
-                if action == "answer":
-                    given = Answer(event, a, b, kind, by, at, bool(insist))
-                elif action == "fix":
-                    given = _read_fix(connection, event, by, at)
-                self._replay.take(Event(event, action, target, by, whose), given)
-            yield connection
+            replay = self._replay_so_far or Replay(data_states.first(connection))
+            self._replay_so_far = replay
+            for event in events.after(connection, replay.last_event):
+                replay.take(event)
+            yield connection, replay
 
 
-def _ordered(pair: NewAnswer) -> NewAnswer:
-    return NewAnswer(*pair_of(pair), pair.kind, pair.by)
+def _append_data(connection: sqlite3.Connection, present: DataState, data: NewData) -> None:
+    if present.manifest != data.before:
+        raise LinkwiseError("Someone has returned to other data meanwhile. Try again.")
+    data_states.add(connection, state := present.followed_by(data.manifest, data.stage))
+    events.append(connection, "data", data=state)
+    if (column := data.dropped_column) is not None:
+        events.append(connection, "retract-all", by=column, whose=column)
 
 
-def _event_with(
-    connection: sqlite3.Connection, key: str | None, action: str
-) -> tuple[int, int | None] | None:
-    """The id and target of the event that already has this key."""
-    query = "SELECT id, target, action FROM events WHERE key = ?"
-    found = connection.execute(query, (key,)).fetchone()
-    if found and found[2] != action:
-        raise LinkwiseError(f'The key "{key}" was already used, to {found[2]}. Choose a new one.')
-    return (found[0], found[1]) if found else None
-
-
-def _append(
-    connection: sqlite3.Connection,
-    action: str,
-    *,
-    target: int | None = None,
-    key: str | None = None,
-    answer: NewAnswer | None = None,
-    by: str | None = None,
-    whose: str | None = None,
+def _append_new(
+    connection: sqlite3.Connection, new: Sequence[NewAnswer | Fix], standing: Sequence[Answer]
 ) -> int:
-    now = time.time()
-    said = (*answer[:3], answer.insist) if answer else (None, None, None, True)
-    cursor = connection.execute(
-        "INSERT INTO events (action, target, key, at, author, whose, a, b, kind, insist) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (action, target, key, now, by, whose, *said),
-    )
-    if target or action not in ("undo", "redo"):
-        note_change(connection, now)
-    assert cursor.lastrowid is not None
-    return cursor.lastrowid
+    """A pair that stands already is passed over, or replaced if only the new one insists."""
+    twins: dict[object, list[Answer]] = defaultdict(list)
+    for answer in standing:
+        twins[pair_of(answer), answer.kind, answer.by].append(answer)
+    count = 0
+    for each in new:
+        if isinstance(each, Fix):
+            events.append_fix(connection, each, each.by)
+            count += len(each.rows)
+            continue
+        alike = twins[pair_of(each), each.kind, each.by]
+        twin = max(alike, key=lambda old: old.insist == each.insist, default=None)
+        if twin is not None:
+            alike.remove(twin)
+        if twin is None or each.insist > twin.insist:
+            events.append(connection, "answer", target=twin and twin.id, answer=each, by=each.by)
+            count += 1
+    return count
 
 
-def _insert_fix(connection: sqlite3.Connection, event: int, fix: Fix) -> None:
-    """Its size grows with the rows that it names, not with their pairs."""
-    values = event, fix.kind, fix.cluster, fix.size, fix.change
-    sets = (_packed(getattr(fix, name)) for name in _SETS)
-    query = "INSERT INTO fixes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    connection.execute(query, (*values, *sets, fix.name))
-
-
-def _read_fix(connection: sqlite3.Connection, event: int, by: str | None, at: float) -> Fix:
-    query = "SELECT * FROM fixes WHERE event = ?"
-    _, kind, cluster, size, change, *sets, name = connection.execute(query, (event,)).fetchone()
-    named = dict(zip(_SETS, map(_unpacked, sets), strict=True))
-    about = {"id": event, "by": by, "at": at, "name": name}
-    return Fix(kind, cluster=cluster, size=size, change=change, **about, **named)
-
-
-def _packed(numbers: Ints) -> bytes:
-    return zlib.compress(np.diff(np.sort(numbers), prepend=0).astype("<u4").tobytes(), 1)
-
-
-def _unpacked(packed: bytes) -> Ints:
-    return np.frombuffer(zlib.decompress(packed), "<u4").cumsum(dtype=np.int64)
+def _check_rows(new: Sequence[NewAnswer | Fix], data: DataState) -> None:
+    """The caller has checked them, but a return to earlier data may have come between."""
+    lasts = (each.rows.max() if isinstance(each, Fix) else max(each[:2]) for each in new)
+    if (last := max(lasts, default=0)) >= data.rows:
+        raise LinkwiseError(f"Row {last} has gone, with a return to the data before it came.")

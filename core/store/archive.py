@@ -72,7 +72,8 @@ def unpack(path: Path, folder: Path, allowed_encoder: Callable[[str], str | None
         except (*ZIP_ERRORS, ValueError):
             raise DamagedError(path) from None
         try:
-            _check_encoders(_try_out(draft), allowed_encoder)
+            for data in _try_out(draft):
+                _check_encoders(data, allowed_encoder)
         except Exception as error:  # each file can be wrong in its own way
             if isinstance(error, LinkwiseError) and not isinstance(error, DamagedError):
                 raise LinkwiseError(str(error).replace(str(draft), path.name)) from None
@@ -88,21 +89,27 @@ def _check_encoders(data: DataFiles, allowed: Callable[[str], str | None]) -> No
             raise LinkwiseError(f'The archive needs the encoder "{name}", which is not on offer.')
 
 
-def _try_out(folder: Path) -> DataFiles:
+def _try_out(folder: Path) -> list[DataFiles]:
+    """Returns the present data, and all that a return could bring back."""
     if is_damaged(folder / FILE_NAME) or not Database(folder).holds_only_tables():
         raise DamagedError(folder)
     store = Store(folder)
-    data, answers = store.data(), store.log.standing().arrays
-    sizes = {len(data.source), len(data.features()), data.survey.rows}
-    if version := store.versions.sound(data.features_id):
-        sizes.add(len(store.versions.clustering(version).labels))
-    rows = np.r_[answers.a, answers.b]
-    fits = np.all((rows >= 0) & (rows < data.rows)) and np.isin(answers.kinds, KINDS).all()
-    if len(sizes) > 1 or not fits or data.features().shape[1:] != data.recipe.scaling.mean.shape:
+    kept = {
+        s: store.kept_data(s.manifest) for s in store.data_states() if store.has_data(s.manifest)
+    }
+    is_sound = store.log.is_sound() and np.isin(store.log.standing().arrays.kinds, KINDS).all()
+    if not is_sound or not all(_fits(store, data, s.rows) for s, data in kept.items()):
         raise DamagedError(folder)
     # This machine may lack the GPU that was named.
     store.change_settings(lambda old: old if old.device == "cpu" else replace(old, device="auto"))
-    return data
+    return [store.data(), *kept.values()]
+
+
+def _fits(store: Store, data: DataFiles, rows: int) -> bool:
+    sizes = {rows, data.rows, len(data.source), len(data.features())}
+    if version := store.versions.sound(data.features_id):
+        sizes.add(len(store.versions.clustering(version).labels))
+    return len(sizes) == 1 and data.features().shape[1:] == data.recipe.scaling.mean.shape
 
 
 def lasting_files(store: Store) -> list[Path]:

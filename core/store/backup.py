@@ -25,7 +25,7 @@ _CATCH_UP = [
     *(
         f"INSERT INTO backup.{table} SELECT * FROM main.{table} "
         f"WHERE {key} > (SELECT coalesce(max({key}), 0) FROM backup.{table})"
-        for table, key in (("events", "id"), ("fixes", "event"))
+        for table, key in (("events", "id"), ("fixes", "event"), ("data_states", "id"))
     ),
     *(
         f"REPLACE INTO backup.{table} "

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from ..errors import DamagedError, LinkwiseError, StorageError
+from . import data_states
 from .backup import Backup
 from .connections import connected
 from .schema import FILE_NAME, FORMAT, TABLES
@@ -28,10 +29,12 @@ class Database:
         self._backup = Backup(self._path)
         self._thread = threading.local()
 
-    def create(self, settings: str, data: str) -> None:
+    def create(self, settings: str, data: data_states.DataState) -> None:
         with self._connect("rwc") as connection:
             connection.executescript(f"BEGIN; {TABLES} PRAGMA user_version = {FORMAT};")
-            connection.execute("INSERT INTO state (settings, data) VALUES (?, ?)", (settings, data))
+            query = "INSERT INTO state (settings, data) VALUES (?, ?)"
+            connection.execute(query, (settings, data.manifest))
+            data_states.add(connection, data)
             connection.commit()
 
     def format(self) -> int:

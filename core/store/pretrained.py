@@ -1,5 +1,7 @@
 """The pretrained models that versions grow from: one for `guided`, and one for the rest."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -37,11 +39,13 @@ class PretrainedFiles:
         return read_one_array(paths[-1], name)
 
     def add(self, features_id: str, method: Method, pretrained: Arrays) -> None:
-        """Those of other features are of no more use, and are removed."""
         write_arrays(self._file(features_id, method), pretrained)
-        for other in self._files():
-            if _features_id(other) != features_id:
-                other.unlink()
+
+    def keep_only(self, features_ids: Collection[str]) -> None:
+        for path in self._files():
+            if _features_id(path) not in features_ids:
+                with suppress(OSError):  # Windows keeps a file that someone has open
+                    path.unlink()
 
     def _files(self) -> list[Path]:
         return sorted(self._folder.glob("*.safetensors"))

@@ -1,54 +1,46 @@
-"""The database's tables, in today's format."""
+"""The database's tables, in today's format. A migration must arrive at the same columns."""
 
 FORMAT = 5
 FILE_NAME = "project.db"
 
-OVERLAP_COLUMN = "overlap REAL NOT NULL DEFAULT 0.1"  # the share of questions that go to two people
-LEARNED_FROM_LABELS_COLUMN = "learned_from_labels INTEGER NOT NULL DEFAULT 0"
-INSIST_COLUMN = "insist INTEGER NOT NULL DEFAULT 1"
-UNUSED_ID_COLUMN = "unused_id INTEGER NOT NULL DEFAULT 0"  # no cluster has had it, or any above it
-GROUP_NAME_COLUMN = "name TEXT NOT NULL DEFAULT ''"
-NAMES_TABLE = """CREATE TABLE names (
-    cluster INTEGER UNIQUE,                -- null for a name that is only listed
-    name TEXT NOT NULL                     -- empty where the user took a name away
-)"""
-FIXES_TABLE = """CREATE TABLE fixes (
-    event INTEGER PRIMARY KEY REFERENCES events,
-    kind TEXT NOT NULL, cluster INTEGER NOT NULL, size INTEGER NOT NULL, change INTEGER NOT NULL,
-    -- Sorted numbers, as the differences between them: 32 bits each, little-endian, in zlib.
-    rows BLOB NOT NULL, peers BLOB NOT NULL, rivals BLOB NOT NULL, strays BLOB NOT NULL,
-    overruled BLOB NOT NULL
-)"""
-AUDITS_TABLE = """CREATE TABLE audits (
-    id INTEGER PRIMARY KEY,
-    version INTEGER NOT NULL REFERENCES versions,
-    a INTEGER NOT NULL, b INTEGER NOT NULL, stratum INTEGER NOT NULL,
-    inside INTEGER NOT NULL, close INTEGER NOT NULL, far INTEGER NOT NULL,  -- the strata's sizes
-    verdict TEXT, author TEXT, at REAL
-)"""
-TABLES = f"""
-{NAMES_TABLE};
-{FIXES_TABLE};
-ALTER TABLE fixes ADD COLUMN {GROUP_NAME_COLUMN};
-{AUDITS_TABLE};
+TABLES = """
 CREATE TABLE state (
     settings TEXT NOT NULL,                -- its number of clusters is that before any fix
     auto_refine INTEGER NOT NULL DEFAULT 1,
     requested INTEGER NOT NULL DEFAULT 0,  -- someone asked for a refinement
     changed_at REAL DEFAULT 0,             -- null once a job has taken in every change
-    data TEXT NOT NULL,                    -- the manifest of the data
-    {OVERLAP_COLUMN},
-    {UNUSED_ID_COLUMN}
+    data TEXT NOT NULL,                    -- the manifest of the present data
+    overlap REAL NOT NULL DEFAULT 0.1,     -- the share of questions that go to two people
+    unused_id INTEGER NOT NULL DEFAULT 0   -- no cluster has had it, or any id above it
+);
+CREATE TABLE data_states (
+    id INTEGER PRIMARY KEY,                -- the log begins with the first
+    manifest TEXT NOT NULL UNIQUE,
+    lineage TEXT NOT NULL                  -- [features id, rows] of those it grew from, and its own
 );
 CREATE TABLE events (
     id INTEGER PRIMARY KEY,
-    action TEXT NOT NULL,                  -- answer, fix, retract, retract-all, return, undo, redo
-    target INTEGER REFERENCES events,      -- the event replaced, withdrawn or returned to
+    -- One of answer, fix, retract, retract-all, return, undo, redo and data.
+    action TEXT NOT NULL,
+    target INTEGER REFERENCES events,      -- the event replaced, restated, withdrawn or returned to
     a INTEGER, b INTEGER, kind TEXT, author TEXT,
     key TEXT UNIQUE,
     at REAL NOT NULL,
     whose TEXT,                            -- the author whose work a retract-all withdraws
-    {INSIST_COLUMN}
+    insist INTEGER NOT NULL DEFAULT 1,
+    data TEXT                              -- the manifest that a return or new data switches to
+);
+CREATE TABLE fixes (                       -- and assignments
+    event INTEGER PRIMARY KEY REFERENCES events,
+    kind TEXT NOT NULL, cluster INTEGER NOT NULL, size INTEGER NOT NULL, change INTEGER NOT NULL,
+    -- Sorted numbers, as the differences between them: 32 bits each, little-endian, in zlib.
+    rows BLOB NOT NULL, peers BLOB NOT NULL, rivals BLOB NOT NULL, strays BLOB NOT NULL,
+    overruled BLOB NOT NULL,
+    name TEXT NOT NULL DEFAULT ''          -- of an assignment's group
+);
+CREATE TABLE names (
+    cluster INTEGER UNIQUE,                -- null for a name that is only listed
+    name TEXT NOT NULL                     -- empty where the user took a name away
 );
 CREATE TABLE versions (
     number INTEGER PRIMARY KEY,
@@ -63,7 +55,15 @@ CREATE TABLE versions (
     edition TEXT NOT NULL,                 -- the id of the features that it was trained on
     pinned INTEGER NOT NULL DEFAULT 0,
     origin INTEGER REFERENCES versions,    -- the version that it is a return to
-    {LEARNED_FROM_LABELS_COLUMN}
+    learned_from_labels INTEGER NOT NULL DEFAULT 0,
+    data TEXT                              -- its manifest, unless an older format did not keep it
+);
+CREATE TABLE audits (
+    id INTEGER PRIMARY KEY,
+    version INTEGER NOT NULL REFERENCES versions,
+    a INTEGER NOT NULL, b INTEGER NOT NULL, stratum INTEGER NOT NULL,
+    inside INTEGER NOT NULL, close INTEGER NOT NULL, far INTEGER NOT NULL,  -- the strata's sizes
+    verdict TEXT, author TEXT, at REAL
 );
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY,

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -12,11 +12,13 @@ from typing import Self
 from ..data.dataset import Dataset
 from ..errors import LinkwiseError
 from ..files import building, explained_os_errors, remove_old_drafts
-from ..records import NewAnswer, Settings
-from .answer_log import AnswerLog, Standing
+from ..records import Settings
+from . import data_states
+from .answer_log import AnswerLog, Batch, NewData, Standing
 from .audits import Audits
 from .backup import BACKUP_NAME, Backup
 from .data_files import DataFiles, remove_unused, write_data
+from .data_states import DataState, Stage
 from .database import Database, note_change
 from .jobs import Jobs
 from .locks import holding
@@ -37,7 +39,7 @@ class Store:
         self.folder = folder.resolve()
         self._database = Database(self.folder)
         if self._database.format() < FORMAT:
-            migrate(self._database, self.folder / "data")
+            migrate(self._database, self.folder)
         self.refinement_lock = self.folder / "refinement.lock"
         self.data_lock = self.folder / "data.lock"
         self._data: DataFiles | None = None
@@ -47,7 +49,7 @@ class Store:
         self.audits = Audits(self._database)
         self.log = AnswerLog(self._database)
         self.pretrained = PretrainedFiles(self.folder)
-        self.versions = Versions(self.folder, self._database)
+        self.versions = Versions(self.folder, self._database, self._tidy_unless_busy)
         self.jobs = Jobs(self._database, self.refinement_lock)
 
     @classmethod
@@ -62,38 +64,51 @@ class Store:
         return store
 
     @classmethod
-    def create(
-        cls, folder: Path, dataset: Dataset, settings: Settings, answers: Sequence[NewAnswer]
-    ) -> Self:
+    def create(cls, folder: Path, dataset: Dataset, settings: Settings, known: Batch) -> Self:
         with building(folder) as draft:
-            manifest = write_data(draft / "data", dataset, None).name
-            Database(draft).create(json.dumps(asdict(settings)), manifest)
-            AnswerLog(Database(draft)).add_new(answers)
+            data = write_data(draft / "data", dataset, None)
+            first = DataState(data.name, (Stage(data.features_id, data.rows),))
+            Database(draft).create(json.dumps(asdict(settings)), first)
+            AnswerLog(Database(draft)).add_all(known)
         return cls(folder)
 
-    def data(self) -> DataFiles:
-        """The data as it is now. The result never changes, so take it once for one task."""
-        with self._database.reading() as connection:
-            (name,) = connection.execute("SELECT data FROM state").fetchone()
+    def data(self, standing: Standing | None = None) -> DataFiles:
+        """The data as it is now, or that whose rows `standing` names.
+
+        The result never changes, so take it once for one task.
+        """
+        if standing is None:
+            with self._database.reading() as connection:
+                (name,) = connection.execute("SELECT data FROM state").fetchone()
+        else:
+            name = standing.manifest
         data = self._data
         if data is None or data.name != name:
             data = self._data = DataFiles(self.folder / "data", name)
         return data
 
-    def change_data(
-        self, dataset: Dataset, retracted: str | None, answers: Sequence[NewAnswer]
-    ) -> None:
-        """With the answers that it brings, and without those by the author `retracted`.
+    def has_data(self, manifest: str | None) -> bool:
+        """Whether the files of that state of the data are still there."""
+        return manifest is not None and (self.folder / "data" / manifest).exists()
 
-        The caller holds the data lock. The files of the state before stay, for whoever is
-        still reading them.
+    def kept_data(self, manifest: str) -> DataFiles:
+        return DataFiles(self.folder / "data", manifest)
+
+    def data_states(self) -> list[DataState]:
+        with self._database.reading() as connection:
+            return data_states.every(connection)
+
+    def change_data(
+        self, before: DataFiles, dataset: Dataset, dropped_column: str | None, known: Batch
+    ) -> None:
+        """With the known labels that it brings, and without those by `dropped_column`.
+
+        The caller holds the data lock.
         """
-        before = self.data()
         after = write_data(before.folder, dataset, before)
-        with self.log.replacing(retracted, answers) as (connection, _):
-            connection.execute("UPDATE state SET data = ?", (after.name,))
-            note_change(connection, time.time())
-        remove_unused(before.folder, before, after)
+        stage = Stage(after.features_id, after.rows)
+        self.log.add_all(known, NewData(before.name, after.name, stage, dropped_column))
+        self._remove_unused_data()
 
     def settings(self, standing: Standing | None = None) -> Settings:
         """With the number of clusters that the merges and splits in `standing` have left."""
@@ -122,6 +137,20 @@ class Store:
         """From now on the app's worker looks after this project."""
         with explained_os_errors(f'write in "{self.folder}"'):
             (self.folder / _OPENED_MARK).touch()
+
+    def _tidy_unless_busy(self) -> None:
+        """Whoever is changing the data has files that nothing names yet, and tidies afterwards."""
+        with holding(self.data_lock, wait=False) as taken:
+            if taken:
+                self._remove_unused_data()
+
+    def _remove_unused_data(self) -> None:
+        """The state before the newest stays too, for whoever is still reading it."""
+        manifests = self.log.data_in_reach() | self.versions.manifests_in_use()
+        with suppress(LinkwiseError):  # what an unreadable manifest names must not go
+            kept = [self.kept_data(each) for each in manifests if self.has_data(each)]
+            remove_unused(self.folder / "data", *kept)
+            self.pretrained.keep_only({each.features_id for each in kept})
 
 
 def release(folder: Path) -> None:

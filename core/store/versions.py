@@ -7,24 +7,35 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import DamagedError, LinkwiseError
-from ..files import explained_os_errors
 from ..metrics import score
 from ..records import Arrays, Clustering, Floats, Ints, Map, Method, Settings, prefixed, section
+from . import data_states
 from .array_files import read_arrays, read_one_array, write_arrays
 from .data_files import DataFiles
 from .database import Database, note_change
 from .locks import holding
+from .maps import Maps
 from .notices import Notices
 
 # Takes a clustering and the last map. None means that no map can be drawn just now.
 Draw = Callable[[Clustering, Map | None], Map | None]
 
-RECENT_KEPT = 20  # older ones keep only their labels, unless pinned or the first on their features
+# Whole are the pinned versions and, on the latest sets of features, the first, the last and the
+# recent ones. The rest keep only their labels. Each set of features costs a copy of the data.
+RECENT_KEPT = 20
+FEATURES_KEPT = 3
+
+_EXPIRED = """
+    WHERE NOT pinned AND NOT (
+        edition IN (SELECT edition FROM versions GROUP BY edition ORDER BY max(number) DESC LIMIT ?)
+        AND (number > ? OR number IN (
+            SELECT min(number) FROM versions GROUP BY edition
+            UNION SELECT max(number) FROM versions GROUP BY edition)))"""
 
 
 @dataclass(frozen=True)
@@ -50,10 +61,12 @@ class Entry(NamedTuple):
     at: float
     pinned: bool
     origin: int | None  # the version that it is a return to
+    manifest: str | None  # of its data. None where an older format has not kept that.
 
 
 class Versions:
-    def __init__(self, folder: Path, database: Database) -> None:
+    def __init__(self, folder: Path, database: Database, after_expiry: Callable[[], None]) -> None:
+        self._after_expiry = after_expiry
         self._folder = folder
         self._database = database
         self.maps = Maps(folder)
@@ -64,14 +77,21 @@ class Versions:
     def latest(self, count: int = 1, features_id: str | None = None) -> list[Version]:
         """Newest first, and all for -1, but none that was found damaged.
 
-        With `features_id`, only those of these features.
+        They are those on `features_id` or, without it, on the present data and the data that it
+        grew from. So their rows are always the project's first rows.
         """
+        if features_id is not None:
+            wanted = [features_id]
+        else:
+            with self._database.reading() as connection:
+                wanted = [each.features_id for each in data_states.present(connection).lineage]
         clause = (
-            "WHERE edition = coalesce(?, edition) "
-            "AND number NOT IN (SELECT value FROM json_each(?)) ORDER BY number DESC LIMIT ?"
+            "JOIN json_each(?) AS lineage ON edition = lineage.value "
+            "WHERE number NOT IN (SELECT value FROM json_each(?)) "
+            "ORDER BY lineage.key DESC, number DESC LIMIT ?"
         )
-        damaged = json.dumps(self._known_damaged())
-        return [entry.version for entry in self._entries(clause, features_id, damaged, count)]
+        lists = json.dumps(wanted), json.dumps(self._known_damaged())
+        return [entry.version for entry in self._entries(clause, *lists, count)]
 
     def history(self) -> list[Entry]:
         """Oldest first."""
@@ -86,12 +106,16 @@ class Versions:
         return self._file(number).exists()
 
     def labels(self, number: int) -> Ints | None:
-        """None if they are damaged, or expired in a project of format 1 or 2."""
-        for file in (self._file(number), self._labels_file(number)):
-            if file.exists():
-                with suppress(DamagedError):
-                    return read_one_array(file, "labels").astype(np.int64)
-        return None
+        return read_labels(self._folder, number)
+
+    def shared_rows(self, first: int, second: int) -> int | None:
+        """How many rows the two have in common. None where all of the shorter one's are."""
+        one, other = (self.entry(number).manifest for number in (first, second))
+        return self._shared_rows(one, other)
+
+    def manifests_in_use(self) -> set[str]:
+        whole = (each for each in self.history() if self.is_whole(each.version.number))
+        return {each.manifest for each in whole if each.manifest}
 
     def pin(self, number: int, pinned: bool) -> None:
         with self._database.writing() as connection:
@@ -126,9 +150,10 @@ class Versions:
         return self._arrays(version.number)["moved"]
 
     def first_embedding(self, version: Version) -> Floats:
-        """That of the first version with this one's features."""
+        """That of the first whole version with this one's features."""
+        first = next(filter(self.is_whole, self._alike(version)), version.number)
         try:
-            return self._arrays(self._first_like(version.number))["embedding"]
+            return self._arrays(first)["embedding"]
         except DamagedError:
             return self._arrays(version.number)["embedding"]
 
@@ -140,11 +165,14 @@ class Versions:
         last_event: int,
         drawn: Map | None,
         origin: int | None = None,
+        last: Version | None = None,
     ) -> Version:
-        """Score it, and make it the current version. The caller holds the refinement lock."""
-        labels, last = clustering.labels, self.sound()
-        earlier = self.clustering(last).labels if last else labels[:0]
-        moved = np.flatnonzero(labels[: len(earlier)] != earlier)
+        """Score it, and make it the current version. The caller holds the refinement lock.
+
+        Its moved rows are counted from `last`, which by default is the current version.
+        """
+        labels = clustering.labels
+        moved = self._moved_from(last or self.sound(), labels, data.name)
         with self._database.reading() as connection:
             (newest,) = connection.execute("SELECT max(number) FROM versions").fetchone()
         version = Version(
@@ -175,12 +203,13 @@ class Versions:
             "at": time.time(),
             "edition": data.features_id,
             "origin": origin,
+            "data": data.name,
         }
         with self._database.writing() as connection:
             connection.execute(
                 "INSERT INTO versions VALUES (:number, :method, :clusters, :moved, :scores, "
                 ":error_rate, :last_event, :settings, :at, :edition, 0, :origin, "
-                ":learned_from_labels)",
+                ":learned_from_labels, :data)",
                 row,
             )
             unused = "UPDATE state SET unused_id = max(unused_id, ?)"
@@ -188,13 +217,12 @@ class Versions:
             # In one transaction, so that a published job is never reported as failed.
             done = "UPDATE jobs SET state = 'done', message = ? WHERE state = 'running'"
             connection.execute(done, (clustering.notice or "",))
-        self._expire(version.number - RECENT_KEPT)
+        self._expire(version.number)
         return version
 
     def last_map(self, version: Version) -> Map | None:
         """This version's map, or else the newest from before it of the same features."""
-        first = self._first_like(version.number)
-        earlier = [number for number in self.maps.numbers() if first <= number <= version.number]
+        earlier = sorted({*self.maps.numbers()}.intersection(self._alike(version)))
         return next(filter(None, map(self.maps.get, reversed(earlier))), None)
 
     def add_missing_map(self, version: Version, draw: Draw, wait: bool = True) -> None:
@@ -205,6 +233,19 @@ class Versions:
                 drawn = draw(self.clustering(version), self.last_map(version))
                 if drawn is not None:
                     self._add_map(version, drawn)
+
+    def _moved_from(self, last: Version | None, labels: Ints, manifest: str) -> Ints:
+        earlier = self.clustering(last).labels[: len(labels)] if last else labels[:0]
+        if last:
+            earlier = earlier[: self._shared_rows(self.entry(last.number).manifest, manifest)]
+        return np.flatnonzero(labels[: len(earlier)] != earlier)
+
+    def _shared_rows(self, one: str | None, other: str | None) -> int | None:
+        if one is None or other is None:
+            return None
+        with self._database.reading() as connection:
+            first, second = (data_states.named(connection, each) for each in (one, other))
+        return first.rows_shared_with(second)
 
     def _add_map(self, version: Version, drawn: Map) -> None:
         self.maps.add(version.number, drawn)
@@ -242,84 +283,58 @@ class Versions:
     def _entries(self, clause: str, *values: object) -> list[Entry]:
         query = (
             "SELECT number, method, clusters, moved, scores, error_rate, last_event, "
-            f"settings, edition, at, pinned, origin, learned_from_labels FROM versions {clause}"
+            "learned_from_labels, settings, edition, at, pinned, origin, data "
+            f"FROM versions {clause}"
         )
         with self._database.reading() as connection:
-            rows = connection.execute(query, values).fetchall()
-        return [
-            Entry(
-                Version(
-                    row[0],
-                    row[1],
-                    row[2],
-                    row[3],
-                    json.loads(row[4]),
-                    row[5],
-                    row[6],
-                    bool(row[12]),
-                ),
-                Settings(**json.loads(row[7])),
-                row[8],
-                row[9],
-                bool(row[10]),
-                row[11],
-            )
-            for row in rows
-        ]
+            return [*map(_entry, connection.execute(query, values).fetchall())]
 
-    def _expire(self, up_to: int) -> None:
-        clause = (
-            "WHERE number <= ? AND NOT pinned "
-            "AND number NOT IN (SELECT min(number) FROM versions GROUP BY edition)"
-        )
-        for number in (entry.version.number for entry in self._entries(clause, up_to)):
-            if self.is_whole(number) and (labels := self.labels(number)) is not None:
+    def _expire(self, newest: int) -> None:
+        due = self._entries(_EXPIRED, FEATURES_KEPT, newest - RECENT_KEPT)
+        numbers = [each.version.number for each in due if self.is_whole(each.version.number)]
+        for number in numbers:
+            if (labels := self.labels(number)) is not None:
                 narrow = labels.astype(np.min_scalar_type(-1 - int(labels.max(initial=0))))
-                write_arrays(self._labels_file(number), {"labels": narrow})
+                write_arrays(_labels_file(self._folder, number), {"labels": narrow})
                 self._file(number).unlink()
+        if numbers:
+            self._after_expiry()
 
-    def _first_like(self, number: int) -> int:
+    def _alike(self, version: Version) -> list[int]:
+        """The numbers of the versions on its features, up to its own."""
+        query = (
+            "SELECT number FROM versions WHERE number <= :own "
+            "AND edition = (SELECT edition FROM versions WHERE number = :own) ORDER BY number"
+        )
         with self._database.reading() as connection:
-            query = (
-                "SELECT min(number) FROM versions "
-                "WHERE edition = (SELECT edition FROM versions WHERE number = ?)"
-            )
-            return int(connection.execute(query, (number,)).fetchone()[0])
+            return [number for (number,) in connection.execute(query, {"own": version.number})]
 
     def _file(self, number: int) -> Path:
-        return self._folder / "versions" / f"{number}.safetensors"
-
-    def _labels_file(self, number: int) -> Path:
-        return self._folder / "labels" / f"{number}.safetensors"
+        return version_file(self._folder, number)
 
 
-class Maps:
-    """The maps' files, by their version's number. Any can be drawn again."""
+def version_file(folder: Path, number: int) -> Path:
+    return folder / "versions" / f"{number}.safetensors"
 
-    def __init__(self, project_folder: Path) -> None:
-        self._folder = project_folder / "maps"
 
-    def numbers(self) -> list[int]:
-        stems = (path.stem for path in self._folder.glob("*.safetensors"))
-        return sorted(int(stem) for stem in stems if stem.isdecimal())
+def read_labels(folder: Path, number: int) -> Ints | None:
+    """None if they are damaged, or expired in a project of format 1 or 2."""
+    for file in (version_file(folder, number), _labels_file(folder, number)):
+        if file.exists():
+            with suppress(DamagedError):
+                return read_one_array(file, "labels").astype(np.int64)
+    return None
 
-    def has(self, number: int) -> bool:
-        return self._file(number).exists()
 
-    def get(self, number: int) -> Map | None:
-        """A damaged one is removed, so that it is drawn again."""
-        try:
-            return Map(**read_arrays(self._file(number))) if self.has(number) else None
-        except DamagedError:
-            self.remove(number)
-            return None
+def _labels_file(folder: Path, number: int) -> Path:
+    return folder / "labels" / f"{number}.safetensors"
 
-    def add(self, number: int, drawn: Map) -> None:
-        write_arrays(self._file(number), asdict(drawn))
 
-    def remove(self, number: int) -> None:
-        with explained_os_errors(f'remove "{self._file(number)}"'):
-            self._file(number).unlink(missing_ok=True)
-
-    def _file(self, number: int) -> Path:
-        return self._folder / f"{number}.safetensors"
+def _entry(row: tuple[Any, ...]) -> Entry:
+    number, method, clusters, moved, scores, error_rate, last_event, marked, *rest = row
+    settings, features_id, at, pinned, origin, manifest = rest
+    version = Version(
+        number, method, clusters, moved, json.loads(scores), error_rate, last_event, bool(marked)
+    )
+    saved = Settings(**json.loads(settings))
+    return Entry(version, saved, features_id, at, bool(pinned), origin, manifest)

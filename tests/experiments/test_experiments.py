@@ -16,7 +16,7 @@ from linkwise.core.experiments.manager import KEPT_WITH_RESULTS, ExperimentManag
 from linkwise.core.experiments.schedule import ExperimentProgress
 from linkwise.core.experiments.simulation import SimulatedAnswerer
 from linkwise.core.experiments.tuner import held_out_agreement, split_held_out
-from linkwise.core.records import Answers
+from linkwise.core.records import Answers, GroupQuestion
 from linkwise.core.store.locks import holding
 
 # The methods disagree on these flowers, so a result shows which of them made it.
@@ -187,6 +187,43 @@ def test_adopting_is_refused_while_it_would_break_a_fix(folder, capsys):
     assert command("adopt", folder, 1, "dec") == 0
 
 
+def test_adopting_keeps_named_groups_and_assigned_rows_or_is_refused(folder):
+    project, manager = Project.open(folder), ExperimentManager(folder)
+    project.rename(setosa := project.labels()[0], "Setosa")
+    project.assign(100, "Setosa")
+    project.refine()
+    adoption.adopt(manager.store, manager.get(1), "guided")
+    assert (project.labels()[[0, 100]].tolist(), project.names()[setosa]) == (
+        [setosa] * 2,
+        "Setosa",
+    )
+
+    project.configure(clusters=None)
+    project.assign([60, 120, 1], "Odd ones")
+    versions = project.refine().number
+    with pytest.raises(LinkwiseError, match="would break up your group"):
+        adoption.adopt(manager.store, manager.get(1), "guided")
+    assert len(project.history()) == versions
+
+
+def test_the_simulated_answerer_counts_the_effort_and_errs_towards_the_offered(refined_folder):
+    project, truth = Project.open(refined_folder), np.arange(120) % 3
+    ants, bees = project.labels()[:2].tolist()
+    project.rename(ants, "ANT")
+    careful, careless = (
+        SimulatedAnswerer(truth, each, 0, ["ant", "bee", "cat"]) for each in (0, 1)
+    )
+    offers = {0: [ants, bees], 1: [ants, bees], 2: [ants, bees]}
+    assert [careful.assign(project, GroupQuestion(*each, "")) for each in offers.items()] == [
+        1,
+        2,
+        3,
+    ]
+    project.refine()
+    careless.assign(project, GroupQuestion(3, [ants, project.labels()[2], project.labels()[1]], ""))
+    assert project.assignments()["group"].tolist() == ["ANT", "bee", "cat", "cat"]
+
+
 def test_comparison_counts_clusters_after_the_fixes_and_says_that_it_uses_none(folder):
     project, manager = Project.open(folder), ExperimentManager(folder)
     project.merge(0, 1)
@@ -205,8 +242,10 @@ def test_demo_answers_in_a_copy_that_keeps_the_fixes(folder):
     project.refine()
     demo = carry_out(folder, "demo", simulated=3)
     copy = Project.open(demo.copy_folder)
-    added = copy.answers().iloc[len(PAIRS) :]
-    assert added["by"].tolist() == ["simulated"] * 3
+    added, assigned = copy.answers().iloc[len(PAIRS) :], copy.assignments()
+    assert [*added["by"], *assigned["by"]] == ["simulated"] * 3
+    (row,) = assigned["row"]
+    assert copy.names()[copy.labels()[row]] == str(SPECIES[row])
     assert (added["kind"] == "must").tolist() == (SPECIES[added.a] == SPECIES[added.b]).tolist()
     assert np.flatnonzero(copy.labels() < 0).tolist() == [3, 4]
     assert [run.scores for run in demo.runs()] == [project.scores(), copy.scores()]

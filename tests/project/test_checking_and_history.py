@@ -102,7 +102,7 @@ def test_a_return_restores_clusters_map_answers_and_settings_and_can_be_undone(p
     assert (len(project.answers()), len(project.fixes()), project.refine().clusters) == (0, 0, 3)
 
 
-def test_only_the_first_the_recent_and_the_pinned_versions_stay_whole(project, monkeypatch, blobs):
+def test_only_the_first_the_recent_and_the_pinned_versions_stay_whole(project, monkeypatch):
     monkeypatch.setattr(versions, "RECENT_KEPT", 2)
     project.refine()
     project.pin(2)
@@ -118,9 +118,6 @@ def test_only_the_first_the_recent_and_the_pinned_versions_stay_whole(project, m
     project.pin(2, False)
     project.refine()
     assert not project.history()["restorable"][1]
-    project.append(blobs[:5])
-    with pytest.raises(LinkwiseError, match="data changed"):
-        project.return_to(7)
 
 
 def test_the_advice_to_stop_comes_once_answers_change_nothing(project):
@@ -132,6 +129,17 @@ def test_the_advice_to_stop_comes_once_answers_change_nothing(project):
         project.refine()
     assert [each.stop for each in [*advice, project.advice()]] == [False, False, True]
     assert (advice[1].recent_answers, advice[1].recently_moved) == (30, 0)
+
+
+def test_the_advice_counts_assignments_but_no_doubts_and_looks_back_past_an_append(project, blobs):
+    labels = project.labels()
+    for row in range(30):
+        project.answer(row, row + 60, "unsure")
+        project.assign(row, labels[row])
+    project.append(blobs[:6])
+    project.refine()
+    advice = project.advice()
+    assert (advice.stop, advice.recent_answers, advice.recently_moved) == (False, 30, 0)
 
 
 @pytest.mark.parametrize(

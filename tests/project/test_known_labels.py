@@ -86,6 +86,64 @@ def test_known_labels_become_answers_that_train_and_name_the_clusters(tmp_path, 
     assert project.answers()["id"].tolist() == [mine]
 
 
+@pytest.fixture
+def seen(blobs):
+    """Two rows of each kind have a known label."""
+    return blobs.assign(seen=blobs["kind"].where(np.arange(120) < 6)).drop(columns="kind")
+
+
+def assigned(project):
+    return project.assignments().groupby("group")["row"].agg(list).to_dict()
+
+
+def test_each_known_class_is_one_assignment_and_is_exported_as_pairs(tmp_path, seen):
+    project = Project.create(tmp_path / "p", seen, known="seen")
+    assert assigned(project) == {"ant": [0, 3], "bee": [1, 4], "cat": [2, 5]}
+    assert project.assignments()["id"].nunique() == 3
+    assert not project.undo()
+    project.export_answers(tmp_path / "out.csv")
+    exported = pd.read_csv(tmp_path / "out.csv")
+    assert exported[["a_row", "b_row", "kind", "by"]].to_numpy().tolist() == pairs(project)
+    assert "group" not in exported
+
+
+def test_later_labels_join_the_group_of_their_name_even_after_a_rename(tmp_path, seen):
+    project = Project.create(tmp_path / "p", seen, known="seen")
+    project.rename(project.assignments()["cluster"][0], "Workers")
+    mine = project.assign(9, "Dogs")
+    project.append(seen[:4].assign(seen=["Ant ", "BEE", "dogs", "eel"]))
+    assert assigned(project) == {
+        "Workers": [0, 3, 120], "bee": [1, 4, 121], "cat": [2, 5], "Dogs": [9, 122], "eel": [123],
+    }  # fmt: skip
+    assert project.undo() and mine not in project.assignments()["id"].tolist()
+    assert assigned(project)["Dogs"] == [122]
+
+
+def test_a_column_named_later_brings_its_labels_and_a_return_takes_them_away(tmp_path, seen):
+    project = Project.create(tmp_path / "p", seen, clusters=3, ignore="seen")
+    project.refine()
+    project.revise(known="seen")
+    project.refine()
+    assert [project.names()[each] for each in project.labels()] == ["ant", "bee", "cat"] * 40
+    project.return_to(1)
+    assert project.assignments().empty
+    project.revise(known="seen")
+    assert len(project.assignments()) == 6
+
+
+def test_retracting_a_known_pair_frees_its_row_and_retracting_a_class_its_pairs(tmp_path, seen):
+    project = Project.create(tmp_path / "p", seen, known="seen")
+    whole, answers = assigned(project), project.answers()
+    project.retract(answers.query("b == 3 and kind == 'must'")["id"].item())
+    assert assigned(project) == whole | {"ant": [0]}
+    project.undo()
+    project.retract(project.assignments()["id"][0])
+    assert assigned(project) == {"bee": [1, 4], "cat": [2, 5]}
+    assert not project.answers()[["a", "b"]].isin([0, 3]).any(axis=None)
+    project.undo()
+    assert (assigned(project), len(project.answers())) == (whole, len(answers))
+
+
 def test_many_known_labels_reach_finer_than_the_regions(tmp_path, monkeypatch):
     monkeypatch.setattr(pretraining, "REGIONS", 12)
     points = np.random.default_rng(0).random((600, 2))

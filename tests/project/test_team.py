@@ -23,7 +23,7 @@ def alpha_of(*people):
         for pair, value in enumerate(values)
         if value != " "
     ]
-    return krippendorff_alpha(shared_verdicts(given))
+    return krippendorff_alpha(shared_verdicts(given, {}))
 
 
 def test_alpha_matches_cases_worked_by_hand():
@@ -77,6 +77,31 @@ def test_settling_a_disagreement_leaves_the_agreement_as_it_was(new_folder):
     project.undo(by=ONE)
     project.change_answer(last, "must", by=TWO)  # a slip, mended by its author
     assert project.agreement().alpha == 1 > before.alpha
+
+
+def test_assignments_of_one_row_agree_or_differ_and_merged_groups_are_one(refined_folder):
+    project = Project.open(refined_folder)
+    ants, bees, cats = project.labels()[:3]
+    project.assign([0, 3, 6], ants, by=ONE)
+    project.assign([0, 3], ants, by=TWO)
+    differing = [project.assign([1, 4], group, by=by) for group, by in ((bees, ONE), (cats, TWO))]
+    assert project.disagreements() == [differing]
+    # 2 of 4 rows clash. Of the 8 verdicts, 4 are ants, 2 are bees and 2 are cats.
+    agreement = project.agreement()
+    assert (agreement.pairs, agreement.rows) == (0, 4)
+    assert agreement.alpha == pytest.approx(1 - 7 * 4 / (64 - 16 - 4 - 4))
+    project.retract(differing[1], by=ONE)
+    assert (project.disagreements(), project.agreement()) == ([], agreement)
+    project.undo(by=ONE)
+
+    project.merge(bees, cats, by=ONE)
+    for _ in range(2):
+        assert (project.disagreements(), project.agreement().alpha) == ([], 1)
+        project.refine()
+    counted = project.people()[["by", "answers", "fixes", "assignments"]]
+    assert counted.to_numpy().tolist() == [[ONE, 0, 1, 5], [TWO, 0, 0, 4]]
+    assert project.history()[["fixes", "assignments"]].to_numpy().tolist()[:2] == [[0, 0], [1, 9]]
+    assert (project.retract_all(TWO), project.agreement().rows) == (2, 0)
 
 
 def test_the_careless_weigh_less_and_yield_in_a_dispute(refined_folder):

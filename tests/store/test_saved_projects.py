@@ -116,11 +116,8 @@ def test_a_project_of_format_3_keeps_its_fixes_history_and_audit(tmp_path):
     assert (project.labels().tolist(), len(project.answers())) == (saved["labels"], 2)
 
 
-@pytest.mark.parametrize("name", ["format-4-adopted", "format-5"])
-def test_versions_from_a_run_on_simulated_answers_are_marked_in_old_and_new_projects(
-    tmp_path, name
-):
-    shutil.unpack_archive(Path(__file__).parents[1] / "saved" / f"{name}.zip", tmp_path)
+def test_versions_from_a_run_on_simulated_answers_are_marked_in_an_old_project(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "saved" / "format-4-adopted.zip", tmp_path)
     saved = json.loads((tmp_path / "expected.json").read_text())
     project = Project.open(tmp_path / "adopted")
     assert project.history()["learned_from_labels"].tolist() == saved["learned_from_labels"]

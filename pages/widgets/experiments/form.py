@@ -30,8 +30,8 @@ _KINDS: Mapping[ExperimentKind, tuple[str, str, str]] = {
     "demo": (
         "Demo",
         "Start the demo",
-        "A simulated expert answers the suggested pairs from the true labels, while the map and "
-        "the curve move. It works on a copy, so your project stays as it is.",
+        "A simulated expert judges pairs and names groups from the true labels, while the map "
+        "and the curve move. It works on a copy, so your project stays as it is.",
     ),
 }
 
@@ -55,8 +55,8 @@ def show(manager: ExperimentManager, project: str) -> None:
         return
     notice = tables.tuning_notice(bool(basis.labelled)) if kind == "tune" else ""
     st.caption(f"{purpose} {notice}")
-    if basis.fixes and kind != "demo":
-        st.caption("**Your fixes are not used.** Runs cluster every row, even those set aside.")
+    if (unused := tables.unused_work(basis)) and kind != "demo":
+        st.caption(f"**Your {unused} are not used.** Runs cluster every row, even those set aside.")
     try:
         design = manager.plan(_demo(key) if kind == "demo" else _training(kind, basis, key))[0]
     except LinkwiseError as error:

@@ -1,0 +1,141 @@
+"""Reads a table of pairs, of assignments, or of both."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..errors import LinkwiseError
+from ..records import AnswerKind, NewAnswer
+from .names import listing
+from .row_references import rows_of_lines, rows_of_pairs, unescaped
+from .source import Source
+from .values import label_keys
+
+_SPELLINGS: dict[AnswerKind, tuple[str, ...]] = {
+    "must": ("must", "must link", "ml", "same", "same group", "yes", "true", "1"),
+    "cannot": (
+        "cannot",
+        "cannot link",
+        "cl",
+        "different",
+        "different groups",
+        "no",
+        "false",
+        "0",
+        "-1",
+    ),
+    "should": ("should", "should link", "probably the same"),
+    "should-not": ("should not", "should not link", "probably different"),
+    "unsure": ("unsure",),
+}
+_KIND_OF = {spelling: kind for kind, spellings in _SPELLINGS.items() for spelling in spellings}
+_KIND_COLUMNS = ("kind", "type", "link", "answer", "constraint", "relation", "same")
+ASSIGN = "assign"  # the kind of an assignment's line
+_INSISTS = {"": True, "true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+class Assignment(NamedTuple):
+    """One line that puts a row in a group."""
+
+    row: int
+    by: str | None
+    name: str
+    number: str  # tells the table's groups apart where they have no name
+    at: str  # lines that share it were one action
+
+    @property
+    def group(self) -> tuple[str, str]:
+        return self.name.casefold(), self.number
+
+    @property
+    def about(self) -> tuple[int, str | None]:
+        return self.row, self.by
+
+
+def read_answers(
+    table: Source, ids: "pd.Series[str] | None", rows: int, by: str | None
+) -> list[NewAnswer | Assignment]:
+    """All of the table's lines, or an error. `ids` are the project's, if it has any."""
+    names = {name.lower(): name for name in table.cells.names}
+    kind_name = next((names[name] for name in _KIND_COLUMNS if name in names), None)
+    authors = [each or by for each in _texts(table, names.get("by"))]
+    groups = _groups(table, names)
+    row_name = next((names[name] for name in _row_columns(ids) if name in names), None)
+    has_kinds = kind_name and _spelled(table, kind_name).isin(_KIND_OF).all()
+    if "group" in names and row_name and not has_kinds:
+        # A line without a group says nothing, so that a list of all rows can be filled in partly.
+        is_filled = (table.column(names["group"]).text.str.strip() != "").to_numpy()
+        found = rows_of_lines(table, row_name, ids, rows, is_filled).tolist()
+        return [Assignment(found[n], authors[n], *groups[n]) for n in np.flatnonzero(is_filled)]
+
+    if kind_name is None and len(names) == 3:
+        kind_name = table.cells.names[2]
+    others = [name for name in table.cells.names if name != kind_name]
+    if kind_name is None or len(others) < 2:
+        raise LinkwiseError(
+            'A table of pairs needs two columns for the rows, such as "a" and "b", and one called '
+            '"kind". A table of assignments needs "row" or "id", and "group". '
+            f"This one has: {listing(table.cells.names) or 'none'}."
+        )
+    kinds = _kinds(table, kind_name, "group" in names)
+    is_pair = np.array([kind is not None for kind in kinds], bool)
+    a, b = rows_of_pairs(table, names, others[:2], ids, rows, is_pair)
+    if (looped := (a == b) & is_pair).any():
+        raise LinkwiseError(f"Row {looped.argmax()} of the pairs links a row with itself.")
+    insist = _insisting(table, names.get("insist"))
+    lines: list[NewAnswer | Assignment] = []
+    for place, (one, other, kind) in enumerate(zip(a.tolist(), b.tolist(), kinds, strict=True)):
+        name, number, at = groups[place]
+        if kind is not None:
+            lines.append(NewAnswer(one, other, kind, authors[place], insist[place]))
+        elif name or number:
+            lines.append(Assignment(one, authors[place], name, number, at))
+        else:
+            raise LinkwiseError(f"Row {place} of the table assigns a row, but to no group.")
+    return lines
+
+
+def _row_columns(ids: "pd.Series[str] | None") -> list[str]:
+    """`row` comes first, since the `id` of `assignments()` is not a row's."""
+    return ["row", *([] if ids is None else [str(ids.name).lower()]), "id"]
+
+
+def _groups(table: Source, names: Mapping[str, str]) -> list[tuple[str, str, str]]:
+    """Each line's name or else its number, and its time. `assignments()` repeats such a number."""
+    columns = (_texts(table, names.get(each)) for each in ("group", "cluster", "at"))
+    found = []
+    for name, number, at in zip(*columns, strict=True):
+        is_named = name.strip() not in ("", number)
+        found.append((name, "", at) if is_named else ("", number, at))
+    return found
+
+
+def _texts(table: Source, name: str | None) -> list[str]:
+    return [""] * len(table) if name is None else [*map(unescaped, table.column(name).text)]
+
+
+def _spelled(table: Source, name: str) -> "pd.Series[str]":
+    return label_keys(table.column(name).text).str.replace(r"(\w)[-_]", r"\1 ", regex=True)
+
+
+def _kinds(table: Source, name: str, has_groups: bool) -> list[AnswerKind | None]:
+    """None for an assignment."""
+    spelled = _spelled(table, name)
+    if (unknown := ~spelled.isin([*_KIND_OF, *[ASSIGN] * has_groups])).any():
+        raise LinkwiseError(
+            f'Column "{name}", {table.column(name).cite(int(unknown.argmax()))} is no kind of '
+            f'answer. Use {", ".join(_SPELLINGS)}, or {ASSIGN} with a column "group".'
+        )
+    return [_KIND_OF.get(each) for each in spelled]
+
+
+def _insisting(table: Source, name: str | None) -> list[bool]:
+    if name is None:
+        return [True] * len(table)
+    spelled = _spelled(table, name)
+    if (unknown := ~spelled.isin(_INSISTS)).any():
+        where = table.column(name).cite(int(unknown.argmax()))
+        raise LinkwiseError(f'Column "{name}", {where} is neither true nor false.')
+    return [_INSISTS[each] for each in spelled]

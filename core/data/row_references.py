@@ -1,0 +1,97 @@
+"""Finds the project's rows that another table refers to, by their ids or by their numbers."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..errors import LinkwiseError
+from ..records import Bools, Ints
+from .source import Source
+from .values import without_point_zero
+
+
+def rows_of_lines(
+    table: Source, name: str, ids: "pd.Series[str] | None", rows: int, needed: Bools
+) -> Ints:
+    """A column called "row" holds numbers, and any other ids. Only the `needed` lines must fit."""
+    if name.lower() == "row":
+        found, what = _by_number(table, name, rows), "row number"
+    elif ids is not None:
+        found, what = _by_id(table, name, ids), "id"
+    else:
+        raise LinkwiseError(
+            f'This project has no column of ids for "{name}" to match. '
+            'Give row numbers, in a column called "row".'
+        )
+    return _checked(table, name, found, f"is no {what}", needed)
+
+
+def rows_of_pairs(
+    table: Source,
+    names: Mapping[str, str],
+    first_two: Sequence[str],
+    ids: "pd.Series[str] | None",
+    rows: int,
+    is_pair: Bools,
+) -> list[Ints]:
+    """The two rows of each line. An assignment has only the first."""
+    needed = np.array([np.ones_like(is_pair), is_pair])
+
+    def columns(suffix: str) -> list[str]:
+        both = [names.get(side + suffix) for side in "ab"]
+        return [name for name in both if name] if all(both) else []
+
+    if ids is not None and (sides := columns("_id")):
+        found, what = np.array([_by_id(table, name, ids) for name in sides]), "id"
+    elif sides := columns("_row"):
+        found, what = np.array([_by_number(table, name, rows) for name in sides]), "row number"
+    else:
+        found, what = _ids_or_numbers(
+            table, sides := columns("") or [*first_two], ids, rows, needed
+        )
+    return [
+        _checked(table, sides[n], found[n], f"of the pairs is no {what}", needed[n]) for n in (0, 1)
+    ]
+
+
+def _ids_or_numbers(
+    table: Source, names: Sequence[str], ids: "pd.Series[str] | None", rows: int, needed: Bools
+) -> tuple[Ints, str]:
+    numbers = np.array([_by_number(table, name, rows) for name in names])
+    if ids is not None:
+        by_id = np.array([_by_id(table, name, ids) for name in names])
+        as_ids, as_numbers = by_id[needed], numbers[needed]
+        if (as_ids >= 0).all() and (as_numbers >= 0).all() and (as_ids != as_numbers).any():
+            raise LinkwiseError(
+                f'"{names[0]}" and "{names[1]}" could hold ids or row numbers. '
+                'Call them "a_id" and "b_id", or "a_row" and "b_row".'
+            )
+        if (as_ids >= 0).sum() >= (as_numbers >= 0).sum():
+            return by_id, "id"
+    return numbers, "row number"
+
+
+def _by_id(table: Source, name: str, ids: "pd.Series[str]") -> Ints:
+    index, given = pd.Index(ids), table.column(name).text
+    found = index.get_indexer(pd.Index(given))
+    respelled = index.get_indexer(pd.Index(without_point_zero(given).map(unescaped)))
+    return np.where(found >= 0, found, respelled)
+
+
+def _by_number(table: Source, name: str, rows: int) -> Ints:
+    text = without_point_zero(table.column(name).text)
+    numbers = text.where(text.str.fullmatch("0|[1-9][0-9]{0,9}"), "-1").to_numpy(np.int64)
+    return np.where(numbers < rows, numbers, -1)
+
+
+def _checked(table: Source, name: str, found: Ints, fault: str, needed: Bools) -> Ints:
+    if (unknown := needed & (found < 0)).any():
+        where = table.column(name).cite(int(unknown.argmax()))
+        raise LinkwiseError(f'Column "{name}", {where} {fault} in this project.')
+    return found
+
+
+def unescaped(text: str) -> str:
+    """Without the apostrophe that a CSV export puts before a formula's first character."""
+    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text

@@ -1,0 +1,105 @@
+"""Stores a table of pairs and assignments, all or none, without what stands already."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from ..data.answer_files import Assignment, read_answers
+from ..data.source import Source
+from ..records import Fix, NewAnswer
+from ..store.answer_log import Standing
+from . import arguments
+from .group_ids import ids_by_name, surviving_ids
+from .state import ProjectState
+
+# For each row and author, the groups that they have assigned it to, in order.
+_Said = Mapping[tuple[int, str | None], list[int]]
+
+
+def import_table(state: ProjectState, table: Source, by: str | None, insist: bool) -> int:
+    """Returns how many of its lines were new."""
+    data = state.store.data()
+    lines = read_answers(table, data.ids, data.rows, by)
+    pairs = {
+        place: line._replace(insist=line.insist and insist)
+        for place, line in enumerate(lines)
+        if isinstance(line, NewAnswer)
+    }
+    assigned = {
+        place: line._replace(name=arguments.typed_name(line.name, "A group's name"))
+        for place, line in enumerate(lines)
+        if isinstance(line, Assignment)
+    }
+
+    def batch(standing: Standing) -> list[NewAnswer | Fix]:
+        new: dict[int, NewAnswer | Fix] = {**pairs}
+        if assigned:
+            said = _said(state, standing)
+            ids = _group_ids(state, standing, [*assigned.values()], said)
+            lacking = {place: assigned[place] for place in _lacking(assigned, ids, said)}
+            new |= _as_events(lacking, ids, state.given_names(), data.rows)
+        return [new[place] for place in sorted(new)]
+
+    return state.store.log.add_all(batch)
+
+
+def _said(state: ProjectState, standing: Standing) -> _Said:
+    said, now = defaultdict(list), surviving_ids(state.store, standing)
+    for each in standing.assignments:
+        for row in each.rows.tolist() if each.kind == "assign" else ():
+            said[row, each.by].append(now.get(each.cluster, each.cluster))
+    return said
+
+
+def _group_ids(
+    state: ProjectState, standing: Standing, lines: Sequence[Assignment], said: _Said
+) -> dict[tuple[str, str], int]:
+    """A group without a name is the one that its rows were assigned to before, or a new one."""
+    by_name, members = ids_by_name(state, standing), defaultdict(list)
+    for line in lines:
+        members[line.group].append(line)
+    ids = {group: by_name[group[0]] for group in members if group[0] in by_name}
+    for group in [each for each in members if each not in ids]:
+        votes = Counter(each for line in members[group] for each in said.get(line.about, ()))
+        earlier = [each for each, _ in votes.most_common() if each not in ids.values()]
+        ids[group] = earlier[0] if earlier and not group[0] else state.store.names.reserve_ids()
+    return ids
+
+
+def _lacking(
+    lines: Mapping[int, Assignment], ids: Mapping[tuple[str, str], int], said: _Said
+) -> list[int]:
+    """The places of the lines to store, so that each author's last word on a row is the table's."""
+    places = defaultdict(list)
+    for place, line in lines.items():
+        places[line.about].append(place)
+    lacking = []
+    for about, own in places.items():
+        before, last = said.get(about, []), own[-1]
+        new = [place for place in own if ids[lines[place].group] not in before]
+        ends_on = ids[lines[new[-1]].group] if new else before[-1]
+        lacking += new + [last] * (ends_on != ids[lines[last].group])
+    return sorted(lacking)
+
+
+def _as_events(
+    lines: Mapping[int, Assignment],
+    ids: Mapping[tuple[str, str], int],
+    names: Mapping[int, str],
+    size: int,
+) -> Iterator[tuple[int, Fix]]:
+    """Lines that were one action become one event, unless that would reorder a row's lines."""
+    members: dict[int, list[int]] = defaultdict(list)  # by the place of each event's first line
+    open_events: dict[object, int] = {}
+    event_of_row: dict[int, int] = {}
+    for place, line in lines.items():
+        action = line.group, line.by, line.at
+        if open_events.get(action, -1) <= event_of_row.get(line.row, -1):
+            open_events[action] = place
+        event_of_row[line.row] = open_events[action]
+        members[open_events[action]].append(line.row)
+    for place, rows in members.items():
+        first, cluster = lines[place], ids[lines[place].group]
+        name = names.get(cluster, first.name)  # a group that is there keeps its own
+        yield place, Fix("assign", np.array(rows), cluster, size, by=first.by, name=name)

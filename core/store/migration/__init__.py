@@ -1,0 +1,78 @@
+"""Brings a project to today's format. Its rows, features and versions stay where they are."""
+
+import sqlite3
+from pathlib import Path
+
+from ...files import explained_os_errors
+from .. import data_states
+from ..data_files import DataFiles
+from ..data_states import DataState, Stage
+from ..database import Database
+from ..schema import FORMAT
+from .first_data import describe_data
+from .label_marks import mark_versions
+from .lasting_groups import make_groups_last
+
+# What each format added to the one before it.
+_ADDED = {
+    2: [
+        "ALTER TABLE state ADD COLUMN data TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE versions ADD COLUMN edition TEXT NOT NULL DEFAULT ''",
+        "CREATE TABLE names (cluster INTEGER UNIQUE, name TEXT NOT NULL, typical_row)",
+    ],
+    3: [
+        """CREATE TABLE fixes (
+            event INTEGER PRIMARY KEY REFERENCES events, kind TEXT NOT NULL,
+            cluster INTEGER NOT NULL, size INTEGER NOT NULL, change INTEGER NOT NULL,
+            rows BLOB NOT NULL, peers BLOB NOT NULL, rivals BLOB NOT NULL, strays BLOB NOT NULL,
+            overruled BLOB NOT NULL)""",
+        """CREATE TABLE audits (
+            id INTEGER PRIMARY KEY, version INTEGER NOT NULL REFERENCES versions,
+            a INTEGER NOT NULL, b INTEGER NOT NULL, stratum INTEGER NOT NULL,
+            inside INTEGER NOT NULL, close INTEGER NOT NULL, far INTEGER NOT NULL,
+            verdict TEXT, author TEXT, at REAL)""",
+        "ALTER TABLE versions ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE versions ADD COLUMN origin INTEGER REFERENCES versions",
+    ],
+    4: [
+        "ALTER TABLE events ADD COLUMN whose TEXT",
+        "ALTER TABLE state ADD COLUMN overlap REAL NOT NULL DEFAULT 0.1",
+    ],
+    5: [
+        """CREATE TABLE data_states (
+            id INTEGER PRIMARY KEY, manifest TEXT NOT NULL UNIQUE, lineage TEXT NOT NULL)""",
+        "ALTER TABLE versions ADD COLUMN learned_from_labels INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE versions ADD COLUMN data TEXT",
+        "ALTER TABLE events ADD COLUMN insist INTEGER NOT NULL DEFAULT 1",
+        "ALTER TABLE events ADD COLUMN data TEXT",
+        "ALTER TABLE fixes ADD COLUMN name TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE state ADD COLUMN unused_id INTEGER NOT NULL DEFAULT 0",
+    ],
+}
+
+
+def migrate(database: Database, folder: Path) -> None:
+    """One transaction decides it, so a crash leaves the old format and some unused files."""
+    with database.writing() as connection, explained_os_errors(f'bring "{folder}" up to date'):
+        (found,) = connection.execute("PRAGMA user_version").fetchone()
+        for number in range(found + 1, FORMAT + 1):
+            for statement in _ADDED[number]:
+                connection.execute(statement)
+            if number == 2:
+                connection.execute("UPDATE state SET data = ?", (describe_data(folder / "data"),))
+            elif number == 5:
+                _fill_format_5(connection, folder)
+            connection.execute(f"PRAGMA user_version = {number}")
+
+
+def _fill_format_5(connection: sqlite3.Connection, folder: Path) -> None:
+    data = DataFiles(folder / "data", connection.execute("SELECT data FROM state").fetchone()[0])
+    # The files of earlier features were not kept, so they count as having brought no rows.
+    query = "SELECT edition FROM versions WHERE edition != ? GROUP BY edition ORDER BY min(number)"
+    earlier = [Stage(each, 0) for (each,) in connection.execute(query, (data.features_id,))]
+    lineage = *earlier, Stage(data.features_id, data.rows)
+    data_states.add(connection, DataState(data.name, lineage))
+    query = "UPDATE versions SET data = ? WHERE edition = ?"
+    connection.execute(query, (data.name, data.features_id))
+    mark_versions(connection, folder / "experiments")
+    make_groups_last(connection, folder, data)
