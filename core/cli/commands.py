@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..data.names import listing
+from ..data.names import counted, listing
 from ..data.options import ReadOptions, checked_options
 from ..data.readers.any_source import read_source
 from ..data.source import UNLEARNED
@@ -67,7 +67,7 @@ def _new(options: Namespace, progress: Progress) -> str:
     project = Project.create(options.folder, options.data, **given)
     shown = [name for name, role in project.roles().items() if role in UNLEARNED]
     unlearned = f" Shown, but not learned from: {listing(shown)}." if shown else ""
-    return f"Created {options.folder} with {len(project):,} rows.{unlearned}"
+    return f"Created {options.folder} with {len(project):,} rows.{unlearned}{_assigned(project)}"
 
 
 def _append(options: Namespace, progress: Progress) -> str:
@@ -85,10 +85,9 @@ def _revise(options: Namespace, progress: Progress) -> str:
 
 
 def _import(options: Namespace, _progress: Progress) -> str:
-    count = _open(options).import_answers(
-        options.data, by=options.by, insist=not options.no_insist, **_reading(options)
-    )
-    return f"New answers: {count:,}."
+    project, insist = _open(options), not options.no_insist
+    count = project.import_answers(options.data, by=options.by, insist=insist, **_reading(options))
+    return f"New answers: {count:,}.{_assigned(project)}"
 
 
 def _refine(options: Namespace, progress: Progress) -> str:
@@ -132,6 +131,13 @@ def _apply(options: Namespace, progress: Progress) -> str:
         options.data, options.out, exact=options.exact, progress=progress, **_reading(options)
     )
     return f"Wrote {options.out}."
+
+
+def _assigned(project: "Project") -> str:
+    if (table := project.assignments()).empty:
+        return ""
+    rows, groups = table["row"].nunique(), table["cluster"].nunique()
+    return f" Assigned so far: {counted(rows, 'row')}, in {counted(groups, 'group')}."
 
 
 def _open(options: Namespace) -> "Project":

@@ -62,7 +62,11 @@ def _group_ids(
     ids = {group: by_name[group[0]] for group in members if group[0] in by_name}
     for group in [each for each in members if each not in ids]:
         votes = Counter(each for line in members[group] for each in said.get(line.about, ()))
-        earlier = [each for each, _ in votes.most_common() if each not in ids.values()]
+        earlier = [
+            each
+            for each, count in votes.most_common()
+            if each not in ids.values() or count >= len(members[group])  # they may have merged
+        ]
         ids[group] = earlier[0] if earlier and not group[0] else state.store.names.reserve_ids()
     return ids
 

@@ -55,6 +55,14 @@ def test_inspect_prints_the_reading_and_loads_no_model(save, capsys, sentences):
     assert not loaded & {"streamlit", "torch", "transformers", "umap"}
 
 
+def test_an_import_takes_assignments_an_author_and_pairs_that_may_yield(new_folder, save, capsys):
+    table = save("a_row,b_row,kind,group\n0,3,must,\n1,,assign,Bees\n4,,assign,bees\n")
+    assert run("import", new_folder, table, "--no-insist", "--by", "simulated") == 0
+    assert capsys.readouterr().out == "New answers: 3. Assigned so far: 2 rows, in 1 group.\n"
+    answers = Project.open(new_folder).answers()
+    assert answers[["by", "insist"]].to_numpy().tolist() == [["simulated", False]]
+
+
 def test_a_project_is_changed_exported_and_applied_from_the_command_line(
     refined_folder, tmp_path, blobs, save
 ):
