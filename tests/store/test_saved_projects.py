@@ -12,6 +12,7 @@ import pytest
 from linkwise import Project, load_model
 from linkwise.core.experiments import adoption
 from linkwise.core.experiments.manager import ExperimentManager
+from linkwise.core.hosting.workspace import Workspace
 
 
 @pytest.mark.parametrize("name", ["table", "images", "vectors"])
@@ -126,6 +127,22 @@ def test_versions_from_a_run_on_simulated_answers_are_marked_in_an_old_project(t
     assert project.refine().learned_from_labels
     manager = ExperimentManager(tmp_path / "adopted")
     assert adoption.obstacle(manager.store, manager.get(1)) is None
+
+
+def test_a_project_of_format_5_keeps_its_groups_and_its_earlier_data(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "saved" / "format-5.zip", tmp_path)
+    saved = json.loads((tmp_path / "expected.json").read_text())
+    project = Project.open(tmp_path / "groups")
+    assert project.assignments()[["row", "group", "by"]].to_numpy().tolist() == saved["assigned"]
+    assert project.answers()["insist"].tolist() == saved["insist"]
+    assert Workspace(tmp_path / "groups").groups()[-1] == (None, "Eels")
+    assert project.history()["learned_from_labels"].tolist() == saved["learned_from_labels"]
+    for _ in range(2):
+        assert project.labels().tolist() == saved["labels"]
+        assert project.names() == {int(each): given for each, given in saved["names"].items()}
+        project.refine()
+    project.return_to(1)
+    assert project.labels().tolist() == saved["first_labels"]
 
 
 def test_a_damaged_experiment_does_not_stop_a_migration(tmp_path):
