@@ -12,7 +12,8 @@ _SAMPLES = 24
 
 def _clusters(workspace: Workspace, _given: Json) -> list[Json]:
     table = workspace.project.clusters()
-    return records(table.assign(suggested=table["cluster"].map(workspace.suggested_names())))
+    suggested = {each.cluster: each.suggested for each in workspace.choices.previews().values()}
+    return records(table.assign(suggested=table["cluster"].map(suggested)))
 
 
 def _cluster(workspace: Workspace, given: Json) -> Json:

@@ -1,4 +1,4 @@
-"""Data: second thoughts about the columns, further rows, and pairs that are already known."""
+"""Data: second thoughts about the columns, further rows, and answers that are already known."""
 
 from collections.abc import Callable
 
@@ -31,7 +31,7 @@ def _show(workspace: Workspace) -> None:
         parts = {
             "Roles and encoders": _columns,
             "Add rows": _add_rows,
-            "Import pairs": _import_pairs,
+            "Import answers": _import_answers,
         }
         work = None
         for tab, part in zip(st.tabs([*parts]), parts.values(), strict=True):
@@ -51,7 +51,11 @@ def _follow(task: Task, workspace: Workspace) -> None:
         show_problem(task.problem)
     else:
         workspace.jobs.request()
-        st.success("Done. Every answer and name is kept, and the map is being brought up to date.")
+        st.success(
+            "Done. Your answers are kept, and so are the groups that you have named, assigned to, "
+            "fixed or locked. The other clusters may change as the map is brought up to date. "
+            "History can take you back to before this change."
+        )
 
 
 def _columns(workspace: Workspace, key: str) -> Work | None:
@@ -73,15 +77,18 @@ def _add_rows(workspace: Workspace, key: str) -> Work | None:
     return lambda progress: workspace.project.append(source, progress=progress)
 
 
-def _import_pairs(workspace: Workspace, key: str) -> None:
+def _import_answers(workspace: Workspace, key: str) -> None:
     st.write(
-        "A table with the columns `a`, `b` and `kind`. The first two hold your ids, or row numbers "
-        "from 0. The kind is `must`, `cannot`, `should` or `should-not`. Exported answers will do."
+        "For pairs, a table with the columns `a`, `b` and `kind`. The first two hold your ids, or "
+        "row numbers from 0. The kind is `must`, `cannot`, `should` or `should-not`. For rows' "
+        "groups, a table with `group`, and `id` or `row`. Exported answers will do."
     )
     source = _table(key)
-    if source is not None and st.button(f"Import {counted(len(source), 'pair')}", type="primary"):
+    if source is not None and st.button(f"Import {counted(len(source), 'answer')}", type="primary"):
         added = workspace.project.import_answers(source, by=current_visitor().name)
-        known = f" The other {len(source) - added:,} stood already." * (added < len(source))
+        known = f" The other {len(source) - added:,} stood already, or were empty." * (
+            added < len(source)
+        )
         st.success(f"Stored {counted(added, 'answer')}.{known}")
 
 

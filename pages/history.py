@@ -10,13 +10,16 @@ _MOST_FLOWS = 50
 
 
 def _history(workspace: Workspace, _given: Json) -> list[Json]:
-    return records(workspace.project.history())
+    changes = {number: vars(change) for number, change in workspace.data_changes().items()}
+    versions = records(workspace.project.history())
+    return [each | {"data_change": changes.get(each["version"])} for each in versions]
 
 
 def _moved(workspace: Workspace, given: Json) -> Json:
     table = workspace.project.moved_between(*(whole_number(given, n) for n in ("first", "second")))
     rows = table.groupby(["before", "after"])["row"]
-    samples = rows.agg(lambda some: some.head(_SAMPLES).tolist())
+    present = len(workspace.project)  # a return may have taken out rows that both versions have
+    samples = rows.agg(lambda some: some[some < present].head(_SAMPLES).tolist())
     flows = pd.DataFrame({"size": rows.size(), "samples": samples})
     largest = flows.nlargest(_MOST_FLOWS, "size").reset_index()
     return {"rows": ints(table["row"]), "flows": records(largest)}

@@ -10,10 +10,9 @@ import streamlit as st
 
 from ..core.data.names import counted
 from ..core.errors import LinkwiseError
-from ..core.hosting.home import KEPT_DAYS, Trash, create_digits_sample, list_projects
+from ..core.hosting.home import KEPT_DAYS, Trash, create_digits_sample, list_projects, summary
 from ..core.hosting.tasks import Task
 from ..core.hosting.workspaces import Workspaces
-from ..core.project.project import Project
 from . import new_project
 from .widgets.text import show_entry, show_problem
 
@@ -34,8 +33,8 @@ def show(workspaces: Workspaces, open_project: OpenProject) -> None:
 def _welcome(workspaces: Workspaces, open_project: OpenProject) -> str | None:
     st.header("Group your data, with you in the loop", anchor=False)
     st.write(
-        "Linkwise clusters your rows and draws them on a map. Say which pairs belong "
-        "together, and it learns the grouping that you have in mind."
+        "Linkwise clusters your rows and draws them on a map. Say which rows belong "
+        "together, or in which group, and it learns the grouping that you have in mind."
     )
     left, right = st.columns([2, 3], gap="medium")
     with left:
@@ -118,8 +117,7 @@ def _try(action: Callable[..., object], *given: object) -> None:
 
 def _facts(folder: Path) -> str:
     try:
-        project = Project.open(folder)
-        rows, answers, method = len(project), len(project.answers()), project.settings.method
+        rows, answers, method = summary(folder)
     except LinkwiseError as error:
         return str(error)
     return f"{rows:,} rows · {counted(answers, 'answer')} · {method}"

@@ -1,13 +1,38 @@
-"""Review: one suggested pair after another."""
+"""Review: one suggested question after another, and the groups that an answer can name."""
 
 from dataclasses import asdict
+from typing import get_args
 
 from ..core.hosting.workspace import Workspace
-from .widgets.component import Json, Screen
+from ..core.project import arguments
+from ..core.questions.dealing import Ask
+from ..core.records import GroupQuestion, Question
+from .widgets.component import Json, Screen, row_numbers
 
 
 def _questions(workspace: Workspace, given: Json) -> list[Json]:
-    return [asdict(each) for each in workspace.dealer.deal(given["person"])]
+    def describe(question: Question | GroupQuestion) -> Json:
+        if isinstance(question, Question):
+            return asdict(question)
+        offered = workspace.choices.previews_of(question.offered)
+        return asdict(question) | {"offered": [*map(vars, offered)]}
+
+    ask: Ask = arguments.choice(given.get("ask", "pairs"), '"ask"', get_args(Ask))
+    return [*map(describe, workspace.dealer.deal(given["person"], ask))]
 
 
-SCREEN = Screen.in_browser("review", ("GET", "questions", _questions))
+def _groups(workspace: Workspace, _given: Json) -> list[Json]:
+    return [*map(vars, workspace.choices.previews().values())]
+
+
+def _likeliest(workspace: Workspace, given: Json) -> list[Json]:
+    likeliest = workspace.likeliest_groups(row_numbers(given))
+    return [*map(vars, workspace.choices.previews_of(likeliest))]
+
+
+SCREEN = Screen.in_browser(
+    "review",
+    ("GET", "questions", _questions),
+    ("GET", "groups", _groups),
+    ("GET", "likeliest", _likeliest),
+)

@@ -163,14 +163,20 @@ def cells_file(tmp_path_factory: pytest.TempPathFactory, blobs: pd.DataFrame) ->
     return path
 
 
+def needs_umap(browser_tests: Path) -> bool:
+    """The other files get a server that leaves maps provisional, which is quick to start."""
+    return browser_tests.stem in ("test_data", "test_map", "test_projects", "test_whole_loop")
+
+
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_make_scheduler(config, log):
-    """A file's tests share fixtures, and the browser's share a server, so each stays together."""
+    """Tests that share a file's fixtures, or one of the browser's servers, stay together."""
     from xdist.scheduler import LoadFileScheduling
 
     class Together(LoadFileScheduling):
         def _split_scope(self, nodeid):
-            return "browser" if "browser/" in nodeid else super()._split_scope(nodeid)
+            file = super()._split_scope(nodeid)
+            return f"browser, UMAP: {needs_umap(Path(file))}" if "browser/" in file else file
 
     return Together(config, log)
 

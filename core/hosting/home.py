@@ -13,7 +13,8 @@ from ..errors import LinkwiseError
 from ..experiments.manager import is_running_in
 from ..files import explained_os_errors
 from ..project.project import Project
-from ..store.store import is_project, project_folders, release
+from ..records import Method
+from ..store.store import Store, is_project, project_folders, release
 
 _LONGEST_NAME = 200  # in bytes; file systems stop at 255
 KEPT_DAYS = 30
@@ -22,6 +23,14 @@ KEPT_DAYS = 30
 def list_projects(home: Path) -> list[str]:
     """The projects' names, the last changed first."""
     return [folder.name for folder in project_folders(home)]
+
+
+def summary(folder: Path) -> tuple[int, int, Method]:
+    """A project's rows, its standing answers of either kind, and its method."""
+    store = Store.open(folder)
+    standing = store.log.standing()
+    answers = len(standing.records) + len(standing.assignments)
+    return store.data().rows, answers, store.settings(standing).method
 
 
 def project_folder(home: Path, name: str) -> Path:

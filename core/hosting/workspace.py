@@ -2,7 +2,8 @@
 
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -17,15 +18,16 @@ from ..data.features.measures import Measure
 from ..map import provisional
 from ..project import arguments, assignments, exports
 from ..project.answers import conflicts, question_source
-from ..project.assignments import Group
 from ..project.project import Project
 from ..project.state import ProjectState
 from ..questions.dealing import Dealer
-from ..records import ASIDE, Clustering, Floats, Ints, Progress
+from ..records import ASIDE, METHODS_WITHOUT_ANSWERS, Clustering, Floats, Ints, Progress
 from ..store.answer_log import Standing
 from ..store.data_files import DataFiles
 from ..store.store import Store
 from ..store.versions import Version
+from .group_choices import GroupChoices
+from .returns import DataChange, data_changes
 from .tasks import Task
 
 ExportKind = Literal["labels", "answers", "embedding", "map", "model", "project"]
@@ -56,6 +58,7 @@ class Workspace:
         self._state = ProjectState(self._store)
         self._lock = threading.Lock()
         self._view: VersionView | None = None
+        self._outweighed: tuple[object, list[int]] = None, []
         self.project = Project(self._state)
         self.folder = self._store.folder
         self.name = name or Path(folder).name
@@ -66,9 +69,9 @@ class Workspace:
         self.log, self.jobs, self.notices = self._store.log, self._store.jobs, self._store.notices
         self.dealer = Dealer(partial(question_source, self._state))
         self.conflicts = ConflictWatch(self._store)
+        self.choices = GroupChoices(self._state)
         self._preview = lru_cache(1)(lambda data: provisional.principal_plane(data.features()))
         self._names = lru_cache(1)(lambda *_what_they_rest_on: self.project.names())
-        self._suggested = lru_cache(1)(lambda *_what_they_rest_on: self.project.suggested_names())
         self._levels = lru_cache(1)(lambda data: display.levels(data.source))
 
     def data(self) -> DataFiles:
@@ -106,17 +109,24 @@ class Workspace:
         given = (*self._state.given_names().items(),)
         return self._names(data, version.number, given) if version else {}
 
-    def groups(self) -> list[Group]:
-        return assignments.groups(self._state)
-
     def likeliest_groups(self, rows: ArrayLike) -> list[int]:
-        return assignments.likeliest_groups(self._state, arguments.rows(rows, self.data().rows))
+        """Empty while there are no clusters."""
+        chosen = arguments.rows(rows, self.data().rows)
+        return assignments.likeliest_groups(self._state, chosen) if self.version() else []
+
+    def chosen_group(self, group: object, members: Sequence[int]) -> int | str:
+        """What to assign to, for a person who chose `group` by these members of it."""
+        chosen = arguments.group(group)
+        if isinstance(chosen, str) or not members:
+            return chosen
+        return self.choices.successor(chosen, arguments.rows(members, self.data().rows))
 
     def pass_over(self, row: int, by: str | None, key: str | None) -> int:
         return assignments.pass_over(self._state, self._state.checked_row(row), by, key)
 
-    def suggested_names(self) -> dict[int, str]:
-        return self._suggested(self.data().name, self._state.current().version.number)
+    def held_groups(self) -> int:
+        """How many groups are the user's own, which no number of clusters can end."""
+        return len(self._state.held_groups())
 
     def contrast(self, rows: Ints, others: Ints) -> list[str | None]:
         """A few words on what tells each of two sets of rows from the other."""
@@ -156,6 +166,9 @@ class Workspace:
             self.jobs.cancel()
             self.project.return_to(version, by=person)
 
+    def data_changes(self) -> dict[int, DataChange]:
+        return data_changes(self._store)
+
     def facets(self) -> Facets:
         return self._state.facets(self.data())
 
@@ -163,6 +176,19 @@ class Workspace:
         """How many answers, undos and the like the current version has not taken in."""
         version = self._store.versions.current()
         return self.log.count_after(version.last_event if version else 0)
+
+    def outweighed(self, standing: Standing) -> list[int]:
+        """The firm answers that were free to yield, and did in the current version."""
+        version, (basis, ids) = self.version(), self._outweighed
+        if version is None or version.method in METHODS_WITHOUT_ANSWERS:
+            return []
+        if basis != (version.number, standing.last_event):
+            taken_in = standing.arrays[standing.arrays.ids <= version.last_event]
+            free = taken_in[taken_in.hard & ~taken_in.insist]
+            yielded = ~free.hold_in(version.clustering.labels) & ~free.overruled_by(standing.fixes)
+            ids = free.ids[yielded].tolist()
+            self._outweighed = (version.number, standing.last_event), ids
+        return ids
 
     def export(self, what: ExportKind, path: Path, exact: bool, progress: Progress) -> list[str]:
         """As `Project` does, but with the map as it is shown, even if provisional."""
@@ -195,15 +221,22 @@ class ConflictWatch:
         self._store = store
         self._last: tuple[object, float, Found] = None, 0.0, Found(0, [])
 
-    def newest(self, standing: Standing, clusters: int | None, count: int) -> Found:
-        """Among many answers a new contradiction may show late, but a mended one goes at once."""
+    def newest(
+        self, standing: Standing, clusters: int | None, count: int, outweighed: Sequence[int] = ()
+    ) -> Found:
+        """Among many answers a new contradiction may show late, but a mended one goes at once.
+
+        One in which an answer has been `outweighed` is settled, and is left out.
+        """
         basis, at, found = self._last
-        if basis == (clusters, count):
+        if basis == (clusters, count, outweighed):
             if found.after_event == standing.last_event:
                 return found
             if len(standing.records) > _MANY_ANSWERS and time.monotonic() - at < _REST_SECONDS:
                 chains = self._store.log.still_standing(found.chains)
                 return found._replace(chains=chains)
-        found = Found(standing.last_event, conflicts(self._store, standing, count))
-        self._last = (clusters, count), time.monotonic(), found
+        counted = standing.arrays[~np.isin(standing.arrays.ids, outweighed)]
+        chains = conflicts(self._store, replace(standing, arrays=counted), count)
+        found = Found(standing.last_event, chains)
+        self._last = (clusters, count, outweighed), time.monotonic(), found
         return found

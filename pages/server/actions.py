@@ -41,7 +41,13 @@ def _do(workspace: Workspace, action: Json, sign: Signature) -> None:
     project, person, key = workspace.project, sign["by"], action["key"]
     match action:
         case {"type": "answer", "a": a, "b": b, "kind": kind}:
-            project.answer(a, b, kind, **sign)
+            project.answer(a, b, kind, insist=action.get("insist") is not False, **sign)
+        case {"type": "assign", "rows": rows, "group": group}:
+            project.assign(rows, workspace.chosen_group(group, action.get("members", ())), **sign)
+        case {"type": "unsure", "rows": [row]}:
+            workspace.pass_over(row, **sign)
+        case {"type": "list-groups", "names": [*names]}:
+            project.list_groups(names)
         case {"type": "change", "id": answer, "kind": kind}:
             project.change_answer(answer, kind, **sign)
         case {"type": "retract", "id": event}:

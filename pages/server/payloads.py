@@ -35,21 +35,29 @@ def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
 
 
 def saved_answers(workspace: Workspace, known: object) -> Json | None:
-    """What has changed in the answers and fixes since the state that the browser knows, if any."""
+    """What has changed in the log and the groups since the state that the browser knows, if any."""
     match known:
-        case [int(since), *_]:
-            standing, added, gone = workspace.log.changes_since(since)
+        case [int(since), *_, known_groups]:
+            pass
         case _:
-            standing, added, gone = workspace.log.changes_since(0)
-    clusters = workspace.project.settings.clusters
-    searched, conflicts = workspace.conflicts.newest(standing, clusters, _MOST_CONFLICTS + 1)
-    digest = [standing.last_event, clusters, searched]
+            since, known_groups = 0, None
+    standing, added, gone = workspace.log.changes_since(since)
+    clusters, listing = workspace.project.settings.clusters, workspace.choices.listing()
+    outweighed = workspace.outweighed(standing)
+    searched, conflicts = workspace.conflicts.newest(
+        standing, clusters, _MOST_CONFLICTS + 1, outweighed
+    )
+    digest = [standing.last_event, clusters, searched, str(hash((*outweighed,))), listing.key]
     if digest == known:
         return None
-    return {
+    had = set[int]().union(*workspace.log.ids_after(since)) if standing.assignments else set()
+    groups = {"groups": listing.groups, "listed": listing.listed, "merged": listing.merged}
+    return (groups if listing.key != known_groups else {}) | {
         "digest": digest,
         "added": added,
+        "assigned": [_assignment(each) for each in standing.assignments if each.id not in had],
         "gone": gone,
+        "outweighed": outweighed,
         "overruled": [each for fix in standing.fixes for each in fix.overruled.tolist()],
         "fixes": [*map(_fix, standing.fixes)],
         "conflicts": conflicts[-_MOST_CONFLICTS:],
@@ -107,12 +115,21 @@ def _fix(fix: Fix) -> Json:
         "kind": fix.kind,
         "cluster": fix.cluster,
         "rows": len(fix.rows),
-        "samples": fix.rows[:: len(fix.rows) // _SAMPLES + 1].tolist(),
+        "samples": _samples(fix),
         "leftOut": len(fix.strays),
         "overruled": len(fix.overruled),
         "by": fix.by,
         "at": 1000 * fix.at,
     }
+
+
+def _assignment(fix: Fix) -> list[object]:
+    """A list, since there may be thousands. Of the rows it has only the number and a sample."""
+    return [fix.id, fix.kind, fix.cluster, fix.name, len(fix.rows), _samples(fix), fix.by, fix.at]
+
+
+def _samples(fix: Fix) -> list[int]:
+    return [*fix.rows[:: len(fix.rows) // _SAMPLES + 1].tolist()]
 
 
 def _stage(version: VersionView | None) -> str:

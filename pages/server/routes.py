@@ -17,13 +17,12 @@ from ...core.hosting.visitor import Visitor
 from ...core.hosting.workspace import Workspace
 from ...core.hosting.workspaces import Workspaces
 from ...core.jobs.processes import Supervisor
-from ..widgets.component import WEB_FOLDER, Handler, Json, json_object
+from ..widgets.component import WEB_FOLDER, Handler, Json, json_object, row_numbers
 from . import actions, payloads
 from .navigation import SCREENS
 
 # Without this a browser may mix modules from before and after an upgrade.
 _REVALIDATE = {"Cache-Control": "no-cache"}
-_MOST_ITEMS = 1000
 _MOST_BYTES = 50 * 10**6  # a lasso of the most rows that a project can have
 _MOST_GUEST_BYTES = 2 * 10**6
 
@@ -83,13 +82,7 @@ def _layout(workspace: Workspace, _given: Json) -> Response:
 
 
 def _items(workspace: Workspace, given: Json) -> list[Json]:
-    try:
-        rows = [int(row) for row in given.get("rows", "").split(",")]
-    except ValueError:
-        raise LinkwiseError("The rows must be whole numbers, with commas between.") from None
-    if len(rows) > _MOST_ITEMS:
-        raise LinkwiseError(f"At most {_MOST_ITEMS:,} rows can be asked for at once.")
-    return [payloads.item(workspace, row) for row in rows]
+    return [payloads.item(workspace, row) for row in row_numbers(given)]
 
 
 class _Modules(StaticFiles):

@@ -7,7 +7,10 @@ const TYPING = [
   "[role=listbox]",
 ].join();
 
-/** Calls `handlers[KEY]` for each key press that is not meant for a form. */
+/**
+ * Calls `handlers[KEY]` for each key press that is not meant for a form, unless
+ * `handlers.first(event)` takes it.
+ */
 export function bindKeys(handlers, signal) {
   const onKey = (event) => {
     const handler = handlers[shortcut(event)];
@@ -15,7 +18,9 @@ export function bindKeys(handlers, signal) {
       event.preventDefault();
       return event.target.blur(); // so that the next key is a shortcut
     }
-    if (!handler || event.target.closest?.(TYPING)) return;
+    if (event.target.closest?.(TYPING)) return;
+    const isPlain = !event.altKey && !event.ctrlKey && !event.metaKey;
+    if ((isPlain && handlers.first?.(event)) || !handler) return;
     event.preventDefault();
     // A key held down would answer pairs that nobody has seen.
     if (!event.repeat) handler();

@@ -16,6 +16,7 @@ from ...core.errors import LinkwiseError
 from ...core.hosting.workspace import Workspace
 
 WEB_FOLDER = Path(__file__).parents[1] / "web"
+_MOST_ROWS = 1000
 
 Json = dict[str, Any]
 # Takes the project, and the query of a GET or the body of a POST, in which the server has set
@@ -44,7 +45,7 @@ class Screen:
         """One that `web/screens/<name>.js` draws."""
 
         def show(workspace: Workspace) -> None:
-            css = styles("screen", "map", "panel", "desk")
+            css = styles("screen", "map", "panel", "desk", "groups")
             mount("mount", css, name, {"screen": name, "project": workspace.name})
 
         return cls(show, routes, in_public_demo)
@@ -86,6 +87,16 @@ def json_object(body: bytes) -> Json:
     if not isinstance(given, dict):
         raise LinkwiseError("The request must be a JSON object.")
     return given
+
+
+def row_numbers(given: Json) -> list[int]:
+    try:
+        rows = [int(row) for row in given.get("rows", "").split(",")]
+    except ValueError:
+        raise LinkwiseError("The rows must be whole numbers, with commas between.") from None
+    if len(rows) > _MOST_ROWS:
+        raise LinkwiseError(f"At most {_MOST_ROWS:,} rows can be asked for at once.")
+    return rows
 
 
 def whole_number(given: Json, name: str) -> int:

@@ -6,7 +6,7 @@ from ...core.errors import LinkwiseError
 from ...core.hosting.workspace import Workspace
 from ...core.model.overrides import OVERRIDES
 from ...core.records import METHODS, Method
-from .text import show_problem
+from .text import show_note, show_problem
 
 _METHOD_NAMES: dict[Method, str] = {
     "guided": "guided: best with few answers",
@@ -32,7 +32,7 @@ def show(workspace: Workspace) -> None:
         )
         with st.expander("Expert settings"):
             typed = {name: _override(name, saved.overrides.get(name), key) for name in OVERRIDES}
-        if not st.form_submit_button("Apply", type="primary"):
+        if not _is_applied(workspace, clusters if clusters != saved.clusters else None, key):
             return
         try:
             overrides = {name: _number(name, text) for name, text in typed.items() if text}
@@ -43,7 +43,28 @@ def show(workspace: Workspace) -> None:
         except LinkwiseError as error:
             show_problem(error)
         else:
-            st.caption("Applied. Every answer is kept.")
+            st.caption("Applied. Your answers and your own groups are kept.")
+
+
+def _is_applied(workspace: Workspace, new_count: int | None, key: str) -> bool:
+    """A number of clusters that cannot hold needs a second press, after the reason is shown."""
+    is_pressed = st.form_submit_button("Apply", type="primary")
+    warned_of = st.session_state.pop(f"{key}-warned-of", None)
+    is_confirmed = st.session_state.get(f"{key}-anyway", False)
+    if not (is_pressed or is_confirmed):
+        return False
+    if new_count is None or (is_confirmed and new_count == warned_of):
+        return True
+    if new_count >= (held := workspace.held_groups()):
+        return True
+    st.session_state[f"{key}-warned-of"] = new_count
+    show_note(
+        f"Not applied yet. You have named, assigned rows to, fixed or locked {held:,} groups, and "
+        f"only you can end those. There would be {held:,} clusters, and not {new_count:,}, until "
+        "you merge some in Clusters."
+    )
+    st.form_submit_button("Apply anyway", key=f"{key}-anyway")
+    return False
 
 
 def _override(name: str, current: float | None, key: str) -> str:

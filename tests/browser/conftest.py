@@ -10,6 +10,8 @@ from playwright.sync_api import Browser, expect, sync_playwright
 from benchmarks.server import PATIENCE_SECONDS, Server
 from linkwise.core.hosting.workspace import Workspace
 
+from ..child_processes.sitecustomize import WITHOUT_UMAP
+from ..conftest import needs_umap
 from .screen import Screen
 
 # The headless build comes first, as it needs far less of the processor.
@@ -28,11 +30,20 @@ def browser() -> Iterator[Browser]:
 
 
 @pytest.fixture(scope="package")
-def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
-    server = Server(tmp_path_factory.mktemp("home"))
-    server.start()
-    yield server
-    server.stop()
+def server_with_umap(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
+    with Server(tmp_path_factory.mktemp("home")) as server:
+        yield server
+
+
+@pytest.fixture(scope="package")
+def server_without_umap(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
+    with Server(tmp_path_factory.mktemp("home"), env={WITHOUT_UMAP: "1"}) as server:
+        yield server
+
+
+@pytest.fixture
+def server(request: pytest.FixtureRequest) -> Server:
+    return request.getfixturevalue(f"server_with{'' if needs_umap(request.path) else 'out'}_umap")
 
 
 @pytest.fixture
@@ -57,7 +68,7 @@ def new_screen(browser: Browser) -> Iterator[Callable[..., Screen]]:
         page.on(
             "console", lambda line: "Content Security" in line.text and faults.append(line.text)
         )
-        return Screen(page, server.url)
+        return Screen(page, server.url, WITHOUT_UMAP not in server.env)
 
     yield open_one
     for context in contexts:

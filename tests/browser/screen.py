@@ -26,11 +26,13 @@ _PIXEL = """(plot, [x, y]) => {
 
 
 class Screen:
-    def __init__(self, page: Page, url: str) -> None:
+    def __init__(self, page: Page, url: str, has_umap: bool = True) -> None:
         self.page = page
+        self._has_umap = has_umap
         self.url = url
         self.map = page.locator(".lw-map")
         self.pair = page.locator(".lw-pair")
+        self.chooser = page.locator(".lw-chooser:visible")
         self.job = page.locator(".lw-job")
         self.receipt = page.locator(".lw-receipt")
         self.banner = page.locator(".lw-banner")
@@ -39,7 +41,20 @@ class Screen:
 
     def open(self, project: str, path: str = "") -> None:
         self.page.goto(f"{self.url}/{path}?project={quote(project)}")
-        self.wait_for_umap()
+        if self._has_umap:
+            self.wait_for_umap()
+        else:
+            expect(self.map).to_have_attribute("data-stage", "provisional")
+
+    def review(self, project: str, kinds: str) -> None:
+        """Opens Review as someone who last kept it to "Pairs" or to "Rows"."""
+        self.page.goto(f"{self.url}/web/logo.svg")
+        remember = "([name, kinds]) => localStorage.setItem(name, JSON.stringify(kinds))"
+        self.page.evaluate(remember, [f"linkwise/{project}/ask", kinds.lower()])
+        self.page.goto(f"{self.url}/review?project={quote(project)}")
+
+    def ask_about(self, kinds: str) -> None:
+        self.page.get_by_role("group", name="Ask about").get_by_role("button", name=kinds).click()
 
     def wait_for_umap(self) -> None:
         expect(self.map).to_have_attribute("data-stage", "umap", timeout=_COMPILING_MS)
@@ -153,6 +168,21 @@ class Screen:
     def shown_pair(self) -> tuple[int, ...]:
         expect(self.button("Same group")).to_be_enabled()
         return tuple(map(int, (self.pair.get_attribute("data-rows") or "").split(",")))
+
+    def shown_row(self) -> int:
+        """The row whose group is asked for, once its likeliest groups are there."""
+        expect(self.chooser).to_have_attribute("data-ready", "true")
+        return int(self.chooser.get_attribute("data-rows") or "")
+
+    def offered(self) -> list[int]:
+        expect(self.chooser).to_have_attribute("data-ready", "true")
+        options = self.chooser.locator(".lw-option")
+        return options.evaluate_all("(all) => all.map((each) => Number(each.dataset.cluster))")
+
+    def refine(self, version: int) -> None:
+        self.wait_until_saved()
+        self.button("Refine now").click()
+        expect(self.job).to_contain_text(f"Version {version} ")
 
     def view(self) -> list[float]:
         """The ends of both axes."""

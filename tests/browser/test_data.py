@@ -19,7 +19,7 @@ def test_doubts_about_a_file_are_settled_in_the_preview(screen, server, tmp_path
     screen.button("Count such cells as empty").click()
     expect(screen.problem).to_have_count(0)
     screen.button("Create project").click()
-    screen.button("Cancel").click()
+    expect(screen.job).to_be_visible()
     assert Project.open(server.home / "maße").roles() == {"Größe": "number", "Anzahl": "number"}
 
 
@@ -36,6 +36,12 @@ def test_texts_in_a_chosen_sheet_are_shown_whole(screen, sentences, tmp_path):
     screen.button("Create project").click()
     screen.wait_for_umap()
     screen.go_to("Review")
+    screen.ask_about("Rows")
+    row = screen.shown_row()
+    expect(screen.page.locator(".lw-page:visible")).to_have_text(sentences["text"][row])
+    members = screen.chooser.locator(".lw-gist")
+    assert {*members.all_inner_texts()} < {*sentences["text"]} and members.count() == 6
+    screen.ask_about("Pairs")
     shown = list(screen.shown_pair())
     expect(screen.page.locator(".lw-page")).to_have_text(sentences["text"][shown].tolist())
 
@@ -50,6 +56,9 @@ def test_a_folder_of_photos_on_the_server_goes_through_to_an_export(screen, phot
     screen.wait_for_umap()
     expect(screen.score("acc")).to_have_text(re.compile("100"))
     screen.go_to("Review")
+    screen.ask_about("Rows")
+    expect(screen.chooser.get_by_role("img")).to_have_count(12)
+    screen.ask_about("Pairs")
     expect(screen.pair.get_by_role("img")).to_have_count(2)
     screen.go_to("Export")
     screen.choose("Format", "Excel")
@@ -70,8 +79,8 @@ def test_rows_pairs_and_roles_change_under_an_open_map(screen, workspace, blobs,
             "input[type=file]"
         ).set_input_files(file)
 
-    give("Import pairs", save("a,b,kind\n0,3,must\n0,1,cannot\n", "pairs.csv"))
-    other_tab.button("Import 2 pairs").click()
+    give("Import answers", save("a,b,kind\n0,3,must\n0,1,cannot\n", "pairs.csv"))
+    other_tab.button("Import 2 answers").click()
     expect(other_tab.page.get_by_text("Stored 2 answers.")).to_be_visible()
     give("Add rows", save(blobs[:6].to_csv(index=False), "more.csv"))
     other_tab.button("Add 6 rows").click()

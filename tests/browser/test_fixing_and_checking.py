@@ -4,12 +4,6 @@ from playwright.sync_api import expect
 MARKUP = "<img src=x> **ants**"
 
 
-def refine(screen, version):
-    screen.wait_until_saved()
-    screen.button("Refine now").click()
-    expect(screen.job).to_contain_text(f"Version {version} ")
-
-
 def test_a_lasso_sets_junk_aside_in_one_event_and_one_undo(screen, workspace):
     project, ants = workspace.project, range(0, 120, 3)
     screen.open(workspace.name)
@@ -20,7 +14,7 @@ def test_a_lasso_sets_junk_aside_in_one_event_and_one_undo(screen, workspace):
     assert screen.view() == view
     screen.page.keyboard.press("j")
     expect(screen.receipt).to_have_text("Saved: 40 rows set aside.")
-    refine(screen, 2)
+    screen.refine(2)
     assert np.flatnonzero(project.labels() == -1).tolist() == [*ants]
     expect(screen.page.locator(".lw-legend")).to_contain_text("Set aside40")
     screen.page.keyboard.press("z")
@@ -48,10 +42,10 @@ def test_rows_are_found_paired_and_moved_without_the_mouse(screen, workspace):
     greyed = "(plot) => plot.shown.traces[0].rows.length"
     page.wait_for_function(f"({greyed})(document.querySelector('.lw-plot')) == {120 - len(kept)}")
     page.get_by_label(f"Tick row {kept[0]}", exact=True).press("Space")
-    page.get_by_label("Cluster to move to").select_option("2")
-    screen.button("Move there").press("Enter")
-    expect(screen.receipt).to_have_text("Saved: 1 row moved to Cluster 2.")
-    assert workspace.log.changes_since(0)[0].fixes[0].rows.tolist() == [kept[0]]
+    keys.press("m")
+    keys.type("cluster 2\n")
+    expect(screen.receipt).to_contain_text(f"Saved: row {kept[0]} is in Cluster 2")
+    assert project.assignments()[["row", "cluster"]].values.tolist() == [[kept[0], 2]]
     screen.colour_by("b")
     expect(page.locator(".lw-legend-head")).to_have_text("b")
 
@@ -64,7 +58,7 @@ def test_clusters_are_renamed_merged_split_and_returned_to(screen, workspace):
     expect(page.locator(".lw-trait").first).to_contain_text("median")
     page.get_by_label("Merge with").select_option(label=MARKUP)
     screen.button("Merge them").click()
-    refine(screen, 2)
+    screen.refine(2)
     assert project.labels().tolist() == np.where(first == 1, 0, first).tolist()
     assert project.names()[0] == MARKUP
 
@@ -73,7 +67,7 @@ def test_clusters_are_renamed_merged_split_and_returned_to(screen, workspace):
     expect(page.locator(".lw-halves")).to_contain_text("40 rows leave")
     assert len(project.fixes()) == 1
     screen.button("Split them").click()
-    refine(screen, 3)
+    screen.refine(3)
     assert project.scores()["acc"] == 1 and project.labels().tolist() != first.tolist()
 
     screen.go_to("History")
@@ -116,3 +110,25 @@ def test_an_audit_is_blind_trains_nothing_and_goes_out_of_date(screen, workspace
     project.merge(0, 1)
     screen.button("Refine now").click()
     expect(page.locator(".lw-audit")).to_contain_text("Out of date")
+
+
+def test_history_says_what_a_return_does_to_added_rows_and_undo_brings_them_back(
+    screen, workspace, blobs
+):
+    project, page = workspace.project, screen.page
+    project.append(blobs[:6])
+    project.assign(123, "ants")
+    page.goto(f"{screen.url}/history?project={workspace.name}")
+    screen.button("Return…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("takes out the 6 rows added since")
+    expect(page.get_by_role("dialog")).to_contain_text("no version has the present data")
+    screen.button("Stay here").click()
+    assert len(project) == 126
+
+    screen.button("Return…").click()
+    screen.button("Return with its data").click()
+    expect(page.locator(".lw-version.lw-entry").first).to_contain_text("return to 1")
+    assert (len(project), len(project.assignments())) == (120, 0)
+    screen.button("Undo").click()
+    expect(screen.score("answers")).to_have_text("1")
+    assert (len(project), project.assignments()["row"].tolist()) == (126, [123])

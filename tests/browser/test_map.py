@@ -24,6 +24,7 @@ def test_quick_clicks_and_keys_land_on_their_own_pairs(screen, workspace):
     screen.wait_until_saved()
     assert stored(workspace) == [(a, b, kinds[key]) for a, b, key in given]
     assert screen.view() == view
+    assert workspace.project.answers()["insist"].all()
 
 
 def test_zoom_outlasts_a_refinement_another_screen_and_a_reload(screen, workspace):
@@ -135,6 +136,9 @@ def test_suggested_pair_is_taken_with_one_key(screen, workspace):
     screen.page.keyboard.press("n")
     (best,) = workspace.project.questions(1)
     assert screen.shown_pair() == (best.a, best.b)
+    screen.page.keyboard.press("s")
+    screen.wait_until_saved()
+    assert workspace.project.answers()["insist"].tolist() == [False]
 
 
 def test_download_holds_every_row_with_its_cluster(screen, workspace):

@@ -24,16 +24,17 @@ def press_quickly(screen, keys):
 
 def test_quick_keys_land_on_the_pairs_that_were_shown(screen, workspace):
     workspace.jobs.auto_refine = True
-    screen.open(workspace.name, "review")
+    screen.review(workspace.name, "Pairs")
     screen.shown_pair()
     meant = press_quickly(screen, "sdafusdafu")
     screen.wait_until_saved()
     assert stored(workspace) == meant
     assert len(dict(meant)) == 10
+    assert not workspace.project.answers()["insist"].any()
 
 
 def test_pair_stays_while_the_queue_and_the_clusters_change(screen, workspace):
-    screen.open(workspace.name, "review")
+    screen.review(workspace.name, "Pairs")
     pair = screen.shown_pair()
     (best,) = workspace.project.questions(1)
     expect(screen.page.locator(".lw-reason")).to_have_text(best.reason)
@@ -45,7 +46,7 @@ def test_pair_stays_while_the_queue_and_the_clusters_change(screen, workspace):
 
 
 def test_back_asks_the_last_pair_again(screen, workspace):
-    screen.open(workspace.name, "review")
+    screen.review(workspace.name, "Pairs")
     a, b = screen.shown_pair()
     for key in "szd":
         screen.page.keyboard.press(key)
@@ -54,7 +55,7 @@ def test_back_asks_the_last_pair_again(screen, workspace):
 
 
 def test_held_key_and_double_click_each_answer_once(screen, workspace):
-    screen.open(workspace.name, "review")
+    screen.review(workspace.name, "Pairs")
     screen.shown_pair()
     for _ in range(3):
         screen.page.keyboard.down("s")
@@ -69,7 +70,7 @@ def test_answers_are_stored_once_despite_lost_replies_and_a_reload(screen, works
         route.fetch()
         route.abort()
 
-    screen.open(workspace.name, "review")
+    screen.review(workspace.name, "Pairs")
     screen.shown_pair()
     screen.page.route("**/api/sync*", lose_the_reply)
     meant = press_quickly(screen, "sd")

@@ -21,6 +21,7 @@ def test_two_people_answer_undo_their_own_and_settle_a_disagreement(new_screen, 
         expect(screen.page.get_by_role("heading", name=f"You answer as {name}")).to_be_visible()
     for screen in (one, two):
         screen.go_to("Review")
+        screen.ask_about("Pairs")
     assert {*one.shown_pair()} != {*two.shown_pair()}
     first = one.shown_pair()
     for screen in (one, two):
@@ -57,7 +58,7 @@ def test_an_answer_waits_while_the_database_refuses_and_a_recovery_is_told(scree
         with closing(sqlite3.connect(workspace.folder / "project.db", 60)) as connection:
             connection.execute(statement)
 
-    screen.page.goto(f"{screen.url}/review?project={workspace.name}")
+    screen.review(workspace.name, "Pairs")
     screen.shown_pair()
     run("CREATE TRIGGER t BEFORE INSERT ON events BEGIN SELECT raise(FAIL, 'no room'); END")
     screen.button("Same group").dblclick()

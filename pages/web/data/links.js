@@ -1,6 +1,6 @@
 import { KINDS } from "../kinds.js";
 
-const DRAWN = ["holds", "broken", "waiting"];
+const DRAWN = ["holds", "broken", "outweighed", "waiting"];
 let last = { basis: [] };
 
 /** The answers that count, each with its `status`. It is the same list until any changes. */
@@ -22,6 +22,7 @@ function listLinks(session) {
 
 /**
  * In the version on screen, an answer "holds" or is "broken". It is "waiting" if it came later,
+ * "outweighed" if it was free to yield and did,
  * "overruled" by a later fix, and "moot" if it is unsure or about a row that is set aside.
  */
 export function statusOf({ id, a, b, kind }, { layout, state, arrivedIn, saved }) {
@@ -31,5 +32,15 @@ export function statusOf({ id, a, b, kind }, { layout, state, arrivedIn, saved }
   if (!version || !id || id > version.lastEvent) return "waiting";
   if (state.pending && arrivedIn.get(id) === version.number) return "waiting";
   const together = version.labels[a] === version.labels[b];
-  return together === Boolean(KINDS[kind].together) ? "holds" : "broken";
+  if (together === Boolean(KINDS[kind].together)) return "holds";
+  return saved.outweighed.has(id) ? "outweighed" : "broken";
+}
+
+/** The same for an assignment, whose rows leave their group only if it is "superseded". */
+export function statusOfAssignment({ id, kind, cluster, rows }, { layout, state, arrivedIn }) {
+  const version = layout?.version;
+  if (kind === "unsure") return "moot";
+  if (!version || id > version.lastEvent) return "waiting";
+  if (state.pending && arrivedIn.get(id) === version.number) return "waiting";
+  return rows.some((row) => version.labels[row] === cluster) ? "holds" : "superseded";
 }

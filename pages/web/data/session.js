@@ -1,9 +1,10 @@
 import { ActionQueue } from "./action_queue.js";
 import { Api, Hindrance, Refusal } from "./api.js";
+import { Groups } from "./groups.js";
 import { Items } from "./items.js";
 import { fetchLayout } from "./layout.js";
 import { Questions } from "./questions.js";
-import { Saved } from "./saved.js";
+import { isPair, Saved } from "./saved.js";
 import { Selection } from "./selection.js";
 
 const BUSY_POLL_MS = 100;
@@ -18,7 +19,7 @@ const sessions = new Map();
  * a time, so actions keep their order and an old state never replaces a newer one.
  *
  * Events: "change" for the state and answers, "layout" for the map on screen, "act" for the
- * user's actions, "questions", "selection" and "theme".
+ * user's actions, "questions", "groups", "selection" and "theme".
  */
 export class Session extends EventTarget {
   state = null;
@@ -56,26 +57,33 @@ export class Session extends EventTarget {
     this.api = new Api(project);
     this.actions = new ActionQueue(project);
     this.items = new Items(this.api);
+    this.groups = new Groups(this);
     this.questions = new Questions(this);
   }
 
-  /** Standing answers, oldest first, as they will be once the waiting actions are stored. */
+  /** Those of `given` that are about pairs. */
   get answers() {
-    if (!this.actions.waiting.length) return this.saved.answers;
-    const answers = [...this.saved.answers];
+    return this.actions.waiting.length ? this.given.filter(isPair) : this.saved.answers;
+  }
+
+  /** Standing answers, oldest first, as they will be once the waiting actions are stored. */
+  get given() {
+    if (!this.actions.waiting.length) return this.saved.given;
+    const answers = [...this.saved.given];
     const lastOwn = () => answers.findLastIndex((answer) => this.isOwn(answer));
     let undoesAnswer = answers[lastOwn()]?.id === this.state?.lastDone;
     for (const action of this.actions.waiting) {
-      if (action.type === "answer") answers.push(action);
-      const takesBack = action.type === "back" || (action.type === "undo" && undoesAnswer);
+      const answer = answerIn(action);
+      if (answer) answers.push(answer);
+      const takesBack = action.type === "back" || action.isBack || (action.type === "undo" && undoesAnswer);
       if (takesBack && lastOwn() >= 0) answers.splice(lastOwn(), 1);
-      if (action.type !== "undo") undoesAnswer = action.type === "answer";
+      if (action.type !== "undo") undoesAnswer = Boolean(answer);
     }
     return answers;
   }
 
   get lastOwnAnswer() {
-    return this.answers.findLast((answer) => this.isOwn(answer));
+    return this.given.findLast((answer) => this.isOwn(answer));
   }
 
   /** One that has no id yet is still on its way from this tab. */
@@ -118,6 +126,13 @@ export class Session extends EventTarget {
     this.#wake();
     this.announce("act");
     this.announce("change");
+  }
+
+  /** Takes back the user's last answer. The server's "back" passes over junk, which is a fix. */
+  takeBack() {
+    const { id, kind } = this.lastOwnAnswer;
+    if (kind !== "junk") this.act("back");
+    else this.act(id ? "retract" : "undo", { id, isBack: true });
   }
 
   showHeldLayout() {
@@ -183,7 +198,7 @@ export class Session extends EventTarget {
 
   #takeAnswers(saved) {
     const version = (this.heldLayout ?? this.layout)?.version;
-    if (version) for (const [id] of saved.added) this.arrivedIn.set(id, version.number);
+    if (version) for (const [id] of [...saved.added, ...saved.assigned]) this.arrivedIn.set(id, version.number);
     this.saved.take(saved);
   }
 
@@ -201,4 +216,12 @@ export class Session extends EventTarget {
       this.#fetchingLayout = false;
     }
   }
+}
+
+/** What a waiting action says, in the form of `Saved.given`, if it is an answer. */
+function answerIn(action) {
+  const { type, kind, rows } = action;
+  if (type === "answer") return action;
+  if (type === "assign" || type === "unsure") return { kind: type, size: rows.length, rows };
+  return type === "fix" && kind === "aside" && rows.length === 1 ? { kind: "junk", size: 1, rows } : null;
 }

@@ -1,14 +1,17 @@
 /** A value that outlives a reload of this tab. Without storage it is simply not kept. */
 export class Stored {
   #name;
+  #storage;
 
-  constructor(project, name) {
+  /** A `lasting` one outlives the tab too. */
+  constructor(project, name, { lasting = false } = {}) {
+    this.#storage = lasting ? "localStorage" : "sessionStorage";
     this.#name = `linkwise/${project}/${name}`;
   }
 
   read() {
     try {
-      return JSON.parse(sessionStorage.getItem(this.#name));
+      return JSON.parse(window[this.#storage].getItem(this.#name));
     } catch {
       return null;
     }
@@ -16,7 +19,7 @@ export class Stored {
 
   write(value) {
     try {
-      sessionStorage.setItem(this.#name, JSON.stringify(value));
+      window[this.#storage].setItem(this.#name, JSON.stringify(value));
     } catch (error) {
       console.warn(`${this.#name} will not survive a reload`, error);
     }

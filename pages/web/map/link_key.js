@@ -9,6 +9,7 @@ const ENTRIES = [
   ["Probably different", { kind: "should-not" }],
   ["Not yet refined", { status: "waiting" }],
   ["Broken", { status: "broken" }],
+  ["Outweighed", { status: "outweighed" }],
 ];
 
 /** How each kind of link is drawn, and how many there are. */
@@ -23,6 +24,7 @@ export class LinkKey {
       links.reduce((count, link) => count + (link.kind === kind || link.status === status), 0),
     );
     const entry = ([name, look], index) => {
+      if (look.status === "outweighed" && !counts[index]) return null;
       const sample = el("canvas");
       const link = { kind: "must", status: "holds", ...look };
       new Pen(sample, 40, 16, theme).link([5, 8], [35, 8], link);

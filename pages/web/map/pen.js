@@ -2,10 +2,10 @@ import { KINDS } from "../kinds.js";
 import { PAPER } from "./palette.js";
 
 const INKS = {
-  light: { paper: PAPER.light, ink: "#1b2130", accent: "#4f46e5", bad: "#d61f3c", warn: "#b45309" },
-  dark: { paper: PAPER.dark, ink: "#eef1f7", accent: "#a5b4fc", bad: "#ff6b81", warn: "#fbbf24" },
+  light: { paper: PAPER.light, ink: "#1b2130", accent: "#4f46e5", bad: "#d61f3c", warn: "#b45309", faint: "#8b93a1" },
+  dark: { paper: PAPER.dark, ink: "#eef1f7", accent: "#a5b4fc", bad: "#ff6b81", warn: "#fbbf24", faint: "#8b93a1" },
 };
-const LINK_INKS = { holds: "ink", waiting: "accent", broken: "bad" };
+const LINK_INKS = { holds: "ink", waiting: "accent", broken: "bad", outweighed: "faint" };
 
 /** Draws links, picks and names on a canvas, which it first sizes and clears. */
 export class Pen {

@@ -1,7 +1,7 @@
 import { el } from "../dom.js";
 import { number } from "../format.js";
 
-const MARKED_GAP = 1; // in standard deviations
+export const MARKED_GAP = 1; // in standard deviations
 const BAR_RANGE = 2.5;
 const MOST_LINES = 60;
 
@@ -33,7 +33,7 @@ export function comparison(first, second) {
   ];
 }
 
-function gapBetween(one, other) {
+export function gapBetween(one, other) {
   const spelled = ({ text }) => text.trim().toLowerCase();
   if (one.role === "category") return spelled(one) === spelled(other) ? 0 : MARKED_GAP;
   if (one.z === null || other.z === null) return 0;

@@ -22,3 +22,9 @@ export function describeFix({ kind, cluster, rows, leftOut, overruled }, version
     .filter(Boolean)
     .join("; ");
 }
+
+export function describeAssignment(assignment, groups) {
+  const { kind, size, rows } = assignment;
+  if (kind === "unsure") return `unsure of row ${rows[0]}`;
+  return `${size === 1 ? `row ${rows[0]} is` : `${counted(size, "row")} are`} in ${groups.nameFor(assignment)}`;
+}

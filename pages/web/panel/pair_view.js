@@ -18,8 +18,10 @@ export class PairView {
     signal.addEventListener("abort", () => (this.#rows = []));
   }
 
-  show(rows) {
+  /** A `single` row takes the whole width, and leaves no place for a second. */
+  show(rows, single = false) {
     this.#rows = rows;
+    this.element.classList.toggle("lw-single", single);
     this.#draw();
     this.#load(rows);
   }

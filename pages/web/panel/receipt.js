@@ -1,7 +1,8 @@
+import { isPair } from "../data/saved.js";
 import { el } from "../dom.js";
 import { counted } from "../format.js";
 import { KINDS } from "../kinds.js";
-import { describeFix } from "./fix_words.js";
+import { describeAssignment, describeFix } from "./fix_words.js";
 
 const HINT_MS = 2500;
 const LONGEST_CHAIN = 5;
@@ -52,6 +53,7 @@ export class Receipt {
     if (!last || last.id !== state.lastDone) {
       return ["saved", "Each action is saved at once, and can be undone."];
     }
+    if (!isPair(last)) return ["saved", `Saved: ${describeAssignment(last, this.#session.groups)}.`];
     const conflict = saved.conflicts.find((ids) => ids.includes(last.id));
     if (conflict) {
       const others = saved.among(conflict.filter((id) => id !== last.id));

@@ -1,6 +1,6 @@
-import { linksOf } from "../data/links.js";
+import { linksOf, statusOfAssignment } from "../data/links.js";
 import { el, fill } from "../dom.js";
-import { number, percent } from "../format.js";
+import { counted, number, percent } from "../format.js";
 import { chain } from "./receipt.js";
 
 const SCORES = {
@@ -32,6 +32,7 @@ export class Scoreboard {
       this.#honoured(),
       version?.number > 1 && this.#moved(version),
       this.#errorRate(),
+      this.#outweighed(),
       this.#contradictions(),
     ].filter(Boolean);
     // Replacing a tile between the press and the release of a click would lose the click.
@@ -51,16 +52,22 @@ export class Scoreboard {
   }
 
   #answers() {
-    return tile("answers", "Answers", "Answers that stand", number(this.#session.answers.length));
+    const { given, answers } = this.#session;
+    const all = given.reduce((count, { kind }) => count + (kind !== "junk"), 0);
+    const meaning = `Answers that stand: ${counted(answers.length, "pair")} and ${counted(all - answers.length, "assignment")}`;
+    return tile("answers", "Answers", meaning, number(all));
   }
 
   #honoured() {
-    const judged = linksOf(this.#session).filter(({ status }) => status !== "waiting");
-    const held = judged.filter(({ status }) => status === "holds").length;
+    const judged = [
+      ...linksOf(this.#session).map(({ status }) => status),
+      ...this.#session.saved.assignments.map((assignment) => statusOfAssignment(assignment, this.#session)),
+    ].filter((status) => status === "holds" || status === "broken");
+    const held = judged.filter((status) => status === "holds").length;
     return tile(
       "honoured",
       "Answers honoured",
-      "The share of refined answers that the clusters agree with",
+      "The share of refined answers that the clusters agree with, leaving out those that were outweighed",
       judged.length ? percent(held / judged.length) : "–",
       judged.length > 0 && el("small", {}, `${number(held)} of ${number(judged.length)}`),
     );
@@ -86,9 +93,17 @@ export class Scoreboard {
 
   #errorRate() {
     const { errorRate, lastEvent } = this.#session.layout?.version ?? {};
-    if (typeof errorRate !== "number" || !lastEvent || !this.#session.answers.length) return null;
+    if (typeof errorRate !== "number" || !lastEvent || !this.#session.given.length) return null;
     const meaning = "The estimated share of answers that are mistaken. The method allows for them";
     return tile("errors", "Est. mistakes", meaning, percent(errorRate));
+  }
+
+  #outweighed() {
+    const { saved, project } = this.#session;
+    if (!saved.outweighed.size) return null;
+    const meaning = "Answers to suggested pairs that the data and the other answers outweigh. You can insist on them";
+    const see = el("a", { href: `/answers?${new URLSearchParams({ project })}#outweighed` }, "see");
+    return tile("outweighed", "Outweighed", meaning, number(saved.outweighed.size), see);
   }
 
   #contradictions() {

@@ -1,10 +1,12 @@
 import { Feed } from "../data/feed.js";
 import { pairKey } from "../data/questions.js";
-import { answerEntries, fixEntry, oneClick } from "../widgets/answer_entries.js";
+import { fixEntry, oneClick } from "../widgets/answer_entries.js";
+import { mixedEntries, showEntry } from "../widgets/entries.js";
 import { footer } from "../widgets/footer.js";
 import { Paged } from "../widgets/paged.js";
-import { button, el, fill, linkTo } from "../dom.js";
+import { button, el, fill, keycap, linkTo } from "../dom.js";
 import { number } from "../format.js";
+import { GroupChooser } from "../panel/group_chooser.js";
 import { PairView } from "../panel/pair_view.js";
 import { chain } from "../panel/receipt.js";
 
@@ -14,6 +16,11 @@ const TABS = {
     "Probably mistaken",
     "Those that the data and the other answers speak against come first. Look again at the top few.",
     "There is no answer to doubt.",
+  ],
+  outweighed: [
+    "Outweighed",
+    "The data and the other answers outweigh these answers to suggested pairs. Insist on any that are right.",
+    "No answer has been outweighed.",
   ],
   conflicts: ["Contradictions", "The answers in each box cannot all hold.", "No answers contradict each other."],
   fixes: ["Fixes", "What was done to many rows at once.", "Lasso rows on the Map, or merge and split in Clusters."],
@@ -28,43 +35,57 @@ export class AnswersScreen {
   #list = new Paged();
   #pairView;
   #chances = new Map();
-  #feed = new Feed((suspects) => this.#takeChances(suspects ?? []));
+  #suspectRows = [];
+  #feed = new Feed((suspects) => this.#takeChances(...(suspects ?? [[], []])));
+  /** The assignment for which the chooser is open. */
+  #changing = null;
+  #chooser;
+  #changeTitle;
   #drawn = null;
 
   constructor(session, signal) {
     this.#session = session;
     this.#pairView = new PairView(session, signal);
     const undo = footer(session, signal);
-    this.keys = undo.keys;
+    const hooks = { key: "M", onChoose: (answer) => this.#reassign(answer), onHint: undo.hint };
+    const chooser = (this.#chooser = new GroupChooser(session, signal, hooks));
+    const cancel = button(".lw-text-button", () => this.#change(null), "Cancel", keycap("Esc"));
+    this.#changeTitle = el("div.lw-title", { hidden: "" }, el("h2", {}, "Which group is this in?"), cancel);
+    this.keys = { ...undo.keys, M: () => chooser.focus(), ESCAPE: () => this.#change(null), first: (event) => chooser.press(event) };
     this.elements = [
       el("section.lw-column.lw-card", {}, el("div.lw-actions", {}, this.#tabs), this.#note, this.#list.element),
-      el("section.lw-column.lw-card", {}, this.#pairView.element, undo.element),
+      el("section.lw-column.lw-card", {}, this.#changeTitle, this.#pairView.element, chooser.element, undo.element),
     ];
     session.on(["change"], () => this.#refresh(), signal);
+    session.on(["groups"], () => this.#draw(), signal);
     this.#refresh();
   }
 
   #refresh() {
     const { layout, api, situation, saved } = this.#session;
     if (!layout) return;
-    this.#tab ??= saved.conflicts.length ? "conflicts" : "all";
-    this.#feed.want(situation, () => (layout.version ? api.get("suspects") : []));
+    this.#tab ??= location.hash === "#outweighed" ? "outweighed" : saved.conflicts.length ? "conflicts" : "all";
+    this.#feed.want(situation, () => layout.version && Promise.all([api.get("suspects"), api.get("suspect-rows")]));
+    if (saved.assignments.length) this.#session.groups.wantPreviews(); // for the suggested names
     if (this.#drawn !== situation) this.#draw();
   }
 
-  #takeChances(suspects) {
+  #takeChances(suspects, suspectRows) {
+    this.#suspectRows = suspectRows;
     this.#chances = new Map(suspects.map(({ id, mistaken }) => [id, mistaken]));
     this.#draw();
   }
 
   #draw(isAnother = this.#drawn === null) {
     const session = this.#session;
-    const { answers, conflicts, fixes } = session.saved;
-    const entries = (some) => answerEntries(session, some, ({ a, b }) => this.#pairView.show([a, b]));
+    const { answers, conflicts, fixes, outweighed } = session.saved;
+    const given = session.saved.given.filter(({ kind }) => kind !== "junk");
+    const entries = (some) => mixedEntries(session, some, (answer) => this.#look(answer), (answer) => this.#change(answer));
     const boxes = (some) => some.map((answers) => this.#contradiction(answers, entries(answers)));
     const lists = {
-      all: [answers.toReversed(), entries],
+      all: [given.toReversed(), entries],
       suspects: [this.#suspects(answers), entries],
+      outweighed: [session.saved.among([...outweighed]).toReversed(), entries],
       conflicts: [conflicts.map((ids) => session.saved.among(ids)), boxes],
       fixes: [fixes.toReversed(), (some) => some.map((fix) => fixEntry(session, fix))],
     };
@@ -72,9 +93,30 @@ export class AnswersScreen {
     this.#drawn = session.situation;
     this.#drawTabs(lists);
     this.#list.show(listed, draw, isAnother);
-    fill(this.#note, listed.length ? note : nothing, !answers.length && linkTo("review", session.project, "Give some"));
-    const first = listed.flat()[0];
-    if (isAnother) this.#pairView.show(first?.a === undefined ? [] : [first.a, first.b]);
+    fill(this.#note, listed.length ? note : nothing, !given.length && linkTo("review", session.project, "Give some"));
+    if (isAnother) this.#look(this.#tab === "fixes" ? null : listed.flat()[0]);
+  }
+
+  /** The row for which the chooser is open stays in view. */
+  #look(answer) {
+    if (!this.#changing) showEntry(this.#pairView, answer);
+  }
+
+  #change(assignment) {
+    this.#changing = assignment;
+    this.#changeTitle.hidden = !assignment;
+    if (assignment) showEntry(this.#pairView, assignment);
+    this.#chooser.show(assignment ? [assignment.row ?? assignment.rows[0]] : []);
+  }
+
+  /** An assignment of many rows stands, since the later one outranks it for this row. */
+  #reassign(answer) {
+    const { id, size, cluster } = this.#changing;
+    if (answer.group !== cluster) {
+      if (size === 1) this.#session.act("retract", { id });
+      this.#session.act("assign", answer);
+    }
+    this.#change(null);
   }
 
   #drawTabs(lists) {
@@ -96,9 +138,13 @@ export class AnswersScreen {
   /** An answer that was given twice has been looked at again, and is left out. */
   #suspects(answers) {
     const alike = Map.groupBy(answers, (answer) => `${pairKey(answer)}/${answer.kind}`);
+    const rows = this.#suspectRows.flatMap((suspect) =>
+      this.#session.saved.among([suspect.id]).map((assignment) => ({ ...assignment, ...suspect })),
+    );
     return [...alike.values()]
       .filter(([{ id }, again]) => !again && this.#chances.has(id))
       .map(([answer]) => ({ ...answer, mistaken: this.#chances.get(answer.id) }))
+      .concat(rows)
       .sort((a, b) => b.mistaken - a.mistaken);
   }
 

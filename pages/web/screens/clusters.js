@@ -27,7 +27,8 @@ export class ClustersScreen {
     const titleOf = (id) => this.#titleOf(id);
     this.#view = new ClusterView(session, { onNamed: () => this.#step(1), onParts, titleOf }, signal);
     this.#view.element.hidden = true;
-    const [selection, undo] = [new SelectionPanel(session, signal), footer(session, signal)];
+    const undo = footer(session, signal);
+    const selection = new SelectionPanel(session, signal, undo.hint);
     this.keys = {
       ...undo.keys,
       ...selection.keys,

@@ -3,6 +3,7 @@ import { ints } from "../data/wire.js";
 import { oneClick } from "../widgets/answer_entries.js";
 import { footer } from "../widgets/footer.js";
 import { Paged } from "../widgets/paged.js";
+import { askBeforeReturn } from "../widgets/return_dialog.js";
 import { tiles } from "../widgets/tiles.js";
 import { button, el, fill } from "../dom.js";
 import { counted, moment, number, percent } from "../format.js";
@@ -30,7 +31,7 @@ export class HistoryScreen {
     this.#session = session;
     this.#map = new MapView(session, () => {}, signal, { plain: true });
     const undo = footer(session, signal);
-    const note = "Return brings back a version's clusters, settings and answers. Undo restores the later answers.";
+    const note = "Return brings back a version's clusters, settings, answers and data. Undo reverses it.";
     this.keys = undo.keys;
     this.elements = [
       el("section.lw-column.lw-card", {}, el("p.lw-note-line", {}, note), this.#head, this.#list.element, undo.element),
@@ -56,14 +57,14 @@ export class HistoryScreen {
   #drawVersions(versions) {
     this.#versions = versions;
     const scored = versions.some(({ acc }) => acc !== null);
-    const names = ["From", "To", "Version", "When", "Answers", "Fixes", "Clusters", "Moved"];
+    const names = ["From", "To", "Version", "When", "Pairs", "Assigned", "Fixes", "Clusters", "Moved"];
     const heads = [...names, ...(scored ? ["ACC", "NMI"] : ["", ""]), "Pin", ""];
     fill(this.#head, heads.map((name) => el("span", {}, name)));
     this.#list.show(versions.toReversed(), (some) => some.map((version) => this.#entry(version)));
     this.#refresh();
   }
 
-  #entry({ version, copy_of: origin, method, at, answers, fixes, clusters, moved, acc, nmi, pinned, restorable, learned_from_labels: marked }) {
+  #entry({ version, copy_of: origin, method, at, answers, assignments, fixes, clusters, moved, acc, nmi, pinned, restorable, data_change: change, learned_from_labels: marked }) {
     const session = this.#session;
     const end = (name, words) => {
       const onchange = () => {
@@ -76,9 +77,11 @@ export class HistoryScreen {
     const onchange = ({ target }) => session.act("pin", { version, pinned: target.checked });
     const pin = el("input", { type: "checkbox", "aria-label": `Pin version ${version}`, onchange });
     const title = "A pinned version can be returned to however old it gets";
-    const figures = [answers, fixes, clusters, moved].map(number);
+    const figures = [answers, assignments, fixes, clusters, moved].map(number);
     const scores = [acc, nmi].map((score) => (score === null ? "" : percent(score, 1)));
-    const goBack = button(".lw-button", oneClick(() => session.act("return", { version })), "Return");
+    const act = () => session.act("return", { version });
+    const ask = () => askBeforeReturn(this.elements[0], version, change, act);
+    const goBack = button(".lw-button", oneClick(change ? ask : act), change ? "Return…" : "Return");
     const noWayBack = el("small", {}, restorable ? "current" : "labels only");
     return el(
       "div.lw-version.lw-entry",
@@ -88,7 +91,7 @@ export class HistoryScreen {
       el("span", {}, el("b", {}, `${version} `), el("small", {}, origin ? `return to ${origin}` : method)),
       [moment(at), ...figures, ...scores].map((text) => el("span", {}, text)),
       Object.assign(pin, { checked: pinned, disabled: !restorable, title }),
-      restorable && version < this.#versions.length ? goBack : noWayBack,
+      restorable && (change || version < this.#versions.length) ? goBack : noWayBack,
       marked && caveatMark(),
     );
   }

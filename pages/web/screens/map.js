@@ -5,19 +5,23 @@ import { MapView } from "../map/map_view.js";
 import { AnswerButtons } from "../panel/answer_buttons.js";
 import { PairView } from "../panel/pair_view.js";
 import { Receipt } from "../panel/receipt.js";
+import { RowQuestion } from "../panel/row_question.js";
 import { Suggestion } from "../panel/suggestion.js";
 import { undoButtons } from "../panel/undo_buttons.js";
 
-/** The Map: pick two rows and answer, or select many and say what they are. */
+/** The Map: pick two rows and answer, or pick one or select many and say what they are. */
 export class MapScreen {
   #session;
   #pairView;
   #receipt;
   /** Rows A and B. Either may be missing. */
   #picked = [];
+  /** An answer to a suggested pair may be outweighed. One to the user's own pair binds. */
+  #isSuggested = false;
   #heading = el("h2");
   #clear;
   #buttons;
+  #rowQuestion;
   #asking;
   #selecting;
 
@@ -31,13 +35,20 @@ export class MapScreen {
       finder.showNeighbours(row);
     };
     this.#pairView = new PairView(session, signal, { onSimilar });
-    const [undo, selection] = [undoButtons(session, signal), new SelectionPanel(session, signal)];
+    const onHint = (text) => this.#receipt.hint(text);
+    const [undo, selection] = [undoButtons(session, signal), new SelectionPanel(session, signal, onHint)];
     const suggestion = new Suggestion(session, (question) => this.#take(question), signal);
     this.#clear = button(".lw-text-button", () => this.#choose([]), "Clear", keycap("Esc"));
     this.#buttons = new AnswerButtons((kind) => this.#answer(kind), ...undo.nodes);
-    this.keys = { ...this.#buttons.keys, ...suggestion.keys, ...undo.keys, ...selection.keys, ...keys };
+    const onAnswer = (...action) => {
+      session.act(...action);
+      this.#choose([]);
+    };
+    const row = (this.#rowQuestion = new RowQuestion(session, signal, { key: "M", onAnswer, onHint }));
+    const first = (event) => row.press(event) || selection.keys.first(event);
+    this.keys = { ...this.#buttons.keys, ...suggestion.keys, ...undo.keys, ...selection.keys, ...keys, first };
     const title = el("div.lw-title", {}, this.#heading, this.#clear);
-    this.#asking = el("div.lw-asking-pair", {}, title, this.#pairView.element, this.#buttons.element);
+    this.#asking = el("div.lw-asking-pair", {}, title, this.#pairView.element, row.chooser.element, this.#buttons.element, row.buttons);
     this.#selecting = el("div.lw-asking-pair", {}, selection.element);
     const card = el("section.lw-question.lw-card", {}, this.#asking, this.#selecting, this.#receipt.element);
     this.elements = [finder.element, this.map.element, el("div.lw-panel", {}, card, suggestion.element)];
@@ -82,7 +93,7 @@ export class MapScreen {
   }
 
   #take(question) {
-    if (question) this.#choose([question.a, question.b]);
+    if (question) this.#choose([question.a, question.b], true);
     else this.#receipt.hint("There is no suggestion yet. Click two points on the map.");
   }
 
@@ -92,19 +103,21 @@ export class MapScreen {
       return;
     }
     const [a, b] = this.#picked;
-    this.#session.act("answer", { a, b, kind });
+    this.#session.act("answer", { a, b, kind, insist: !this.#isSuggested });
     this.#choose([]);
   }
 
-  #choose(rows) {
-    this.#picked = rows;
+  #choose(rows, isSuggested = false) {
+    [this.#picked, this.#isSuggested] = [rows, isSuggested];
     const count = this.#rows.length;
-    this.#heading.textContent = ["Click two points on the map", "Now click a second point", "Same group?"][count];
+    this.#heading.textContent = ["Click two points on the map", "Click another, or choose a group", "Same group?"][count];
     this.#clear.hidden = !count;
     this.#buttons.enabled = count === 2;
+    this.#buttons.element.hidden = count === 1;
+    this.#rowQuestion.show(count === 1 ? this.#rows[0] : undefined);
     this.#asking.hidden = !count && this.#session.selection.rows.size > 0;
     this.#selecting.hidden = !this.#asking.hidden;
-    this.#pairView.show(rows);
+    this.#pairView.show(rows, count === 1 && rows[0] !== undefined);
     this.map.markPair(rows);
     this.#session.releaseLayout();
   }

@@ -36,9 +36,9 @@ export class ProgressScreen {
     fill(
       this.#advice,
       el("div", {}, el("h2", {}, stop ? "More answers are unlikely to help" : goOn), el("p", {}, reason)),
-      stop ? linkTo("clusters", project, "Name the clusters") : linkTo("review", project, "Answer more pairs"),
+      stop ? linkTo("clusters", project, "Name the clusters") : linkTo("review", project, "Answer more questions"),
     );
-    const given = (some) => some.map(({ answers, fixes }) => answers + fixes);
+    const given = (some) => some.map(({ answers, assignments, fixes }) => answers + assignments + fixes);
     const [scored, later] = [versions.filter(({ acc }) => acc !== null), versions.slice(1)];
     this.#scores.show(given(scored), { ACC: scored.map(({ acc }) => acc), NMI: scored.map(({ nmi }) => nmi) }, theme);
     this.#moved.show(given(later), { Moved: later.map(({ moved }) => moved / layout.x.length) }, theme);

@@ -1,20 +1,31 @@
 import { Feed } from "../data/feed.js";
-import { pairKey } from "../data/questions.js";
+import { rowsOf, subjectOf } from "../data/questions.js";
+import { isPair } from "../data/saved.js";
 import { button, el, fill, keycap, linkTo } from "../dom.js";
+import { counted } from "../format.js";
 import { MapView } from "../map/map_view.js";
 import { AnswerButtons } from "../panel/answer_buttons.js";
+import { AskControl } from "../panel/ask_control.js";
 import { PairView } from "../panel/pair_view.js";
 import { Receipt } from "../panel/receipt.js";
+import { RowQuestion } from "../panel/row_question.js";
 import { whyNoQuestion } from "../panel/suggestion.js";
+import { groupList } from "../widgets/group_list.js";
 
-/** Review: one suggested pair after another. Only the user's own key changes the pair. */
+const TYPING_MS = 500;
+
+/** Review: one suggested question after another. Only the user's own key changes the question. */
 export class ReviewScreen {
   #parts;
   #question = null;
-  #reasons = new Map();
+  #answered = new Map();
+  /** The U or J that last answered for a row, in case it was the start of a name. */
+  #lastLetter = null;
+  #heading = el("h2");
   #reason = el("p.lw-reason");
   #buttons;
-  #backButton;
+  #rowQuestion;
+  #backButtons;
   #panel;
   #enough = el("p.lw-note-line", { "data-tone": "good", hidden: "" });
   #advice = new Feed((advice) => (this.#enough.hidden = !advice?.stop));
@@ -24,23 +35,28 @@ export class ReviewScreen {
     const onPick = () => receipt.hint("To link points of your own choice, open the Map.");
     this.map = new MapView(session, onPick, signal);
     this.#parts = { session, pairView, receipt };
-    session.questions.wantUntil(signal);
+    const ask = new AskControl(session, (kinds) => this.#keepTo(kinds));
+    session.questions.wantUntil(signal, ask.value);
     const onward = linkTo("clusters", session.project, "Name the clusters");
     fill(this.#enough, "More answers are unlikely to help. Progress says why.", onward);
     const back = () => this.#back();
-    this.#backButton = button(".lw-answer", back, "Back", keycap("Z"));
-    this.#buttons = new AnswerButtons((kind) => this.#answer(kind), this.#backButton);
-    this.keys = { ...this.#buttons.keys, Z: back, BACKSPACE: back, ARROWLEFT: back };
+    this.#backButtons = [0, 1].map(() => button(".lw-answer", back, "Back", keycap("Z")));
+    this.#buttons = new AnswerButtons((kind) => this.#answer(kind), this.#backButtons[0]);
+    const hooks = { key: "/", onAnswer: (...action) => this.#send(...action), onHint: (text) => receipt.hint(text) };
+    this.#rowQuestion = new RowQuestion(session, signal, hooks, this.#backButtons[1]);
+    const first = (event) => this.#press(event);
+    this.keys = { ...this.#buttons.keys, Z: back, BACKSPACE: back, ARROWLEFT: back, first };
     this.#panel = el(
       "div.lw-panel",
       {},
       el(
         "section.lw-question.lw-card",
         {},
-        el("div.lw-title", {}, el("h2", {}, "Do these belong to the same group?")),
+        el("div.lw-title", {}, this.#heading, el("div.lw-actions", {}, groupList(session, signal), ask.element)),
         this.#reason,
-        pairView.element,
+        el("div.lw-asked", {}, pairView.element, this.#rowQuestion.chooser.element),
         this.#buttons.element,
+        this.#rowQuestion.buttons,
         receipt.element,
       ),
       this.#enough,
@@ -52,25 +68,62 @@ export class ReviewScreen {
 
   #fill() {
     const { session } = this.#parts;
-    this.#backButton.disabled = !session.lastOwnAnswer;
+    for (const node of this.#backButtons) node.disabled = !session.lastOwnAnswer;
     if (!this.#question) this.#show(session.questions.next());
     const version = session.layout?.version;
     if (version) this.#advice.want(version.number, () => session.api.get("advice"));
   }
 
+  #keepTo(kinds) {
+    const { questions } = this.#parts.session;
+    questions.keepTo(kinds);
+    if (!this.#question || !questions.allows(this.#question)) this.#show(questions.next());
+  }
+
+  /** When a row is asked about, every character but the shortcuts begins the name of a group. */
+  #press(event) {
+    const [key, last] = [event.key?.toUpperCase(), this.#lastLetter];
+    if (key?.length !== 1 || key === " ") return false;
+    const isRow = this.#question !== null && !isPair(this.#question);
+    const isShortcut = "UJZ/".includes(key) && !(event.shiftKey && key !== "/");
+    const isTyped = !isShortcut && /\p{L}/u.test(key) && (isRow || !(key in this.keys));
+    this.#lastLetter = null;
+    if (isTyped && last && event.timeStamp - last.at < TYPING_MS) {
+      // Nobody judges the next question this fast: the U or J was the first letter of a name.
+      this.#back();
+      this.#rowQuestion.chooser.type(last.key);
+      return true;
+    }
+    if (!isRow) {
+      if (/[1-5J]/.test(key)) this.#parts.receipt.hint("That key is for a question about one row.");
+      return false;
+    }
+    if (isShortcut) {
+      if ("UJ".includes(key) && !event.repeat) this.#lastLetter = { key: event.key, at: event.timeStamp };
+      return this.#rowQuestion.press(event);
+    }
+    // Once the field has the focus, the browser types the key into it.
+    if (!this.#rowQuestion.chooser.press(event) && !event.repeat) this.#rowQuestion.chooser.focus();
+    return true;
+  }
+
   #answer(kind) {
-    const { session, receipt } = this.#parts;
     if (!this.#question) {
-      receipt.hint("No pair was on screen, so that key was not an answer.");
+      this.#parts.receipt.hint("No question was on screen, so that key was not an answer.");
       return;
     }
-    const { a, b, reason } = this.#question;
-    this.#reasons.set(pairKey({ a, b }), reason);
-    session.act("answer", { a, b, kind });
+    const { a, b } = this.#question;
+    if (isPair(this.#question)) this.#send("answer", { a, b, kind, insist: false });
+  }
+
+  #send(type, details) {
+    const { session } = this.#parts;
+    this.#answered.set(subjectOf(this.#question), this.#question);
+    session.act(type, details);
     this.#show(session.questions.next());
   }
 
-  /** Takes the last answer back and asks its pair again. */
+  /** Takes the last answer back and asks its question again. */
   #back() {
     const { session, receipt } = this.#parts;
     const last = session.lastOwnAnswer;
@@ -78,20 +131,29 @@ export class ReviewScreen {
       receipt.hint("There is no answer to go back to.");
       return;
     }
+    if (last.size > 1) {
+      receipt.hint(`Your last answer was about ${counted(last.size, "row")}. You can retract it in Answers.`);
+      return;
+    }
     if (this.#question) session.questions.restore(this.#question);
-    const reason = this.#reasons.get(pairKey(last)) ?? "You took back your answer on this pair.";
-    this.#show({ a: last.a, b: last.b, reason });
-    session.act("back");
+    const subject = isPair(last) ? { a: last.a, b: last.b } : { row: last.rows[0] };
+    const question = this.#answered.get(subjectOf(last)) ?? { ...subject, reason: "You took back your answer to this." };
+    this.#show(question);
+    session.takeBack();
   }
 
   #show(question) {
     const { session, pairView } = this.#parts;
-    const rows = question ? [question.a, question.b] : [];
+    const rows = question ? rowsOf(question) : [];
+    const isRow = rows.length === 1;
     this.#question = question;
     this.#reason.textContent = question?.reason ?? whyNoQuestion(session);
-    this.#buttons.enabled = Boolean(question);
+    this.#heading.textContent = ["Review", "Which group is this in?", "Do these belong to the same group?"][rows.length];
+    this.#buttons.enabled = rows.length === 2;
+    this.#buttons.element.hidden = isRow;
+    this.#rowQuestion.show(question?.row, question?.offered);
     this.#panel.classList.toggle("lw-empty", !question);
-    pairView.show(rows);
+    pairView.show(rows, isRow);
     this.map.markPair(rows);
   }
 }

@@ -1,13 +1,15 @@
 import { Feed } from "../data/feed.js";
-import { answerEntries, oneClick } from "../widgets/answer_entries.js";
+import { oneClick } from "../widgets/answer_entries.js";
+import { mixedEntries, showEntry } from "../widgets/entries.js";
 import { footer } from "../widgets/footer.js";
 import { Paged } from "../widgets/paged.js";
 import { People } from "../widgets/people.js";
 import { button, el, fill } from "../dom.js";
+import { counted } from "../format.js";
 import { KINDS } from "../kinds.js";
 import { PairView } from "../panel/pair_view.js";
 
-/** Team: who has answered, how well they agree, and the pairs on which they differ. */
+/** Team: who has answered, how well they agree, and the pairs and rows on which they differ. */
 export class TeamScreen {
   #session;
   #people;
@@ -35,32 +37,55 @@ export class TeamScreen {
   }
 
   #draw(team) {
-    const pairs = team.disagreements.map((ids) => this.#session.saved.among(ids)).filter(({ length }) => length > 1);
+    const about = (disputed) => (answer) => (disputed ? { ...answer, row: disputed[0], disputed } : answer);
+    const pairs = team.disagreements
+      .map((ids, at) => this.#session.saved.among(ids).map(about(team.disputedRows[at])))
+      .filter(({ length }) => length > 1);
     this.#people.show(team);
     this.#heading.textContent = `Disagreements: ${pairs.length}`;
-    fill(this.#note, pairs.length ? "Settle each pair. That retracts the answers against it." : "No pair has opposite answers.");
+    fill(this.#note, pairs.length ? "Settling one retracts the answers against your verdict." : "No pair or row has opposite answers.");
     this.#list.show(pairs, (some) => some.map((answers) => this.#disagreement(answers)));
     if (!pairs.flat().some(({ id }) => id === this.#lookedAt)) this.#look(pairs[0]?.[0]);
   }
 
   #look(answer) {
     this.#lookedAt = answer?.id;
-    this.#pairView.show(answer ? [answer.a, answer.b] : []);
+    showEntry(this.#pairView, answer);
   }
 
   #disagreement(answers) {
-    const [{ a, b }] = answers;
+    const [{ a, b, row, disputed }] = answers;
+    const others = disputed?.length > 1 ? ` and ${counted(disputed.length - 1, "other")}` : "";
+    if (disputed) return this.#box(`Row ${row}${others}`, this.#groupChoices(answers), answers);
     const settle = (together, words) => {
       const against = answers.filter(({ kind }) => Boolean(KINDS[kind].together) !== together);
       const retract = () => against.forEach(({ id }) => this.#session.act("retract", { id }));
       return button(".lw-button", oneClick(retract), words);
     };
     const choices = [settle(true, "Settle: same"), settle(false, "Settle: different")];
+    return this.#box(`Rows ${a} and ${b}`, choices, answers);
+  }
+
+  /** An assignment that has other rows too is not retracted. A later one outranks it. */
+  #groupChoices(assignments) {
+    const session = this.#session;
+    return [...Map.groupBy(assignments, ({ cluster }) => cluster)].map(([group, [chosen]]) => {
+      const against = assignments.filter(({ cluster }) => cluster !== group);
+      const settle = () => {
+        const rows = chosen.disputed;
+        for (const { id, size } of against) if (size === rows.length) session.act("retract", { id });
+        if (against.some(({ size }) => size > rows.length)) session.act("assign", { rows, group });
+      };
+      return button(".lw-button", oneClick(settle), `Settle: ${session.groups.nameFor(chosen)}`);
+    });
+  }
+
+  #box(subject, choices, answers) {
     return el(
       "div.lw-contradiction",
       {},
-      el("div.lw-actions", {}, el("p", {}, `Rows ${a} and ${b}`), choices),
-      answerEntries(this.#session, answers, (answer) => this.#look(answer)),
+      el("div.lw-actions", {}, el("p", {}, subject), choices),
+      mixedEntries(this.#session, answers, (answer) => this.#look(answer)),
     );
   }
 }

@@ -5,9 +5,10 @@ import { KINDS } from "../kinds.js";
 import { describeFix } from "../panel/fix_words.js";
 import { gists, tiles } from "./tiles.js";
 
-const STATUSES = {
+export const STATUSES = {
   holds: ["good", "Holds"],
   broken: ["bad", "Does not hold"],
+  outweighed: ["", "Outweighed"],
   waiting: ["", "Not yet refined"],
   overruled: ["warn", "Overruled by a fix"],
   moot: ["", "Asks nothing"],
@@ -32,13 +33,13 @@ export function answerEntries(session, answers, onLook) {
       el(
         "div.lw-facts",
         {},
-        mistaken === undefined
-          ? el("span", { "data-tone": tone }, status)
-          : el("span", { "data-tone": mistaken > 0.5 ? "bad" : "" }, `${percent(mistaken)} likely wrong`),
+        mistaken === undefined ? el("span", { "data-tone": tone }, status) : chanceOfMistake(mistaken),
         signature(answer),
       ),
       choice,
-      mistaken !== undefined && button(".lw-button", confirm, "It is right"),
+      session.saved.outweighed.has(id)
+        ? button(".lw-button", oneClick(() => session.act("change", { id, kind })), "Insist")
+        : mistaken !== undefined && button(".lw-button", confirm, "It is right"),
       retraction(session, id),
     );
   });
@@ -54,12 +55,15 @@ export function fixEntry(session, fix) {
   );
 }
 
-function signature({ by, at }) {
+export const chanceOfMistake = (chance) =>
+  el("span", { "data-tone": chance > 0.5 ? "bad" : "" }, `${percent(chance)} likely wrong`);
+
+export function signature({ by, at }) {
   const text = [by, moment(at)].filter(Boolean).join(", ");
   return el("small", { title: text }, text);
 }
 
-const retraction = (session, id) => button(".lw-button", oneClick(() => session.act("retract", { id })), "Retract");
+export const retraction = (session, id) => button(".lw-button", oneClick(() => session.act("retract", { id })), "Retract");
 
 /** The second half of a double click would land on the entry that moves up. */
 export const oneClick = (action) => (event) => event.detail < 2 && action();

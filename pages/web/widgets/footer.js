@@ -6,5 +6,5 @@ import { undoButtons } from "../panel/undo_buttons.js";
 export function footer(session, signal) {
   const { nodes, keys } = undoButtons(session, signal);
   const receipt = new Receipt(session, signal);
-  return { keys, element: el("div.lw-footer", {}, receipt.element, el("div.lw-minor", {}, nodes)) };
+  return { keys, hint: (text) => receipt.hint(text), element: el("div.lw-footer", {}, receipt.element, el("div.lw-minor", {}, nodes)) };
 }

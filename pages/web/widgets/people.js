@@ -18,9 +18,9 @@ export class People {
     this.#session = session;
     const onchange = ({ target }) => session.act("overlap", { share: Number(target.value) });
     this.#overlap = el("select", { onchange });
-    const meaning = el("small", {}, "of each person's questions are pairs that another has answered.");
+    const meaning = el("small", {}, "of each person's questions are ones that another has answered.");
     const overlap = el("label.lw-measure", {}, el("b", {}, "Overlap"), this.#overlap, meaning);
-    const columns = ["Person", "Answers", "Est. mistakes", ""].map((title) => el("small", {}, title));
+    const columns = ["Person", "Pairs", "Assigned", "Est. mistakes", ""].map((title) => el("small", {}, title));
     this.element = el(
       "div.lw-asking-pair",
       {},
@@ -51,22 +51,24 @@ export class People {
     fill(this.#me, heading, el(`a.lw-button${me ? "" : ".lw-primary"}`, { href }, words));
   }
 
-  #entry({ by, answers, error_rate: rate }, isPresent) {
+  #entry({ by, answers, assignments, error_rate: rate }, isPresent) {
     const retract = oneClick(() => this.#session.act("retract-all", { whose: by }));
     return el(
       "div.lw-entry.lw-person",
       {},
       el("span", { title: by ?? "" }, by ?? el("i", {}, "No name"), isPresent && el("small", { "data-tone": "good" }, " here now")),
       el("span", {}, number(answers)),
+      el("span", {}, number(assignments)),
       el("span", {}, rate === null ? "–" : percent(rate)),
       button(".lw-button", retract, "Retract all"),
     );
   }
 }
 
-function reading({ alpha, pairs }) {
-  if (!pairs) return "No two people have answered the same pair yet.";
-  const basis = `On ${counted(pairs, "shared pair")}`;
+function reading({ alpha, ...shared }) {
+  const pairs = shared.pairs + shared.rows;
+  if (!pairs) return "No two people have answered the same question yet.";
+  const basis = `On ${counted(pairs, "shared question")}`;
   if (alpha === null || pairs < FEW_PAIRS) return `${basis}, too few to judge by.`;
   if (alpha >= 0.8) return `${basis}. The team agrees well.`;
   return `${basis}. ${alpha >= 0.667 ? "The team mostly agrees." : "Talk over what makes a group."}`;

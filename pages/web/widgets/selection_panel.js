@@ -1,6 +1,6 @@
-import { nameOf } from "../data/layout.js";
-import { button, el, fill, keycap, option } from "../dom.js";
+import { button, el, fill, keycap } from "../dom.js";
 import { counted, number } from "../format.js";
+import { GroupChooser } from "../panel/group_chooser.js";
 import { clusterLabel } from "../panel/item.js";
 import { tiles } from "./tiles.js";
 
@@ -13,24 +13,26 @@ export class SelectionPanel {
   #heading = el("h2");
   #sources = el("div.lw-sources");
   #samples = el("div.lw-list");
-  #target = el("select", { "aria-label": "Cluster to move to" });
+  #chooser;
   #strays = el("input", { type: "checkbox", checked: "" });
   #straysChoice;
   #back;
 
-  constructor(session, signal) {
+  constructor(session, signal, onHint) {
     this.#session = session;
     const action = (kind, words, key) => {
-      const act = () => this.#fix(kind);
+      const act = () => this.#say("fix", { kind });
       if (key) this.keys[key] = act;
       return button(".lw-answer", act, el("b", {}, words), key && keycap(key));
     };
-    this.keys = {};
+    const onChoose = (answer) => this.#say("assign", answer);
+    this.#chooser = new GroupChooser(session, signal, { key: "M", onChoose, onHint });
+    this.keys = { M: () => this.#chooser.focus(), first: (event) => this.#chooser.press(event) };
     this.#back = action("back", "Bring back");
     const title = "Rows at the edge of a cluster that the selection otherwise leaves alone";
     this.#straysChoice = el("label", { title }, this.#strays, "Leave out a few strays");
     const clear = button(".lw-text-button", () => session.selection.replace([]), "Clear", keycap("Esc"));
-    const together = action("group", "Belong together", "G");
+    const together = action("group", "Together", "G");
     together.classList.add("lw-first");
     this.element = el(
       "div.lw-selection",
@@ -38,28 +40,29 @@ export class SelectionPanel {
       el("div.lw-title", {}, this.#heading, clear),
       this.#sources,
       this.#samples,
+      this.#chooser.element,
       this.#straysChoice,
       el(
         "div.lw-answers",
         {},
         together,
         action("new", "New cluster", "C"),
-        this.#target,
-        action("move", "Move there", "M"),
-        action("aside", "Set aside as junk", "J"),
+        action("aside", "Junk", "J"),
         this.#back,
       ),
     );
+    const ask = () => this.#chooser.show([...session.selection.rows]);
     session.on(["selection", "layout"], () => this.#draw(), signal);
+    session.on(["selection"], ask, signal);
+    ask();
     this.#draw();
   }
 
-  #fix(kind) {
+  #say(type, details) {
     const { selection } = this.#session;
     if (!selection.rows.size || !this.element.checkVisibility()) return;
     const exact = selection.handPicked || !this.#strays.checked;
-    const cluster = Number(this.#target.value);
-    this.#session.act("fix", { kind, rows: [...selection.rows], exact, cluster });
+    this.#session.act(type, { rows: [...selection.rows], exact, ...details });
     selection.replace([]);
   }
 
@@ -78,9 +81,5 @@ export class SelectionPanel {
     fill(this.#samples, tiles(this.#session, rows.filter((_, at) => at % stride === 0)));
     this.#straysChoice.hidden = selection.handPicked;
     this.#back.hidden = !sources.some(([id]) => id < 0);
-    const [chosen, ids] = [this.#target.value, [...new Set(version?.labels)].filter((id) => id >= 0)];
-    const byName = (a, b) => a.text.localeCompare(b.text, undefined, { numeric: true });
-    fill(this.#target, ids.map((id) => option(id, nameOf(id, version))).sort(byName));
-    this.#target.value = chosen && ids.includes(Number(chosen)) ? chosen : this.#target.options[0]?.value;
   }
 }

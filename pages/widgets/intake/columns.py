@@ -84,7 +84,10 @@ def _label_columns(key: str, names: list[str], start: Plan) -> dict[str, Any]:
             "True-label column",
             "Only used to score the clusters. It is never learned from.",
         ),
-        "known": ("Known labels for some rows", "Its filled cells become answers, and do train."),
+        "known": (
+            "Known labels for some rows",
+            "Its filled cells assign groups, and do train.",
+        ),
     }
     chosen = {}
     for choice, (title, meaning) in widgets.items():

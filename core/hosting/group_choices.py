@@ -1,0 +1,99 @@
+"""The groups that a person can put rows in, with what they need to tell them apart."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..project import assignments, clusters
+from ..project.assignments import Group
+from ..project.group_ids import surviving_ids
+from ..project.state import CurrentVersion, ProjectState
+from ..records import ASIDE, Ints
+
+_MEMBERS = 7  # one more than are shown, since the row in question may be among them
+_MOST_WEIGHED = 500  # of a cluster's rows, in the search for typical ones
+
+
+@dataclass(frozen=True)
+class Preview:
+    """One cluster of the current version, at a glance."""
+
+    cluster: int
+    size: int
+    suggested: str | None  # a name
+    members: list[int]  # rows, the most typical first
+
+
+class Listing(NamedTuple):
+    key: str  # changes whenever the rest does
+    groups: list[Group]
+    listed: list[str]  # the user's list of names, with those that are in use
+    merged: dict[int, int]  # for each group that was merged away, the one that it is a part of
+
+
+class GroupChoices:
+    """Works each thing out once for all tabs and questions. Any thread may use it."""
+
+    def __init__(self, state: ProjectState) -> None:
+        self._state = state
+        self._lock = threading.Lock()
+        self._previews: tuple[object, dict[int, Preview]] = None, {}
+        self._listing = lru_cache(1)(lambda *_what_it_rests_on: self._list())
+
+    def listing(self) -> Listing:
+        """Cheap to poll."""
+        store = self._state.store
+        version = store.versions.sound(store.data().features_id)
+        names = (*self._state.given_names().items(), *store.names.listed())
+        return self._listing(version and version.number, store.log.standing().last_event, names)
+
+    def previews(self) -> dict[int, Preview]:
+        """By id. Empty while there are no clusters."""
+        store = self._state.store
+        if store.versions.sound(store.data().features_id) is None:
+            return {}
+        with self._lock:
+            current = self._state.current()
+            if self._previews[0] != (basis := (current.data.name, current.version.number)):
+                self._previews = basis, self._preview_all(current)
+            return self._previews[1]
+
+    def previews_of(self, ids: Sequence[int]) -> list[Preview]:
+        """Without those that a newer version has ended."""
+        previews = self.previews()
+        return [previews[each] for each in ids if each in previews]
+
+    def successor(self, cluster: int, members: Ints) -> int:
+        """The cluster itself or, if a refinement has ended it, the one with most of `members`.
+
+        A question stays on screen through refinements, and the person chose by the rows shown.
+        """
+        if any(each.cluster == cluster for each in self.listing().groups):
+            return cluster
+        homes = self._state.current().clustering.labels[members]
+        homes = homes[homes != ASIDE]
+        return int(np.bincount(homes).argmax()) if len(homes) else cluster
+
+    def _list(self) -> Listing:
+        store = self._state.store
+        groups, listed = assignments.groups(self._state), store.names.listed()
+        merged = surviving_ids(store, store.log.standing())
+        return Listing(str(hash((*groups, *listed, *merged.items()))), groups, listed, merged)
+
+    def _preview_all(self, current: CurrentVersion) -> dict[int, Preview]:
+        geometry, suggested = self._state.geometry(current), clusters.suggested_names(self._state)
+        labels, previews = geometry.labels, {}
+        surest_first = np.lexsort((-current.clustering.confidence, labels))
+        starts = np.searchsorted(labels[surest_first], geometry.clusters)
+        for cluster, start, size in np.c_[geometry.clusters, starts, geometry.sizes].tolist():
+            sure = surest_first[start : start + min(size, max(size // 2, _MEMBERS))]
+            sure = sure[:: len(sure) // _MOST_WEIGHED + 1]
+            # Copies of one row would show the same thing several times.
+            distinct = sure[np.unique(geometry.points[sure], axis=0, return_index=True)[1]]
+            members = geometry.most_central(cluster, distinct)[:_MEMBERS].tolist()
+            previews[cluster] = Preview(cluster, size, suggested.get(cluster), members)
+        return previews

@@ -1,0 +1,78 @@
+import { Feed } from "./feed.js";
+
+const MOST_PICTURES = 6;
+const MOST_OTHERS = 3;
+
+/** Names match whatever their case and spacing, as they do on the server. */
+export const sameName = (one, other) => tidy(one).toLowerCase() === tidy(other).toLowerCase();
+
+export const tidy = (name) => name.trim().replace(/\s+/g, " ");
+
+export const titleOf = ({ cluster, name, suggested }) => name ?? suggested ?? `Cluster ${cluster}`;
+
+/**
+ * Every group that a row can be put in.
+ *
+ * A group has `cluster`, which is null for a name that no row has yet, the user's `name` or null,
+ * and some `members`. One of the current version also has its `size` and a `suggested` name.
+ */
+export class Groups {
+  #session;
+  #previews = new Map();
+  #feed;
+
+  constructor(session) {
+    this.#session = session;
+    this.#feed = new Feed((previews) => {
+      this.#previews = new Map(previews?.map((preview) => [preview.cluster, preview]));
+      session.announce("groups");
+    });
+  }
+
+  /** Previews take the server some time for each version, so only a chooser in use asks for them. */
+  wantPreviews() {
+    const { layout, heldLayout, api } = this.#session;
+    const version = (heldLayout ?? layout)?.version;
+    if (version) this.#feed.want(version.number, () => api.get("groups"));
+  }
+
+  /** As they will be once the waiting actions are stored. */
+  all() {
+    const { saved, actions } = this.#session;
+    const assigned = Map.groupBy(saved.assignments, ({ cluster }) => cluster);
+    const groups = saved.groups.map(([cluster, name]) => ({
+      cluster,
+      name,
+      ...(this.#previews.get(cluster) ?? { members: assigned.get(cluster)?.flatMap(({ rows }) => rows) ?? [] }),
+    }));
+    for (const { type, cluster, name, group, rows } of actions.waiting) {
+      const renamed = type === "rename" && groups.find((each) => each.cluster === cluster);
+      if (renamed) renamed.name = name || null;
+      const founds = type === "assign" && typeof group === "string";
+      if (founds && !groups.some((each) => each.name && sameName(each.name, group))) {
+        groups.push({ cluster: null, name: group, members: rows });
+      }
+    }
+    return groups;
+  }
+
+  /** For someone who is asked about these rows, and would learn nothing from seeing them again. */
+  membersToShow({ members }, asked) {
+    const count = this.#session.items.get(asked[0])?.picture ? MOST_PICTURES : MOST_OTHERS;
+    const others = members.slice(0, MOST_PICTURES + 1).filter((row) => !asked.includes(row));
+    return (others.length ? others : members).slice(0, count);
+  }
+
+  async loadMembers(groups, asked) {
+    const { items } = this.#session;
+    await items.load([asked[0]]);
+    await items.load(groups.flatMap((group) => this.membersToShow(group, asked)));
+  }
+
+  /** What to call an assignment's group, which may have been renamed or have ended since. */
+  nameFor({ cluster, name }) {
+    const current = this.#session.saved.groups.find(([id]) => id === cluster);
+    const suggested = this.#previews.get(cluster)?.suggested;
+    return (current ? current[1] : name) || `Cluster ${cluster}${suggested ? ` (${suggested})` : ""}`;
+  }
+}

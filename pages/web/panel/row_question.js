@@ -1,0 +1,44 @@
+import { button, el, keycap } from "../dom.js";
+import { oneClick } from "../widgets/answer_entries.js";
+import { GroupChooser } from "./group_chooser.js";
+
+/** The answers about one row: its group from `chooser`, and unsure or junk from `buttons`. */
+export class RowQuestion {
+  #row;
+  #chooserKey;
+
+  /**
+   * `onAnswer(type, details)` gets the action to send. `key` and `onHint` are the chooser's.
+   * `others` are further buttons.
+   */
+  constructor(session, signal, { key, onAnswer, onHint }, ...others) {
+    const onChoose = (answer) => onAnswer("assign", answer);
+    this.#chooserKey = key;
+    this.chooser = new GroupChooser(session, signal, { key, onChoose, onHint });
+    this.keys = {
+      U: () => onAnswer("unsure", { rows: [this.#row] }),
+      J: () => onAnswer("fix", { kind: "aside", rows: [this.#row], exact: true }),
+    };
+    const answer = (letter, words) => button(".lw-answer", oneClick(this.keys[letter]), words, keycap(letter));
+    this.buttons = el("div.lw-minor", { hidden: "" }, answer("U", "Unsure"), answer("J", "Junk"), others);
+  }
+
+  /** Without a row, it is hidden. */
+  show(row, offered) {
+    this.#row = row;
+    this.buttons.hidden = row === undefined;
+    this.chooser.show(row === undefined ? [] : [row], offered);
+  }
+
+  /** Takes the chooser's keys, U and J. Returns whether it did. */
+  press(event) {
+    if (this.#row === undefined) return false;
+    if (this.chooser.press(event)) return true;
+    const letter = event.key?.toUpperCase();
+    const act = letter === this.#chooserKey ? () => this.chooser.focus() : this.keys[letter];
+    if (!act) return false;
+    event.preventDefault();
+    if (!event.repeat) act();
+    return true;
+  }
+}

@@ -1,0 +1,184 @@
+"""Saying which group rows are in: in Review, on the Map, and in the lists of answers."""
+
+from playwright.sync_api import expect
+
+MARKUP = "<img src=x> **ants**"
+
+# Notes the row on screen and its offered groups as each key goes down, before the app hears of it.
+WATCH_KEYS = """() => {
+  window.seen = [];
+  const note = () => {
+    const { dataset, children } = document.querySelector(".lw-chooser");
+    const options = [...children].at(-1).querySelectorAll(".lw-option");
+    seen.push([Number(dataset.rows), [...options].map((each) => Number(each.dataset.cluster))]);
+  };
+  window.addEventListener("keydown", note, { capture: true });
+}"""
+
+
+def assigned(workspace, column="cluster"):
+    return workspace.project.assignments()[["row", column]].values.tolist()
+
+
+def test_quick_keys_land_on_the_rows_and_groups_that_were_shown(screen, workspace):
+    workspace.jobs.auto_refine = True
+    screen.review(workspace.name, "Rows")
+    screen.shown_row()
+    screen.page.evaluate(WATCH_KEYS)
+    for key in "1213":
+        screen.page.keyboard.press(key)
+    screen.wait_until_saved()
+    seen = zip(screen.page.evaluate("seen"), (0, 1, 0, 2), strict=True)
+    meant = [[row, offered[place]] for (row, offered), place in seen]
+    assert assigned(workspace) == meant and len(dict(meant)) == 4
+    expect(screen.score("answers")).to_have_text("4")
+
+    screen.ask_about("Pairs")
+    screen.page.reload()
+    screen.shown_pair()
+    screen.page.keyboard.press("1")
+    expect(screen.receipt).to_contain_text("for a question about one row")
+
+
+def test_back_takes_back_a_group_unsure_and_junk_in_turn(screen, workspace):
+    keys, rows = screen.page.keyboard, []
+    screen.review(workspace.name, "Rows")
+    for key in "1uj":
+        rows.append(screen.shown_row())
+        keys.press(key)
+    expect(screen.receipt).to_have_text("Saved: 1 row set aside.")
+    actions = workspace.log.standing().actions
+    assert [(each.kind, *each.rows) for each in actions] == [
+        *zip(["assign", "unsure", "aside"], rows, strict=True)
+    ]
+    for row in reversed(rows):
+        keys.press("z")
+        assert screen.shown_row() == row
+    screen.wait_until_saved()
+    assert workspace.log.standing().actions == []
+
+
+def test_typing_finds_listed_names_founds_groups_and_names_a_cluster(screen, workspace):
+    keys, rows = screen.page.keyboard, []
+    screen.review(workspace.name, "Rows")
+    screen.button("Paste a list of groups").click()
+    screen.page.get_by_label("Group names").fill("Worker_Ants\n\n  queen bees \nworker_ants")
+    screen.button("Save the list").click()
+    expect(screen.button("Your list: 2 groups")).to_be_visible()
+    for typed in ("worker a\n", f"/{MARKUP}\n", "/WORKER_ants \n"):
+        rows.append(screen.shown_row())
+        keys.type(typed)
+    expect(screen.receipt).to_have_text(f"Saved: row {rows[2]} is in Worker_Ants.")
+    names = ["Worker_Ants", MARKUP, "Worker_Ants"]
+    assert assigned(workspace, "group") == [*map(list, zip(rows, names, strict=True))]
+
+    keys.type("img")
+    expect(screen.chooser.locator(".lw-option-heading b")).to_have_text([MARKUP, "img"])
+    keys.press("Escape")
+    unnamed = screen.chooser.locator(".lw-option:has(i)").first
+    cluster = int(unnamed.get_attribute("data-cluster"))
+    unnamed.get_by_role("button", name="Name ").last.click()
+    keys.type("worker_ants\n")
+    expect(screen.receipt).to_contain_text("Another group has that name")
+    screen.page.get_by_label("Find or add a group").fill("cats")
+    keys.press("Enter")
+    expect(screen.chooser.locator(f"[data-cluster='{cluster}'] b")).to_have_text("cats")
+    screen.wait_until_saved()
+    assert workspace.project.names()[cluster] == "cats" and len(assigned(workspace)) == 3
+
+
+def test_a_picked_point_and_a_selection_get_the_same_chooser(screen, workspace):
+    keys, ants = screen.page.keyboard, range(0, 120, 3)
+    screen.open(workspace.name)
+    screen.click_rows(row := screen.rows_by_room()[0])
+    assert screen.shown_row() == row
+    offered = screen.offered()
+    assert offered[0] == workspace.project.labels()[row]
+    keys.press("2")
+    screen.wait_until_saved()
+    assert assigned(workspace) == [[row, offered[1]]]
+    keys.press("z")
+    expect(screen.score("answers")).to_have_text("0")
+
+    keys.press("l")
+    screen.lasso(ants)
+    keys.press("m")
+    keys.type("Ants\n")
+    expect(screen.receipt).to_have_text("Saved: 40 rows are in Ants.")
+    screen.refine(2)
+    expect(screen.page.locator(".lw-legend")).to_contain_text("Ants40")
+    screen.go_to("History")
+    expect(screen.page.locator("[data-entry='2'] > span").nth(3)).to_have_text("40")
+
+
+def test_assignments_are_listed_doubted_changed_and_retracted(screen, workspace):
+    project, page = workspace.project, screen.page
+    ants = project.assign(range(0, 60, 3), "ants")
+    project.assign(range(1, 60, 3), "bees")
+    wrong = project.assign(61, "ants", by=MARKUP)
+    page.goto(f"{screen.url}/answers?project={workspace.name}")
+    expect(page.locator(f"[data-answer='{ants}']")).to_contain_text("ants20 rows")
+    page.get_by_role("tab", name="Probably mistaken").click()
+    first = page.locator(".lw-answer-entry").first
+    expect(first).to_have_attribute("data-answer", str(wrong))
+    expect(first).to_contain_text(MARKUP)
+    first.get_by_role("button", name="Change").click()
+    assert screen.shown_row() == 61
+    page.keyboard.type("mbee\n")
+    expect(screen.receipt).to_have_text("Saved: row 61 is in bees.")
+    assert [group for row, group in assigned(workspace, "group") if row == 61] == ["bees"]
+
+    page.get_by_role("tab", name="All answers").click()
+    page.locator(f"[data-answer='{ants}']").get_by_role("button", name="Retract").click()
+    expect(screen.score("answers")).to_have_text("2")
+    screen.button("Undo").click()
+    expect(page.locator(f"[data-answer='{ants}']")).to_be_visible()
+
+
+def test_a_disagreement_on_a_row_is_settled(screen, workspace):
+    for person, group in [("simulated one", "ants"), ("simulated two", "bees")]:
+        workspace.project.assign(0, group, by=person)
+    screen.page.goto(f"{screen.url}/team?project={workspace.name}")
+    expect(screen.page.locator(".lw-contradiction")).to_contain_text("Row 0")
+    counts = screen.page.locator(".lw-person", has_text="simulated two").locator("> span")
+    expect(counts.nth(2)).to_have_text("1")
+    screen.button("Settle: ants").click()
+    expect(screen.page.get_by_role("heading", name="Disagreements: 0")).to_be_visible()
+    assert assigned(workspace, "group") == [[0, "ants"]]
+
+
+def test_an_outweighed_answer_is_no_error_and_one_click_insists(screen, workspace):
+    project = workspace.project
+    for a, b, kind in [(0, 3, "must"), (1, 4, "must"), (3, 4, "cannot"), (6, 7, "cannot")]:
+        project.answer(a, b, kind)
+    project.answer(6, 4, "must", insist=False)
+    project.answer(6, 0, "must", insist=False)
+    screen.open(workspace.name)
+    expect(screen.score("contradictions")).to_have_text("1")
+    screen.refine(2)
+    expect(screen.links("outweighed")).to_have_text("1")
+    expect(screen.links("broken")).to_have_text("0")
+    expect(screen.score("honoured")).to_have_text("100%")
+    expect(screen.score("contradictions")).to_have_count(0)
+
+    screen.go_to("see")
+    expect(screen.page.locator(".lw-answer-entry")).to_contain_text("Outweighed")
+    screen.button("Insist").click()
+    expect(screen.score("outweighed")).to_have_count(0)
+    last = project.answers().iloc[-1]
+    assert (last["a"], last["b"], last["kind"], last["insist"]) == (6, 4, "must", True)
+
+
+def test_settings_ask_before_a_count_that_the_users_groups_exceed(screen, workspace):
+    project = workspace.project
+    for cluster in range(3):
+        project.rename(cluster, f"kind {cluster}")
+    screen.open(workspace.name)
+    screen.button("Settings").click()
+    screen.page.get_by_role("spinbutton", name="Number of clusters").fill("2")
+    screen.button("Apply").click()
+    expect(screen.note).to_contain_text("There would be 3 clusters, and not 2")
+    assert project.settings.clusters == 3
+    screen.button("Apply anyway").click()
+    expect(screen.page.get_by_text("Applied.")).to_be_visible()
+    assert project.settings.clusters == 2
