@@ -155,7 +155,7 @@ def test_an_outweighed_answer_is_no_error_and_one_click_insists(screen, workspac
     project.answer(6, 0, "must", insist=False)
     screen.open(workspace.name)
     expect(screen.score("contradictions")).to_have_text("1")
-    screen.refine(2)
+    screen.button("Refine now").click()
     expect(screen.links("outweighed")).to_have_text("1")
     expect(screen.links("broken")).to_have_text("0")
     expect(screen.score("honoured")).to_have_text("100%")
