@@ -16,7 +16,7 @@ function build(session, signal) {
   const said = el("p.lw-said");
   const root = el("div.lw-screen.lw-demo-screen", {}, said, map.element);
   const showLatest = () => {
-    const latest = session.given.at(-1);
+    const latest = session.given.findLast(({ kind }) => kind !== "junk");
     const text = session.trouble ?? describe(latest, session.groups);
     if (said.textContent === text) return;
     said.textContent = text;
