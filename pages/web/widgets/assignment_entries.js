@@ -15,7 +15,7 @@ const MOST_SAMPLES = 6;
  */
 export function assignmentEntries(session, assignments, onLook, onChange) {
   const shown = assignments.map(({ row, rows }) => (row === undefined ? rows.slice(0, MOST_SAMPLES) : [row]));
-  const samples = gists(session, shown.flat());
+  const samples = [...gists(session, shown.flat())];
   return assignments.map((assignment, at) => {
     const { id, kind, size, row, cluster, mistaken } = assignment;
     const isOneRow = size === 1 || row !== undefined;
