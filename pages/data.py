@@ -86,9 +86,7 @@ def _import_answers(workspace: Workspace, key: str) -> None:
     source = _table(key)
     if source is not None and st.button(f"Import {counted(len(source), 'answer')}", type="primary"):
         added = workspace.project.import_answers(source, by=current_visitor().name)
-        known = f" The other {len(source) - added:,} stood already." * (
-            added < len(source)
-        )
+        known = f" The other {len(source) - added:,} stood already." * (added < len(source))
         st.success(f"Stored {counted(added, 'answer')}.{known}")
 
 

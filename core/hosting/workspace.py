@@ -166,6 +166,12 @@ class Workspace:
             self.jobs.cancel()
             self.project.return_to(version, by=person)
 
+    def decisions(self) -> dict[int, int]:
+        """By version, the answers and fixes behind it. One on many rows counts once."""
+        versions = self._store.versions.latest(-1)
+        counts = self.log.counts_after([each.last_event for each in versions])
+        return {each.number: then.decisions for each, then in zip(versions, counts, strict=True)}
+
     def data_changes(self) -> dict[int, DataChange]:
         return data_changes(self._store)
 

@@ -38,7 +38,7 @@ export class ProgressScreen {
       el("div", {}, el("h2", {}, stop ? "More answers are unlikely to help" : goOn), el("p", {}, reason)),
       stop ? linkTo("clusters", project, "Name the clusters") : linkTo("review", project, "Answer more questions"),
     );
-    const given = (some) => some.map(({ answers, assignments, fixes }) => answers + assignments + fixes);
+    const given = (some) => some.map(({ decisions }) => decisions);
     const [scored, later] = [versions.filter(({ acc }) => acc !== null), versions.slice(1)];
     this.#scores.show(given(scored), { ACC: scored.map(({ acc }) => acc), NMI: scored.map(({ nmi }) => nmi) }, theme);
     this.#moved.show(given(later), { Moved: later.map(({ moved }) => moved / layout.x.length) }, theme);
