@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sklearn.datasets import load_digits
 
+from ..data.known_labels import is_column
 from ..errors import LinkwiseError
 from ..experiments.manager import is_running_in
 from ..files import explained_os_errors
@@ -29,7 +30,7 @@ def summary(folder: Path) -> tuple[int, int, Method]:
     """A project's rows, its standing answers of either kind, and its method."""
     store = Store.open(folder)
     standing = store.log.standing()
-    answers = len(standing.records) + len(standing.assignments)
+    answers = sum(not is_column(each.by) for each in standing.records) + len(standing.assignments)
     return store.data().rows, answers, store.settings(standing).method
 
 

@@ -168,7 +168,7 @@ class Workspace:
 
     def decisions(self) -> dict[int, int]:
         """By version, the answers and fixes behind it. One on many rows counts once."""
-        versions = self._store.versions.latest(-1)
+        versions = [each.version for each in self._store.versions.history()]
         counts = self.log.counts_after([each.last_event for each in versions])
         return {each.number: then.decisions for each, then in zip(versions, counts, strict=True)}
 

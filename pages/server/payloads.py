@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+from ...core.data.known_labels import is_column
 from ...core.hosting.workspace import VersionView, Workspace
 from ...core.metrics import LEARNED_FROM_LABELS
-from ...core.records import METHODS_WITHOUT_ANSWERS, Fix
+from ...core.records import METHODS_WITHOUT_ANSWERS, Answer, Fix
+from ...core.store.answer_log import Standing
 from ..widgets.component import Json, floats, ints
 
 _SAMPLES = 12
@@ -54,7 +56,7 @@ def saved_answers(workspace: Workspace, known: object) -> Json | None:
     groups = {"groups": listing.groups, "listed": listing.listed, "merged": listing.merged}
     return (groups if listing.key != known_groups else {}) | {
         "digest": digest,
-        "added": added,
+        "added": _listed_pairs(standing, added, conflicts),
         "assigned": [_assignment(each) for each in standing.assignments if each.id not in had],
         "gone": gone,
         "outweighed": outweighed,
@@ -121,6 +123,17 @@ def _fix(fix: Fix) -> Json:
         "by": fix.by,
         "at": 1000 * fix.at,
     }
+
+
+def _listed_pairs(
+    standing: Standing, added: list[Answer], conflicts: list[list[int]]
+) -> list[Answer]:
+    """Known labels are logged as pairs too. The browser has their assignments, so it needs only
+    those of the pairs that are part of a contradiction.
+    """
+    places = standing.arrays.ids.searchsorted([each for chain in conflicts for each in chain])
+    known = [standing.records[at] for at in places if is_column(standing.records[at].by)]
+    return [each for each in added if not is_column(each.by)] + known
 
 
 def _assignment(fix: Fix) -> list[object]:

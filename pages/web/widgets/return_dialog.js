@@ -22,7 +22,7 @@ export function askBeforeReturn(parent, version, change, onReturn) {
 
 function consequences({ dropped, regained, revised, is_kept: isKept }) {
   const wayBack = isKept
-    ? "Undo reverses this. If you first add rows or change roles, return to the present version instead."
+    ? "Undo reverses this, and so does a return to the present version."
     : "Undo reverses this, but only until you next add rows or change roles, because no version has the present data yet.";
   return [
     dropped > 0 && `This takes out the ${counted(dropped, "row")} added since, with the answers about them.`,
