@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from ...core.data.known_labels import is_column
 from ...core.hosting.workspace import VersionView, Workspace
 from ...core.metrics import LEARNED_FROM_LABELS
@@ -131,7 +133,7 @@ def _listed_pairs(
     """Known labels are logged as pairs too. The browser has their assignments, so it needs only
     those of the pairs that are part of a contradiction.
     """
-    places = standing.arrays.ids.searchsorted([each for chain in conflicts for each in chain])
+    places = np.flatnonzero(np.isin(standing.arrays.ids, [e for chain in conflicts for e in chain]))
     known = [standing.records[at] for at in places if is_column(standing.records[at].by)]
     return [each for each in added if not is_column(each.by)] + known
 
