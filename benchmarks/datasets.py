@@ -47,14 +47,38 @@ def _digits() -> Labelled:
     return digits.images, digits.target
 
 
-def _texts(path: Path, cache: Path) -> Labelled:
+def _texts(path: Path, cache: Path, parents: bool = False) -> Labelled:
     table = pd.read_csv(path)
     saved = cache / f"{path.name}.npy"
     if not saved.exists():
         cache.mkdir(parents=True, exist_ok=True)
         encoders = PretrainedEncoders("auto", no_progress)
         np.save(saved, encoders.texts(TEXT_ENCODER, table["text"].str.strip(), len(table)))
-    return np.load(saved), _codes(table["label"])
+    labels = table["label"].str.partition("_")[0] if parents else table["label"]
+    return np.load(saved), _codes(labels)
+
+
+def _joined(first: Labelled, second: Labelled) -> Labelled:
+    return np.r_[first[0], second[0]], np.r_[first[1], first[1].max() + 1 + second[1]]
+
+
+def _overlapping() -> Labelled:
+    """Made up: 12 uneven classes of 20 columns, so close that a sixth of the rows look foreign."""
+    rng, weights = np.random.default_rng(0), 1 / np.arange(2, 14)
+    truth = rng.choice(12, 5000, p=weights / weights.sum())
+    rows = 0.7 * rng.normal(size=(12, 20))[truth] + rng.normal(size=(5000, 20))
+    return pd.DataFrame(rows).add_prefix("f"), truth
+
+
+def _by_one_column(table: Labelled) -> Labelled:
+    """Four classes of like size, by the value of the seventh column alone."""
+    rows = pd.DataFrame(table[0])
+    return rows, pd.qcut(rows.iloc[:, 6], 4, labels=False).to_numpy(np.int64)
+
+
+def _mice(path: Path) -> Labelled:
+    telling = ["MouseID", "Genotype", "Treatment", "Behavior"]  # they give the class away
+    return _table(pd.read_excel(path, engine="calamine").drop(columns=telling), "class")
 
 
 def load(name: str, data: Path, cache: Path) -> Labelled:
@@ -70,6 +94,12 @@ def load(name: str, data: Path, cache: Path) -> Labelled:
         "beans": lambda: _table(pd.read_excel(data / "Dry_Bean_Dataset.xlsx"), "Class"),
         "segment": lambda: _segment(data / "segmentation.test"),
         "banking77": lambda: _texts(data / "banking77.csv", cache),
+        "hwu64": lambda: _texts(data / "hwu64.csv", cache),
+        "hwu64-parents": lambda: _texts(data / "hwu64.csv", cache, parents=True),
+        "both": lambda: _joined(readers["hwu64"](), readers["banking77"]()),
+        "overlapping": _overlapping,
+        "one-column": lambda: _by_one_column(readers["pendigits"]()),
+        "mice": lambda: _mice(data / "Data_Cortex_Nuclear.xls"),
         "newsgroups3": lambda: _texts(data / "newsgroups3.csv.gz", cache),
     }
     return readers[name]()

@@ -21,7 +21,8 @@ from ..evidence.reliability import Reliability
 from ..records import Answers, Arrays, Floats, Ints
 from .consensus import Consensus, align, best_consensus
 from .fix_evidence import count_for_regions, fix_evidence
-from .regions import Regions, propose_count
+from .counting import propose_count
+from .regions import Regions
 from .sampler import sample_groupings
 from .spreading import implied_labels, links_by_labels
 

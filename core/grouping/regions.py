@@ -1,14 +1,10 @@
-"""Cuts the data into a few hundred regions, so that one answer can speak for many rows.
-
-Their tree also gives a first guess at the number of clusters.
-"""
+"""Cuts the data into a few hundred regions, so that one answer can speak for many rows."""
 
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import cdist
 
 from ..records import Arrays, Bools, Floats, Ints
 from .graph import neighbour_graph
@@ -27,6 +23,7 @@ class Regions:
     share: Floats  # of all rows, in each region
     typical: Ints  # each region's most central rows, repeated to one length
     centres: Floats  # in the pretrained embedding
+    spread: Floats  # the mean squared distance of each region's rows from its centre
     leaders: Ints  # `leaders[i, :i]` are the earlier regions, from the likeliest to share a group
     leader_odds: Floats  # the prior's odds of that, in the same order
 
@@ -35,6 +32,7 @@ class Regions:
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
+        arrays = {"spread": np.zeros(len(arrays["share"])), **arrays}  # format 4 has none
         return cls(**{field.name: arrays[field.name] for field in fields(cls)})
 
     def arrays(self) -> Arrays:
@@ -84,6 +82,7 @@ def cut_regions(
         share=sizes[order] / len(x),
         typical=typical[order],
         centres=z_centres[order].astype(np.float32),
+        spread=(np.bincount(of_row, np.square(z - z_centres[of_row]).sum(1)) / sizes)[order],
         leaders=leaders.astype(np.int16),
         leader_odds=np.take_along_axis(odds, leaders, 1).astype(np.float32),
     )
@@ -98,24 +97,3 @@ def region_branches(
     centres = members @ x / sizes[:, None], members @ z / sizes[:, None]
     edges = (members @ neighbour_graph(neighbours) @ members.T).toarray()
     return Branches(sizes / len(x), *centres, edges), *centres
-
-
-def propose_count(regions: Regions) -> int:
-    """The cut of the regions' tree with the best silhouette in the embedding."""
-    most = min(int(len(regions.of_row) ** 0.5), len(regions) // 4)
-    if most < 2:
-        return min(2, len(regions))
-    distances = cdist(regions.centres, regions.centres)
-    return max(
-        range(2, most + 1),
-        key=lambda count: _silhouette(distances, regions.share, regions.branches(count)),
-    )
-
-
-def _silhouette(distances: Floats, share: Floats, groups: Ints) -> float:
-    """scikit-learn's takes no weights, and regions differ in size."""
-    own = groups[:, None] == np.arange(groups.max() + 1)
-    weights = own * share[:, None]
-    mean_distance = distances @ (weights / weights.sum(0))
-    inside, outside = mean_distance[own], np.where(own, np.inf, mean_distance).min(1)
-    return float(share @ ((outside - inside) / np.maximum(inside, outside).clip(1e-12)))

@@ -1,0 +1,53 @@
+"""A first guess at the number of groups, from the regions' tree alone."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from ..records import Floats
+from .regions import Regions
+
+# The prior's log odds that two branches are one group. Below the first they are surely apart, and
+# above the second they are surely not.
+_APART, _TOGETHER = -4.5, 0.9
+# Those odds go by shares of the rows, so they rise when data gains further groups of like size.
+_USUAL_ROWS, _ODDS_A_LOG_ROW = 12_000, 2.0
+# Too many clusters cost the user less than too few, so each is worth this much silhouette.
+_WORTH_OF_A_CLUSTER = 0.0
+
+
+def propose_count(regions: Regions) -> int:
+    """The cut of the tree with about the best silhouette, among those that the prior allows.
+
+    The silhouette alone would take two far families of many groups for two groups.
+    """
+    if len(regions) < 6:
+        return min(2, len(regions))
+    log_odds = np.log(regions.leader_odds[1:, 0].clip(min=1e-30))
+    together = _TOGETHER + _ODDS_A_LOG_ROW * np.log(max(len(regions.of_row) / _USUAL_ROWS, 1))
+    most = int(np.clip(1 + np.sum(log_odds < together), 2, len(regions) // 2))
+    least = int(np.clip(1 + np.sum(log_odds < _APART), 2, most))
+    counts, silhouettes = np.arange(least, most + 1), _silhouettes(regions, least, most)
+    near_best = counts <= 2 * counts[silhouettes.argmax()]
+    return int(counts[(silhouettes + _WORTH_OF_A_CLUSTER * counts)[near_best].argmax()])
+
+
+def _silhouettes(regions: Regions, least: int, most: int) -> Floats:
+    """The rows' mean silhouette in the embedding, for each count from `least` to `most`."""
+    share, spread, one_row = regions.share, regions.spread, 1 / len(regions.of_row)
+    distances = cdist(regions.centres, regions.centres, "sqeuclidean") + spread + spread[:, None]
+    group, own = regions.branches(most), np.arange(len(regions))
+    members = (group[:, None] == np.arange(most)) * share[:, None]
+    summed, size, found = np.sqrt(distances) @ members, members.sum(0), []
+    for count in range(most, least - 1, -1):
+        mean = summed[:, :count] / size[:count]
+        others = size[group] - one_row
+        inside = summed[own, group] / others.clip(min=one_row)
+        mean[own, group] = np.inf
+        outside = mean.min(1)
+        each = (outside - inside) / np.maximum(inside, outside).clip(min=1e-12)
+        found.append(share @ np.where(others > one_row / 2, each, 0))
+        last, leader = count - 1, regions.leaders[count - 1, 0]
+        summed[:, leader] += summed[:, last]
+        size[leader] += size[last]
+        group[group == last] = leader
+    return np.array(found[::-1])
