@@ -30,7 +30,9 @@ def features(data, label=None, **options):
 
 def new_features(dataset, data):
     encoders = PretrainedEncoders("cpu", no_progress)
-    (chunk,) = NewRows(read_source(data), dataset.features.recipe, encoders, no_progress).chunks()
+    ((chunk, _),) = NewRows(
+        read_source(data), dataset.features.recipe, encoders, no_progress
+    ).chunks()
     return chunk
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..records import Floats, Progress
+from .features.blanks import blank_note, blank_rows
 from .features.fitting import Features, fit_features
 from .features.images import Pixels
 from .features.pretrained import MULTILINGUAL_ENCODER, PIXELS, TEXT_ENCODER, Pretrained
@@ -51,6 +52,8 @@ def _settled(survey: Survey, recipe: Recipe) -> Survey:
 
 def _notes_on(features: Features, source: Source) -> list[str]:
     notes = []
+    if blank := int(blank_rows(source, features.recipe.steps).sum()):
+        notes.append(blank_note(blank))
     for step in features.recipe.steps:
         if isinstance(step, Vectors) and step.counts:
             notes.append(f"{step.column} holds raw counts. They are normalised, then logged.")

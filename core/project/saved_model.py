@@ -9,6 +9,7 @@ from typing import Any, Self, Unpack
 import numpy as np
 import pandas as pd
 
+from ..data.features.blanks import blank_note
 from ..data.features.new_rows import NewRows
 from ..data.features.recipe import Recipe, json_array, json_value, role_of
 from ..data.options import ReadOptions, checked_options
@@ -19,7 +20,7 @@ from ..errors import DamagedError, LinkwiseError, report
 from ..jobs.dask.calls import Call, Shared
 from ..jobs.dask.choice import chosen_dask
 from ..jobs.dask.encoders import DistributedEncoders
-from ..records import Arrays, Bools, Floats, Ints, Progress, no_progress, prefixed, section
+from ..records import ASIDE, Arrays, Bools, Floats, Ints, Progress, no_progress, prefixed, section
 from ..store.array_files import read_arrays, read_one_array, write_arrays
 from ..store.data_files import DataFiles
 from ..store.store import Store, is_project
@@ -54,7 +55,7 @@ class Model:
         return dict(self._names)
 
     def predict(self, data: Data, **reading: Unpack[ReadOptions]) -> Ints:
-        """The cluster ids of new rows. A table's columns are matched by name."""
+        """The cluster ids of new rows, or -1 for an empty one. Columns are matched by name."""
         source = read_source(data, checked_options(reading))
         found = [ids for ids, _, _ in self._chunks(source, None, no_progress, [])]
         return np.concatenate([np.empty(0, np.int64), *found])
@@ -83,6 +84,8 @@ class Model:
         table = self._table(source, progress, notes)
         numbers = [step.column for step in self._recipe.steps if role_of(step) == "number"]
         notices = write_with_results(target, source, table, numbers, exact, progress)
+        if blank := int((table["cluster"] == ASIDE).sum()):
+            notices.append(blank_note(blank))
         if unusual := int(table["unusual"].sum()):
             notices.append(
                 f"Unlike anything that the model has seen: {unusual:,} of {len(table):,} rows. "
@@ -113,7 +116,8 @@ class Model:
             *self._chunks(source, self._novelty, progress, notes),
         ]
         ids, confidence, unusual = map(np.concatenate, zip(*columns, strict=True))
-        return label_table(ids, confidence, self._names).assign(unusual=unusual)
+        names = {ASIDE: "Set aside", **self._names}
+        return label_table(ids, confidence, names).assign(unusual=unusual)
 
     def _chunks(
         self,
@@ -131,22 +135,22 @@ class Model:
         def labelling(_stage: str = "", _fraction: float = 0) -> None:
             progress("Labelling the rows", read / len(source))
 
-        def each_chunk() -> Iterator[Floats]:
+        def each_chunk() -> Iterator[tuple[Floats, Bools]]:
             nonlocal read
-            for features in rows.chunks():
+            for features, blank in rows.chunks():
                 read += len(features)
-                yield features
+                yield features, blank
 
         encoders = DistributedEncoders("auto", within_chunk)
         rows = NewRows(source, self._recipe, encoders, progress)
         size, fitted = min(rows.chunk_rows, len(source)), novelty() if novelty else None
         if dask := chosen_dask():
             shared = {"model": Shared((self._network, fitted))}
-            calls = (Call(partial(_label, each), shared) for each in each_chunk())
+            calls = (Call(partial(_label, *each), shared) for each in each_chunk())
             yield from dask.map(calls, "cpu", labelling)
         else:
-            for features in each_chunk():
-                yield _label(features, (self._network, fitted), labelling)
+            for features, blank in each_chunk():
+                yield _label(features, blank, (self._network, fitted), labelling)
         notes += report([*rows.notes, *encoders.notes])
 
 
@@ -162,14 +166,16 @@ class _ModelFromFile(Model):
             ) from error
 
 
-def _label(features: Floats, model: tuple[Arrays, Arrays | None], progress: Progress) -> _Labels:
+def _label(
+    features: Floats, blank: Bools, model: tuple[Arrays, Arrays | None], progress: Progress
+) -> _Labels:
     from ..model.prediction import are_unusual, predict  # imports torch
 
     network, novelty = model
     ids, confidence = predict(network, features)
     unusual = np.zeros(len(ids), bool) if novelty is None else are_unusual(novelty, features)
     progress("Labelling the rows", 1)
-    return ids, confidence, unusual
+    return np.where(blank, ASIDE, ids), np.where(blank, 1, confidence), unusual | blank
 
 
 def _fit_novelty(data: DataFiles) -> Arrays:

@@ -25,6 +25,7 @@ from scipy import sparse
 from ..data.cells import Cells
 from ..data.column import Part
 from ..data.dataset import Dataset
+from ..data.features.blanks import blank_rows
 from ..data.features.recipe import Recipe
 from ..data.file_sets import ZIP_ERRORS
 from ..data.roles import ColumnReport
@@ -33,7 +34,7 @@ from ..data.survey import Plan, Survey, truth_of
 from ..data.truth import Classes, read_classes
 from ..errors import DamagedError
 from ..files import explained_os_errors, replacing
-from ..records import Floats
+from ..records import Bools, Floats
 from .array_files import arrays_as_bytes, read_arrays
 
 # A project may come from anyone, and what it names must not lead out of its folder.
@@ -80,6 +81,15 @@ class DataFiles:
     @cached_property
     def recipe(self) -> Recipe:
         return Recipe.load(read_arrays(self.folder / self.files["recipe"]))
+
+    @cached_property
+    def blank(self) -> Bools:
+        """The rows in which every column that is learned from is empty."""
+        # One full column settles it, unread. The survey does not count images that failed to open.
+        full = {c.name for c in self.survey.columns if not c.missing and c.role != "image"}
+        if full & self.survey.learned.keys():
+            return np.zeros(self.rows, bool)
+        return blank_rows(self.source, self.recipe.steps)
 
     @cached_property
     def truth(self) -> Classes | None:

@@ -7,12 +7,13 @@ import numpy as np
 import pyarrow as pa
 
 from ...errors import LinkwiseError
-from ...records import Floats, Progress
+from ...records import Bools, Floats, Progress
 from ..cells import Cells
 from ..names import find_names
 from ..readers.folders import FILE, TEXT
 from ..readers.h5ad import with_matrix_like
 from ..source import Matrix, Source
+from .blanks import blank_rows
 from .images import Pixels
 from .measures import Measure
 from .recipe import Recipe, role_of
@@ -43,7 +44,8 @@ class NewRows:
             np.clip(_CHUNK_VALUES // len(recipe.scaling.mean), 1, _MOST_CHUNK_ROWS)
         )
 
-    def chunks(self) -> Iterator[Floats]:
+    def chunks(self) -> Iterator[tuple[Floats, Bools]]:
+        """Some rows' features at a time, and which of those rows are blank."""
         source, scaling = self._source, self._recipe.scaling
         for start in range(0, len(source), self.chunk_rows):
             chunk = source.between(start, start + self.chunk_rows)
@@ -51,7 +53,7 @@ class NewRows:
             for step, place in self._recipe.places():
                 raw = step.encode(chunk, self._names[step.column], self._encoders)
                 scaling[place].apply(raw, features[:, place])
-            yield features
+            yield features, blank_rows(chunk, self._recipe.steps, self._names)
 
 
 def _match_columns(source: Source, recipe: Recipe) -> Mapping[str, str]:
