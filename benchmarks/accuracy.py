@@ -9,6 +9,7 @@ import argparse
 import json
 import os
 import shutil
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from itertools import product
 from multiprocessing import get_context
@@ -19,21 +20,31 @@ import numpy as np
 
 from linkwise import Project
 
-from . import datasets, report
+from . import datasets, group_report, report
 from .ablations import PARTS, without
-from .datasets import Rows
+from .datasets import Labelled
+from .first_versions import first_version, forget_first_versions, keep_pretraining
+from .group_peers import GROUP_PEERS, play_group_peer
+from .group_scenarios import GROUP_SCENARIOS, LONG, play_groups
 from .peers import PEERS, play_peer
-from .scenarios import SCENARIOS, play
+from .scenarios import SCENARIOS, Point, play
 
 SMALL = ("digits", "usps", "pendigits", "segment")
 EVERY = (*SMALL, "newsgroups3", "beans", "banking77", "letter", "uneven", "mnist", "fashion")
+GROUPS = (
+    *("hwu64", "hwu64-parents", "banking77", "both", "letter", "fashion", "segment"),
+    *("overlapping", "one-column"),
+)
+UNSEEN = ("mice", "photos")  # nothing may be tuned on these
 
 # For each tier, the sets that each scenario runs on.
 TIERS: dict[str, dict[str, tuple[str, ...]]] = {
     "quick": dict.fromkeys(["right-100", "tenth-wrong"], SMALL),
     "defaults": dict.fromkeys(["count-unknown", "count-unknown-tenth-wrong"], EVERY),
+    "groups": dict.fromkeys([*GROUP_SCENARIOS, *GROUP_PEERS], GROUPS),
+    "unseen": dict.fromkeys([*GROUP_SCENARIOS, *GROUP_PEERS], UNSEEN),
     "parts": {
-        "tenth-wrong": tuple({name for part in PARTS.values() for name in part.sets}),
+        "tenth-wrong": tuple(sorted({name for part in PARTS.values() for name in part.sets})),
         **{f"tenth-wrong without {name}": part.sets for name, part in PARTS.items()},
     },
     "full": {
@@ -47,80 +58,118 @@ TIERS: dict[str, dict[str, tuple[str, ...]]] = {
 }
 
 
-def first_version(
-    out: Path, name: str, seed: int, rows: Rows, clusters: int | None, variant: str = ""
-) -> Path:
-    """The folder of a project that has been refined once, and never sees the true labels."""
-    first = out / "first" / f"{name}-{seed}{variant}{'' if clusters else '-no-count'}"
-    if not first.exists():
-        first.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=out) as scratch:
-            Project.create(Path(scratch, name), rows, clusters=clusters, seed=seed).refine()
-            Path(scratch, name).rename(first)
-    return first
+def _run(names: dict[str, list[str]], seed: int, data: Path, out: Path) -> None:
+    """The given scenarios for one seed of sets that have the same rows."""
+    for name, scenarios in names.items():
+        labelled = datasets.load(name, data, out / "vectors")
+        for scenario in scenarios:
+            curve = _curve(name, seed, scenario, labelled, out)
+            record = {"set": name, "seed": seed, "scenario": scenario, "curve": curve}
+            _result_file(out, name, seed, scenario).write_text(json.dumps(record))
+            print(f"{name}, seed {seed}, {scenario}: ACC {curve[-1]['acc']:.1%}", flush=True)
 
 
-def _run(name: str, seed: int, scenarios: list[str], data: Path, out: Path) -> None:
-    """Every scenario for one set and seed. Each starts from its own copy of a first version."""
-    rows, truth = datasets.load(name, data, out / "vectors")
-    for scenario in scenarios:
-        if scenario in PEERS:
-            curve = play_peer(scenario, rows, truth, seed, out / "first" / f"{name}-{seed}.npy")
-        else:
-            played, _, part = scenario.partition(" without ")
-            # Without the count, even the first version must not have been trained with it.
-            clusters = len(np.unique(truth)) if SCENARIOS[played].count_given else None
-            variant = f"-{part}" if part and PARTS[part].in_pretraining else ""
-            with TemporaryDirectory(dir=out) as scratch, without(part):
-                first = first_version(out, name, seed, rows, clusters, variant)
-                copy = shutil.copytree(first, Path(scratch, name))
-                curve = play(Project.open(copy), truth, SCENARIOS[played], seed)
-                shutil.copytree(copy / "starts", first / "starts", dirs_exist_ok=True)
-        record = {"set": name, "seed": seed, "scenario": scenario, "curve": curve}
-        _result_file(out, name, seed, scenario).write_text(json.dumps(record))
-        print(f"{name}, seed {seed}, {scenario}: ACC {curve[-1]['acc']:.1%}", flush=True)
+def _curve(name: str, seed: int, scenario: str, labelled: Labelled, out: Path) -> list[Point]:
+    """Linkwise starts each from its own copy of a first version."""
+    rows, truth = labelled
+    if scenario in PEERS:
+        return play_peer(scenario, rows, truth, seed, out / "first" / f"{name}-{seed}.npy")
+    if scenario in GROUP_PEERS:
+        return play_group_peer(GROUP_PEERS[scenario], rows, truth, seed)
+    played, _, part = scenario.partition(" without ")
+    # Without the count, even the first version must not have been trained with it.
+    count_given = played in SCENARIOS and SCENARIOS[played].count_given
+    clusters = len(np.unique(truth)) if count_given else None
+    variant = f"-{part}" if part and PARTS[part].in_pretraining else ""
+    with TemporaryDirectory(dir=out) as scratch, without(part):
+        first = first_version(out, name, seed, rows, clusters, variant)
+        copy = shutil.copytree(first, Path(scratch, name))
+        if played in GROUP_SCENARIOS:
+            return play_groups(Project.open(copy), truth, GROUP_SCENARIOS[played], seed)
+        curve = play(Project.open(copy), truth, SCENARIOS[played], seed)
+        keep_pretraining(copy, first)
+        return curve
 
 
 def _result_file(out: Path, name: str, seed: int, scenario: str) -> Path:
     return out / "runs" / f"{name}-{seed}-{scenario}.json"
 
 
-def main() -> None:
+def _wanted(options: argparse.Namespace) -> list[tuple[str, int, str]]:
+    """The set, seed and scenario of each run."""
+    tier = TIERS[options.tier]
+    scenarios = options.scenarios or [each for each in tier if each not in LONG]
+    if options.long:
+        longer = {short: long for long, short in LONG.items()}
+        scenarios = [*dict.fromkeys(longer.get(each, each) for each in scenarios)]
+    return [
+        (name, seed, scenario)
+        for seed, name, scenario in product(range(options.seeds), options.sets, scenarios)
+        if name in tier[scenario]
+        and (seed == 0 or scenario not in GROUP_PEERS or GROUP_PEERS[scenario].is_random)
+    ]
+
+
+def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the data sets")
     parser.add_argument("--tier", choices=TIERS, default="quick")
     parser.add_argument("--out", type=Path, default=Path("build/accuracy"))
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--sets", nargs="+", choices=EVERY, default=EVERY)
+    parser.add_argument("--sets", nargs="+", help="only these of the tier's sets")
     parser.add_argument("--scenarios", nargs="+", help="only these of the tier's scenarios")
+    parser.add_argument(
+        "--long", action="store_true", help="take pairs and rows on to an effort of 600"
+    )
     parser.add_argument(
         "--again", action="store_true", help="redo runs, from the cached first versions"
     )
+    parser.add_argument(
+        "--afresh", action="store_true", help="redo first versions too, but not their pretraining"
+    )
     parser.add_argument("--jobs", type=int, default=2, help="processes, of one thread each")
     options = parser.parse_args()
+    tier = TIERS[options.tier]
+    sets = [*dict.fromkeys(name for names in tier.values() for name in names)]
+    for chosen, known in ((options.sets, sets), (options.scenarios, tier)):
+        if unknown := [each for each in chosen or () if each not in known]:
+            parser.error(f"this tier has no {unknown[0]}, only {', '.join(known)}")
+    if options.long and not LONG.keys() <= tier.keys():
+        parser.error("this tier has no long scenarios")
+    options.sets = options.sets or sets
+    return options
+
+
+def main() -> None:
+    options = _options()
     for folder in ("runs", "first"):
         (options.out / folder).mkdir(parents=True, exist_ok=True)
+    # Sets with the same rows go to one process, so that only one makes their first version.
+    wanted, left = _wanted(options), defaultdict(lambda: defaultdict(list))
+    for name, seed, scenario in wanted:
+        file = _result_file(options.out, name, seed, scenario)
+        if options.afresh and scenario not in (*PEERS, *GROUP_PEERS):
+            forget_first_versions(options.out, name, seed)
+        if options.again or options.afresh:
+            file.unlink(missing_ok=True)  # a rerun that is stopped must not leave old results
+        if not file.exists():
+            left[datasets.SAME_ROWS.get(name, name), seed][name].append(scenario)
 
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
-    files, runs = [], []
     with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
-        for seed, name in product(range(options.seeds), options.sets):
-            wanted = {
-                scenario: _result_file(options.out, name, seed, scenario)
-                for scenario, sets in TIERS[options.tier].items()
-                if name in sets and scenario in (options.scenarios or [scenario])
-            }
-            files += wanted.values()
-            if left := [key for key, file in wanted.items() if options.again or not file.exists()]:
-                runs.append(pool.submit(_run, name, seed, left, options.data, options.out))
+        runs = [
+            pool.submit(_run, dict(names), seed, options.data, options.out)
+            for (_, seed), names in left.items()
+        ]
         for run in as_completed(runs):
             if run.exception():
                 print("A run failed. The others go on.", repr(run.exception()), flush=True)
     for run in runs:
         run.result()
-    results = report.read(files)
-    print(report.tables(results))
-    report.plot(results, options.out / f"{options.tier}.png")
+    results = report.read(_result_file(options.out, *each) for each in wanted)
+    reporter = group_report if options.tier in ("groups", "unseen") else report
+    print(reporter.tables(results))
+    reporter.plot(results, options.out / f"{options.tier}.png")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from linkwise.core.metrics import accuracy
 from linkwise.core.questions.audit import draw_pairs, estimate_quality
 
 from . import datasets
-from .accuracy import first_version
+from .first_versions import first_version
 from .scenarios import Truth
 
 SETS = ("usps", "pendigits", "mnist", "banking77")

@@ -1,19 +1,25 @@
 """The public data sets, as arrays that `Project.create` takes, with their true labels."""
 
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from PIL import Image
 from sklearn.datasets import load_digits
 
 from linkwise.core.data.features.pretrained import TEXT_ENCODER
 from linkwise.core.model.encoders import PretrainedEncoders
-from linkwise.core.records import no_progress
+from linkwise.core.records import Floats, no_progress
 
 Rows = NDArray[np.generic] | pd.DataFrame
 Labelled = tuple[Rows, NDArray[np.int64]]
+
+# A set that only groups another's rows in a different way.
+SAME_ROWS = {"hwu64-parents": "hwu64", "one-column": "pendigits"}
+_PHOTO_ENCODER = "facebook/dinov2-small"
 
 
 def _codes(labels: "pd.Series[str]") -> NDArray[np.int64]:
@@ -47,15 +53,33 @@ def _digits() -> Labelled:
     return digits.images, digits.target
 
 
-def _texts(path: Path, cache: Path, parents: bool = False) -> Labelled:
-    table = pd.read_csv(path)
+def _encoded(path: Path, cache: Path, encode: Callable[[PretrainedEncoders], Floats]) -> Floats:
     saved = cache / f"{path.name}.npy"
     if not saved.exists():
         cache.mkdir(parents=True, exist_ok=True)
-        encoders = PretrainedEncoders("auto", no_progress)
-        np.save(saved, encoders.texts(TEXT_ENCODER, table["text"].str.strip(), len(table)))
+        np.save(saved, encode(PretrainedEncoders("auto", no_progress)))
+    return np.load(saved)
+
+
+def _texts(path: Path, cache: Path, parents: bool = False) -> Labelled:
+    table = pd.read_csv(path)
+    texts = table["text"].str.strip()
+    vectors = _encoded(
+        path, cache, lambda encoders: encoders.texts(TEXT_ENCODER, texts, len(texts))
+    )
     labels = table["label"].str.partition("_")[0] if parents else table["label"]
-    return np.load(saved), _codes(labels)
+    return vectors, _codes(labels)
+
+
+def _photos(path: Path, cache: Path) -> Labelled:
+    """An archive with a folder of JPEG files for each class."""
+    with ZipFile(path) as archive:
+        names = sorted(each for each in archive.namelist() if each.endswith(".jpg"))
+        images = (Image.open(archive.open(each)).convert("RGB") for each in names)
+        vectors = _encoded(
+            path, cache, lambda encoders: encoders.images(_PHOTO_ENCODER, images, len(names))
+        )
+    return vectors, _codes(pd.Series([PurePosixPath(each).parent.name for each in names]))
 
 
 def _joined(first: Labelled, second: Labelled) -> Labelled:
@@ -82,7 +106,7 @@ def _mice(path: Path) -> Labelled:
 
 
 def load(name: str, data: Path, cache: Path) -> Labelled:
-    """Read one set from the folder `data`; sentence vectors are kept in `cache`."""
+    """Read one set from the folder `data`; the vectors of texts and photos are kept in `cache`."""
     readers: dict[str, Callable[[], Labelled]] = {
         "digits": _digits,
         "usps": lambda: _images(data / "usps.npz"),
@@ -100,6 +124,7 @@ def load(name: str, data: Path, cache: Path) -> Labelled:
         "overlapping": _overlapping,
         "one-column": lambda: _by_one_column(readers["pendigits"]()),
         "mice": lambda: _mice(data / "Data_Cortex_Nuclear.xls"),
+        "photos": lambda: _photos(data / "cifar10_photos.zip", cache),
         "newsgroups3": lambda: _texts(data / "newsgroups3.csv.gz", cache),
     }
     return readers[name]()

@@ -28,7 +28,7 @@ from linkwise.core.records import Bools, Floats, Ints
 from linkwise.core.store.store import Store
 
 from . import datasets
-from .accuracy import first_version
+from .first_versions import first_version
 
 SETS = ("usps", "pendigits", "segment", "beans", "letter", "banking77", "fashion")
 _MEASURES = ("constant", "smaller", "larger", "embedding", "inputs", "conductance")

@@ -1,6 +1,8 @@
 """ACC on the unlabelled rows, when a column gives the true class of a random share of the rows.
 
 python -m benchmarks.known_labels DATA
+
+The labels are for all of the classes, or for only some.
 """
 
 import argparse
@@ -17,25 +19,42 @@ from linkwise.core.metrics import accuracy
 from . import datasets
 from .report import mean_and_spread
 
-_SHARES = {"1%": 0.01, "10%": 0.1}
+# For each column: the share of the classes that have labels, and the share of their rows that do.
+_COLUMNS = {
+    "1%": (1, 0.01),
+    "10%": (1, 0.1),
+    "10% of half the classes": (0.5, 0.1),
+    "10% of a fifth of the classes": (0.2, 0.1),
+}
 
 
-def measure(labelled: datasets.Labelled, seed: int, folder: Path) -> dict[str, float]:
+def measure(
+    labelled: datasets.Labelled, seed: int, folder: Path, count_given: bool = True
+) -> dict[str, float]:
+    """ACC with each column, and its gain over no labels on the same rows."""
     rows, truth = labelled
-    draws = np.random.default_rng(seed).random(len(truth))
-    known = pd.DataFrame({name: np.where(draws < s, truth, np.nan) for name, s in _SHARES.items()})
+    rng, classes = np.random.default_rng(seed), truth.max() + 1
+    draws, places = rng.random(len(truth)), rng.permutation(classes)[truth]
+    known = pd.DataFrame(
+        {
+            name: np.where((places < of_classes * classes) & (draws < of_rows), truth, np.nan)
+            for name, (of_classes, of_rows) in _COLUMNS.items()
+        }
+    )
     data = {"data": rows, "details": known}
     if isinstance(rows, pd.DataFrame):
         data = {"data": rows.join(known)}
-    first = folder / "first"
-    Project.create(first, clusters=truth.max() + 1, ignore=_SHARES, seed=seed, **data).refine()
-    found = {}
-    for name, share in _SHARES.items():
+    first, clusters = folder / "first", classes if count_given else None
+    Project.create(first, clusters=clusters, ignore=_COLUMNS, seed=seed, **data).refine()
+    start, found = Project.open(first).labels(), {}
+    for name in _COLUMNS:
         project = Project.open(shutil.copytree(first, folder / name))
         project.revise(known=name)
         project.refine()
-        found[name] = 100 * accuracy(truth[draws >= share], project.labels()[draws >= share])
-    return found
+        rest = known[name].isna().to_numpy()
+        found[name] = 100 * accuracy(truth[rest], project.labels()[rest])
+        found[f"{name}, gain"] = found[name] - 100 * accuracy(truth[rest], start[rest])
+    return {"no labels": 100 * accuracy(truth, start)} | found
 
 
 def main() -> None:
@@ -44,12 +63,13 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=["pendigits", "letter", "banking77"])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--vectors", type=Path, default=Path("build/accuracy/vectors"))
+    parser.add_argument("--no-count", action="store_true", help="do not give the number of classes")
     options = parser.parse_args()
     for name in options.sets:
         labelled, runs = datasets.load(name, options.data, options.vectors), []
         for seed in range(options.seeds):
             with TemporaryDirectory() as folder:
-                runs.append(measure(labelled, seed, Path(folder)))
+                runs.append(measure(labelled, seed, Path(folder), not options.no_count))
         print(f"{name}: {mean_and_spread(runs)}", flush=True)
 
 

@@ -74,7 +74,8 @@ class Person:
 
     def _answer(self, a: int, b: int) -> None:
         key, kind = f"{self.name}-{len(self.answered)}", self._answerer.kind(a, b)
-        reply = self._client.sync({"type": "answer", "a": a, "b": b, "kind": kind, "key": key})
+        action = {"type": "answer", "a": a, "b": b, "kind": kind, "key": key}
+        reply = self._client.sync(action | {"insist": False})  # as Review sends a suggested pair
         assert (reply["acknowledged"], reply["refusals"]) == ([key], [])
         self._state = reply["state"]
         self.answered.append((a, b))

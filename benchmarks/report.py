@@ -26,10 +26,16 @@ def read(files: Iterable[Path]) -> pd.DataFrame:
     return results
 
 
-def _spread(values: "pd.Series[float]") -> str:
+def spread(values: "pd.Series[float]") -> str:
     if not values.count():
         return ""
     return f"{values.mean():.1f}" + (f" ± {values.std():.1f}" if values.count() > 1 else "")
+
+
+def markdown(table: pd.DataFrame) -> str:
+    """A table with a line for each set."""
+    lines = [["set", *table.columns], ["---"] * (len(table.columns) + 1), *table.itertuples()]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
 def tables(results: pd.DataFrame) -> str:
@@ -38,12 +44,12 @@ def tables(results: pd.DataFrame) -> str:
     for scenario, runs in results.groupby("scenario", sort=False):
         last = runs["answers"].max()
         shown = runs[runs["answers"].isin([*_SHOWN_ANSWERS, last])]
-        table = shown.groupby(["set", "answers"])["acc"].agg(_spread).unstack()
+        table = shown.groupby(["set", "answers"])["acc"].agg(spread).unstack()
         table = table.rename(columns=lambda answers: f"ACC at {answers}")
         ends = runs[runs["answers"] == last].dropna(axis=1, how="all").groupby("set")
         for column in ("nmi", "ari", "clusters", "broken", "error_rate", "neighbours_kept"):
             if column in ends.obj:
-                table[column] = ends[column].agg(_spread)
+                table[column] = ends[column].agg(spread)
         timed = runs.dropna(axis=1, how="all").groupby("set")
         for column, title, unit in _TIMES:
             if column in timed.obj:
@@ -51,9 +57,7 @@ def tables(results: pd.DataFrame) -> str:
         means = runs.groupby(["set", "answers"])["acc"].mean().unstack()
         table["worst dip"] = (means.min(axis=1) - means.iloc[:, 0]).round(1)
         table["seeds"] = ends.size()
-        lines = [["set", *table.columns], ["---"] * (len(table.columns) + 1), *table.itertuples()]
-        rows = "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
-        blocks.append(f"### {scenario}\n\n{rows}")
+        blocks.append(f"### {scenario}\n\n{markdown(table)}")
     return "\n\n".join(blocks)
 
 
