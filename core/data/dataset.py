@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..records import Floats, Progress
-from .features.blanks import blank_note, blank_rows
+from .features.blanks import blank_note
 from .features.fitting import Features, fit_features
 from .features.images import Pixels
 from .features.pretrained import MULTILINGUAL_ENCODER, PIXELS, TEXT_ENCODER, Pretrained
@@ -52,7 +52,7 @@ def _settled(survey: Survey, recipe: Recipe) -> Survey:
 
 def _notes_on(features: Features, source: Source) -> list[str]:
     notes = []
-    if blank := int(blank_rows(source, features.recipe.steps).sum()):
+    if blank := int(features.blank.sum()):
         notes.append(blank_note(blank))
     for step in features.recipe.steps:
         if isinstance(step, Vectors) and step.counts:

@@ -14,7 +14,8 @@ from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
 from torch.nn.functional import conv2d, normalize, pad
 
-from ..records import Arrays, Floats
+from ..data.features.filling import MOST_LEVELS
+from ..records import Arrays, Bools, Floats, Ints
 from .devices import chunk_rows
 from .networks import to_array, to_tensor
 
@@ -80,8 +81,20 @@ def apply_inputs(fitted: Arrays, features: Floats, device: torch.device) -> Tens
     return torch.cat(done)
 
 
+def are_hollow(features: Floats) -> Bools:
+    """The rows without features, as empty ones are. With one column, 0 is a value like any."""
+    hollow = ~features.any(tuple(range(1, features.ndim)))
+    return np.asarray(hollow & (features[0].size > 1 and np.sum(~hollow) > 1))
+
+
+def sample_rows(features: Floats, most: int, rng: np.random.Generator) -> Ints:
+    """Some rows to learn from, in order."""
+    rows = rng.permutation(len(features))
+    return np.sort(rows[~are_hollow(features)[rows]][:most])
+
+
 def _sample(features: Floats, rng: np.random.Generator) -> Floats:
-    return features[np.sort(rng.permutation(len(features))[:_FITTED_ROWS])]
+    return features[sample_rows(features, _FITTED_ROWS, rng)]
 
 
 def _chunks(features: Floats, device: torch.device) -> Iterator[Tensor]:
@@ -103,7 +116,7 @@ def _fit_centring(sample: Floats, components: int | None, rng: np.random.Generat
         axes = np.eye(min(sample.shape[1], components))
         if sample.shape[1] > components:
             axes = randomized_svd(sample, components, random_state=int(rng.integers(2**31)))[2].T
-        if _are_few_measurements(sample, axes):
+        if _are_few_measurements(sample, axes) and not _are_coarse(sample):
             if sample.shape[1] <= components:
                 axes = axes * _support(sample, rng)
             axes = axes @ _whitening(sample @ axes, rng)
@@ -120,6 +133,15 @@ def _are_few_measurements(sample: Floats, axes: Floats) -> bool:
     variances = sample.var(0)
     evenly_scaled = np.median(variances[variances > 0]) > 0.8 * variances.max()
     return bool(evenly_scaled and (sample @ axes).var(0).sum() > 0.95 * variances.sum())
+
+
+def _are_coarse(sample: Floats) -> bool:
+    """Whether most columns are short scales, such as ratings, or yes and no.
+
+    Neighbours then differ by a step of a scale, which tells nothing about noise.
+    """
+    levels = np.median([len(np.unique(column)) for column in sample.T])
+    return bool(levels <= min(MOST_LEVELS, len(sample) / 3))
 
 
 def _support(sample: Floats, rng: np.random.Generator) -> Floats:

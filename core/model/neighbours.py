@@ -10,6 +10,7 @@ from torch import Tensor
 from ..caching import while_array_lives
 from ..grouping.graph import neighbour_graph
 from ..records import Ints, Progress
+from .copies import Copies
 from .devices import chunk_rows
 from .networks import to_array, to_tensor
 
@@ -23,11 +24,16 @@ _HAS_FAISS = sys.platform == "linux"
 _Search = Callable[[Tensor], Tensor]
 
 
-def distinct_rows(x: Tensor) -> Ints:
-    """The first of each set of rows that are equal but for rounding."""
-    whole = np.rint(to_array(x) * 1e4).astype(np.int64)
-    hashes = whole @ np.random.default_rng(0).integers(2**62, size=x.shape[1])
-    return np.sort(np.unique(hashes, return_index=True)[1])
+def neighbour_lists(x: Tensor, sample: Ints, progress: Progress) -> Ints:
+    """Each row's neighbours among the rows of the `sample`, where copies share the places."""
+    sampled = x[to_tensor(sample, x.device)]
+    copies = Copies.among(sampled)
+    originals = sample[copies.originals]
+    lists = nearest_neighbours(x, originals, progress)
+    if 1 < len(originals) < len(sample):
+        nearest = np.searchsorted(sample, lists[originals])
+        lists[sample] = sample[copies.neighbours(to_array(sampled), nearest)]
+    return lists
 
 
 def nearest_neighbours(x: Tensor, searched: Ints, progress: Progress) -> Ints:

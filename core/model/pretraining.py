@@ -13,11 +13,12 @@ from torch import Tensor
 from ..evidence.fixes import Fixes
 from ..grouping.regions import Regions, cut_regions
 from ..records import Answers, Arrays, Floats, Ints, Method, Progress, Settings, prefixed, section
+from .copies import Copies
 from .devices import resolve_device, within_memory
-from .inputs import apply_inputs, fit_plain_inputs, fit_reduced_inputs
+from .inputs import apply_inputs, are_hollow, fit_plain_inputs, fit_reduced_inputs, sample_rows
 from .kmeans import repeatable_sums
 from .losses import neighbour_loss, squared_distances
-from .neighbours import distinct_rows, edge_sampler, nearest_neighbours
+from .neighbours import edge_sampler, neighbour_lists
 from .networks import Perceptron, chunks, resident, to_array, to_tensor
 from .published.autoencoder import EMBEDDING_STAGE, Pretraining, PretrainingPlan
 from .sample import SAMPLE_ROWS, TrainingSample
@@ -53,12 +54,12 @@ class PretrainedModel:
     ) -> Self:
         inputs = fit_reduced_inputs(features, COMPONENTS, device, rng)
         reduced = apply_inputs(inputs, features, device)
-        sample = TrainingSample(
-            np.sort(rng.permutation(len(features))[:SAMPLE_ROWS]), len(features)
-        )
+        sample = TrainingSample(sample_rows(features, SAMPLE_ROWS, rng), len(features))
         sampled = reduced[to_tensor(sample.rows, device)]
-        # Copies count once, or they would fill each other's lists.
-        neighbours = nearest_neighbours(reduced, sample.rows[distinct_rows(sampled)], progress)
+        neighbours = neighbour_lists(reduced, sample.rows, progress)
+        # Rows without features lie amid all the groups, and would join them up.
+        hollow = np.flatnonzero(are_hollow(features))
+        neighbours[hollow] = np.roll(hollow, 1)[:, None]
         if method == "guided":
             encoder = _pretrain_on_neighbours(sampled, sample.neighbours(neighbours), rng, progress)
             decoder, z = None, encoder.embed(reduced)
@@ -126,7 +127,7 @@ def _cut(
     rows = to_tensor(sample.rows, x.device)
     sampled = to_array(x[rows]), to_array(z[rows]), sample.neighbours(neighbours)
     with repeatable_sums():
-        regions = cut_regions(*sampled, distinct_rows(x[rows]), count, rng)
+        regions = cut_regions(*sampled, Copies.among(x[rows]).originals, count, rng)
     if sample.is_whole:
         return regions
     centres = to_tensor(regions.centres, z.device)

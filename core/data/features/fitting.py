@@ -8,15 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import LinkwiseError
-from ...records import Floats, Progress
+from ...records import Bools, Floats, Progress
 from ..limits import check_size
 from ..source import Role, Source
 from ..survey import Plan, Survey
+from .blanks import blank_rows
+from .filling import MOST_COLUMNS, Filling
 from .images import Pixels, levels_of, small_common_size
 from .levels import Levels, weight_among
 from .measures import Measure
 from .pretrained import IMAGE_ENCODER, PIXELS, TEXT_ENCODER, TFIDF, Pretrained
-from .recipe import Recipe, places_of
+from .recipe import Recipe, holds_numbers, places_of
 from .scaling import Scaling
 from .step import Encoders, Step
 from .terms import Terms
@@ -27,6 +29,7 @@ from .vectors import Vectors
 class Features:
     recipe: Recipe
     values: Floats
+    blank: Bools  # the rows with nothing to learn from
     encoded: Mapping[str, Floats]  # what pretrained encoders gave, by each step's key
 
 
@@ -53,6 +56,8 @@ def fit_features(
     check_size(len(source), width)
     values, scalings = np.empty((len(source), width), np.float32), []
     plain_columns = sum(isinstance(step, Measure | Levels) for step in steps)
+    numbers = np.flatnonzero(np.repeat([*map(holds_numbers, steps)], [s.width for s in steps]))
+    fillable, gaps = 1 < len(numbers) <= MOST_COLUMNS, []
     for step, place in places_of(steps):
         progress("Making the features", place.start / width)
         raw = (
@@ -63,6 +68,12 @@ def fit_features(
         scaling = _fit_scaling(step, raw, max(plain_columns, 1) if len(steps) > 1 else step.width)
         scaling.apply(raw, values[:, place])
         scalings.append(scaling)
+        if fillable and holds_numbers(step):
+            gaps.append(np.isnan(raw))
+    filling = None
+    if any(each.any() for each in gaps):
+        filling = Filling.fit(values, numbers, all_gaps := np.hstack(gaps))
+        filling.apply(values, all_gaps)
     whole = Scaling.joined(scalings)
     for step, place in places_of(steps):
         if isinstance(step, Levels):
@@ -71,7 +82,8 @@ def fit_features(
             whole.weight[place] *= weight
     if not whole.weight.any():
         raise LinkwiseError("Every row is the same, so there is nothing to cluster.")
-    return Features(Recipe(steps, whole, source.parts[0]), values, encoded)
+    values[blank := blank_rows(source, steps)] = 0  # by which pretraining knows them
+    return Features(Recipe(steps, whole, source.parts[0], filling), values, blank, encoded)
 
 
 def _fit_step(source: Source, name: str, role: Role, plan: Plan) -> Step:

@@ -16,7 +16,7 @@ from ..source import Matrix, Source
 from .blanks import blank_rows
 from .images import Pixels
 from .measures import Measure
-from .recipe import Recipe, role_of
+from .recipe import Recipe, holds_numbers, role_of
 from .step import Encoders
 from .vectors import Vectors, check_shape
 
@@ -46,13 +46,18 @@ class NewRows:
 
     def chunks(self) -> Iterator[tuple[Floats, Bools]]:
         """Some rows' features at a time, and which of those rows are blank."""
-        source, scaling = self._source, self._recipe.scaling
+        source, scaling, filling = self._source, self._recipe.scaling, self._recipe.filling
         for start in range(0, len(source), self.chunk_rows):
             chunk = source.between(start, start + self.chunk_rows)
             features = np.empty((len(chunk), len(scaling.mean)), np.float32)
+            gaps = []
             for step, place in self._recipe.places():
                 raw = step.encode(chunk, self._names[step.column], self._encoders)
                 scaling[place].apply(raw, features[:, place])
+                if filling and holds_numbers(step):
+                    gaps.append(np.isnan(raw))
+            if filling:
+                filling.apply(features, np.hstack(gaps))
             yield features, blank_rows(chunk, self._recipe.steps, self._names)
 
 

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...records import Arrays, Floats
+from ...records import Arrays, Floats, prefixed, section
 from ..column import Part
 from ..source import Role
+from .filling import MOST_COLUMNS, Filling
 from .images import Pixels
 from .levels import Levels
 from .measures import Measure
@@ -36,6 +37,7 @@ class Recipe:
     steps: Sequence[Step]
     scaling: Scaling  # of all the steps' values, side by side
     habits: Part  # of the first file. They settle what a new file leaves in doubt.
+    filling: Filling | None = None  # without one, a gap counts as the mean
 
     @property
     def shape(self) -> Sequence[int]:
@@ -55,6 +57,8 @@ class Recipe:
             arrays |= {f"{place}.{name}": values for name, values in large.items()}
             small = {name: v for name, v in fields.items() if name not in large}
             steps.append({"kind": _NAME_OF[type(step)], "fields": small, "arrays": [*large]})
+        if self.filling:
+            arrays |= prefixed("filling", vars(self.filling))
         return {**arrays, "json": json_array({"steps": steps, "habits": vars(self.habits)})}
 
     @classmethod
@@ -68,7 +72,10 @@ class Recipe:
         ]
         if not steps or (sum(step.width for step in steps),) != arrays["mean"].shape:
             raise ValueError("The steps do not fit the scaling.")
-        return cls(steps, Scaling(arrays["mean"], arrays["weight"]), Part(**saved["habits"]))
+        filling = Filling(**found) if (found := section(arrays, "filling")) else None
+        return cls(
+            steps, Scaling(arrays["mean"], arrays["weight"]), Part(**saved["habits"]), filling
+        )
 
 
 def places_of(steps: Sequence[Step]) -> Iterator[tuple[Step, slice]]:
@@ -76,6 +83,11 @@ def places_of(steps: Sequence[Step]) -> Iterator[tuple[Step, slice]]:
     for step in steps:
         yield step, slice(start, start + step.width)
         start += step.width
+
+
+def holds_numbers(step: Step) -> bool:
+    """Whether a row may have some of the step's values, or of its fellows', and lack others."""
+    return isinstance(step, Measure) or (isinstance(step, Vectors) and step.width <= MOST_COLUMNS)
 
 
 def role_of(step: Step) -> Role:
