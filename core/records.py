@@ -124,10 +124,6 @@ class Answers:
         return np.asarray((self.kinds == "must") | (self.kinds == "cannot"))
 
     @property
-    def binding(self) -> Bools:
-        return self.hard & self.insist
-
-    @property
     def decided(self) -> Bools:
         return np.asarray(self.kinds != "unsure")
 
@@ -161,9 +157,10 @@ class Fix:
     cluster: int  # the id that the rows are to have
     size: int  # how many rows the project had
     change: int = 0  # to the number of clusters
-    # The rest of a merged or split cluster; or a few rows that stand for a move's destination.
+    # Rows that were not selected, but that it speaks for: the rest of a merged or split cluster,
+    # those that follow a selection, or the last few of a cluster that is set aside.
     peers: Ints = field(default_factory=_no_rows)
-    rivals: Ints = field(default_factory=_no_rows)  # stand for clusters that `rows` stay out of
+    source: int = ASIDE  # the id of the cluster that was merged away, or split
     strays: Ints = field(default_factory=_no_rows)  # selected, but left out
     overruled: Ints = field(default_factory=_no_rows)  # ids of earlier answers that it defies
     id: int = 0
@@ -177,11 +174,24 @@ class Fix:
 
 
 @dataclass(frozen=True)
-class FixesToLearn:
-    standing: Sequence[Fix] = ()
-    new: Sequence[Fix] = ()  # those that the last version has not taken in
-    are_all_news: bool = False  # that version has the same answers and settings
-    answers_learned: int = 0  # by that version, under the same settings, of those that stand
+class Work:
+    """What stood after the event `last_event`."""
+
+    answers: Answers = field(default_factory=lambda: Answers.of([]))
+    actions: Sequence[Fix] = ()  # the fixes and the assignments, oldest first
+    last_event: int = 0
+
+
+@dataclass(frozen=True)
+class Continuation:
+    """How a refinement relates to the version that it goes on from. By default it starts afresh."""
+
+    taken_in: Work = field(default_factory=Work)  # by that version
+    is_redraw: bool = True  # the method, the number of clusters or the columns have changed
+    is_same_training: bool = False  # so its network has learned the answers that it took in
+    named: Collection[int] = ()  # the ids that the user has renamed
+    unused_id: int = 0
+    blank: Bools | None = None  # the rows that have nothing to learn from
 
 
 @dataclass(frozen=True)
@@ -208,6 +218,7 @@ class Clustering:
     error_rate: float | None  # the estimated share of wrong answers
     notice: str | None = None  # of how it ran. It is shown, and not saved.
     learned_from_labels: bool = False  # the true labels shaped it, or one that it went on from
+    grouping: Arrays | None = None  # what the next refinement goes on from, beyond the labels
 
 
 @dataclass(frozen=True)

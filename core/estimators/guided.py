@@ -14,7 +14,7 @@ from ..model.prediction import embed, predict
 from ..model.pretraining import pretrain
 from ..model.refinement import refine
 from ..project.arguments import device, integer
-from ..records import Arrays, Clustering, Floats, Ints, Progress, Settings
+from ..records import Arrays, Clustering, Floats, Ints, Progress, Settings, Work
 from . import checks
 from .base import Embedder
 from .reporting import reporting
@@ -27,7 +27,7 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
     """Clusters that follow a few pairs of any kind, some of which may be wrong.
 
     With `n_clusters=None` the number is found. `labels_` honours `must_link` and `cannot_link`
-    wherever they can all hold; `predict` knows only the network, so it can differ on their rows.
+    wherever they can all hold, and so does `predict` on those same rows.
     With `warm_start`, a further fit on the same rows keeps the pretraining and the cluster ids.
     docs/guided.md has the method, and docs/reference.md the settings.
     """
@@ -75,7 +75,7 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
                 features = _scaled(rows, scaling).reshape(-1, *shape)
                 pretrained = pretrain(features, settings, progress)
             # The pretrained model holds all that this method reads of the rows.
-            clustering = refine(rows, pretrained, answers, settings, previous, progress)
+            clustering = refine(rows, pretrained, Work(answers), settings, previous, progress)
         self._scaling: Scaling = scaling
         self._start: Arrays = pretrained  # pickled estimators have it under this name
         self._clustering: Clustering = clustering

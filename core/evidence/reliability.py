@@ -5,7 +5,7 @@ share a group, as the sampler's groupings estimate it.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,7 @@ LOYALTY = 0.98
 # "Probably" is taken as this much more often wrong than a firm answer.
 _SOFT_DOUBT = 0.15
 PRIOR_ERROR_RATE = 0.05
-_PRIOR_ANSWERS = 20
+PRIOR_ANSWERS = 20
 # With fewer firm answers than this, an estimate of the mistakes is only the prior.
 _ANSWERS_TO_REPORT = 20
 _ERROR_RATES = np.linspace(0.005, 0.4, 80)
@@ -59,7 +59,7 @@ def _estimates(
     answers: Answers, joined: Floats, clusters: int, author: Ints, authors: int
 ) -> Floats:
     joined, yes, author = joined[answers.hard], answers.together[answers.hard], author[answers.hard]
-    log_posterior = np.tile((_PRIOR_ANSWERS - 1) * np.log1p(-_ERROR_RATES), (authors, 1))
+    log_posterior = np.tile((PRIOR_ANSWERS - 1) * np.log1p(-_ERROR_RATES), (authors, 1))
     for weight, rate in zip((joined, 1 - joined), yes_rates(_ERROR_RATES, clusters), strict=True):
         for said, chance in ((yes, rate), (~yes, 1 - rate)):
             log_posterior += np.outer(np.bincount(author, weight * said, authors), np.log(chance))
@@ -80,12 +80,19 @@ class Reliability:
         by_person = dict(zip(people.tolist(), rates.tolist(), strict=True))
         return cls(estimate_error_rate(answers, joined, clusters), by_person)
 
-    def error_rates(self, answers: Answers) -> Floats:
+    def with_rows(self, rates: Mapping[int, float], of_pairs: Ints, of_rows: Ints) -> Self:
+        """With the `rates` of their assignments. Each kind counts by how many they gave of it."""
+        by_person = {**self.by_person}
+        for person, rate in rates.items():
+            given = np.sum(of_pairs == person), np.sum(of_rows == person)
+            by_person[person] = float(np.average([by_person.get(person, 0), rate], weights=given))
+        return replace(self, by_person=by_person)
+
+    def of_people(self, codes: Ints) -> Floats:
         """Someone new is taken to be like the rest."""
-        people, author = np.unique(answers.people, return_inverse=True)
-        return np.array([self.by_person.get(each, self.overall) for each in people.tolist()])[
-            author
-        ]
+        people, author = np.unique(codes, return_inverse=True)
+        rates = [self.by_person.get(each, self.overall) for each in people.tolist()]
+        return np.array(rates)[author]
 
 
 def estimate_mistakes(

@@ -43,7 +43,7 @@ def obstacle(store: Store, experiment: Experiment) -> str | None:
     if store.versions.current(data.features_id) is None:
         return "Refine the project once before adopting a result."
     fixes = Fixes(store.log.standing().fixes, data.rows)
-    if fixes.placing or fixes.aside.any():
+    if fixes.fixed_groups or fixes.aside.any():
         return (
             "Adopting would break your fixes (moves, merges, splits, locks and rows set aside), "
             "since no run used them. Take them back first, or change the project's method, "
@@ -71,6 +71,7 @@ def adopt(store: Store, experiment: Experiment, name: str) -> Version:
         embedding=result["embedding"],
         network=section(result, "network"),
         error_rate=None,
+        grouping=None,
         learned_from_labels=learns_from_labels(experiment.design, basis, method),
     )
     settings = store.settings()

@@ -13,7 +13,7 @@ from ..estimators.self_training import project_network
 from ..model.kmeans import fit_kmeans
 from ..model.pretraining import pretrain
 from ..model.refinement import refine
-from ..records import Answers, Arrays, Floats, Ints, Progress, Settings, no_progress, prefixed
+from ..records import Answers, Arrays, Floats, Ints, Progress, Settings, Work, no_progress, prefixed
 from .design import SELF_TRAINED, USING_ANSWERS
 
 # What a method starts from: a fitted autoencoder, or the arrays that `guided` pretrains.
@@ -81,7 +81,7 @@ class Methods:
 
     def _guided(self, answers: Answers, pretrained: Arrays) -> Fitted:
         settings = self._guided_settings()
-        found = refine(self._rows, pretrained, answers, settings, None, self._progress)
+        found = refine(self._rows, pretrained, Work(answers), settings, None, self._progress)
         result = _result(found.labels, found.confidence, found.embedding, found.network)
         return Fitted(found.labels, result)
 

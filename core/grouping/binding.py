@@ -19,10 +19,13 @@ _MOST_EXACT_TERMS = 30_000
 _MOST_SECONDS = 5.0
 
 
-def bind(membership: Floats, answers: Answers, belief: Floats) -> Ints:
+def bind(
+    membership: Floats, answers: Answers, belief: Floats, weights: Floats | None = None
+) -> Ints:
     """Each row's likeliest cluster, changed as little as the hard answers allow.
 
-    Where they cannot all hold, those of least `belief` yield, and then the older.
+    Where they cannot all hold, those of least `belief` yield, and then the older. A row's
+    entry in `weights` multiplies the cost of moving it.
     """
     labels: Ints = membership.argmax(1)
     by_belief = np.lexsort((-answers.ids, -belief))
@@ -36,7 +39,8 @@ def bind(membership: Floats, answers: Answers, belief: Floats) -> Ints:
     component = must_components(answers, len(labels))
     bundles, bundle_of = np.unique(component[rows], return_inverse=True)
     cost = np.zeros((len(bundles), membership.shape[1]))
-    np.add.at(cost, bundle_of, -np.log(membership[rows] + _LEAST_MEMBERSHIP))
+    dislike = -np.log(membership[rows] + _LEAST_MEMBERSHIP)
+    np.add.at(cost, bundle_of, dislike if weights is None else dislike * weights[rows, None])
     apart = ~answers.together
     edges = np.searchsorted(bundles, component[np.c_[answers.a, answers.b][apart]])
     labels[rows] = _colour(cost, edges, _BREAKING_COST * (1 + belief[apart]))[bundle_of]

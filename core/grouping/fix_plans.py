@@ -1,117 +1,117 @@
-"""Turns what a person did to today's clusters into a fix, which names only rows."""
+"""Turns what a person did to today's clusters into a fix, which names rows and lasting ids."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..evidence.fixes import Fixes, labels_after, remaining_clusters
-from ..records import ASIDE, Answers, Bools, Fix, FixKind, Floats, Ints
-from .fix_evidence import covered_regions
-from .regions import Regions
+from ..evidence.fixes import Fixes
+from ..records import ASIDE, Bools, Fix, FixKind, Ints, Work
+from .outset import Outset
 
 _MOST_STRAYS = 0.1  # of a selection. With more, they are what the person meant.
 _LEAST_COMPANY = 0.5  # of a row's neighbours. With fewer selected, it may be a stray.
-_STAND_INS = 3
+_FOLLOWING_COMPANY = 0.6  # with more, a row that the lasso missed comes along
+_SWALLOWED = 0.9  # a cluster that loses this share of its rows is gone
 
 
 @dataclass(frozen=True)
 class Planner:
-    labels: Ints  # as the fixes so far leave them
-    confidence: Floats
-    regions: Regions
-    fixes: Fixes
-    answers: Answers
-    unused_id: int
+    outset: Outset
+    work: Work
+    neighbours: Callable[[], Ints]
+    new_id: Callable[[], int]
+
+    @property
+    def labels(self) -> Ints:
+        """As the fixes so far leave them."""
+        return self.outset.labels
 
     def members(self, cluster: int, may_be_locked: bool = False) -> Ints:
         rows = np.flatnonzero(self.labels == cluster)
         if not len(rows):
             raise LinkwiseError(f"There is no cluster {cluster}. It may have been merged away.")
-        if not may_be_locked and self.fixes.locked[rows].any():
+        if not may_be_locked and self._fixes.locked[rows].any():
             raise LinkwiseError(f"Cluster {cluster} is locked. Unlock it first.")
         return rows
 
-    def place(self, kind: FixKind, rows: Ints, cluster: int | None, neighbours: Ints | None) -> Fix:
-        """Group, move, make a cluster of, or set aside. With `neighbours`, strays are left out."""
-        target = rows[:0] if cluster is None else self.members(cluster)
-        chosen, rows = rows, rows[~self.fixes.locked[rows]]
+    def place(self, kind: FixKind, rows: Ints, cluster: int | None, exact: bool) -> Fix:
+        """Group, move, make a cluster of, or set aside.
+
+        Unless it is `exact`, strays are left out, and rows that the selection surrounds follow it.
+        """
+        if cluster is not None:
+            self.members(cluster)
+        chosen, rows = rows, rows[~self._fixes.locked[rows]]
         if not len(rows):
             raise LinkwiseError("Those rows are all in locked clusters. Unlock them first.")
-        home = {"aside": ASIDE, "new": self.unused_id}.get(kind, cluster)
+        home = self.new_id() if kind == "new" else ASIDE if kind == "aside" else cluster
         if home is None:
             home = self._commonest(rows)
-        if neighbours is not None:
-            rows = rows[~self._are_strays(rows, home, neighbours)]
-        stays = remaining_clusters(self.labels, rows)
-        gone = len(np.setdiff1d(self.labels, [*stays, home, ASIDE]))
-        rivals = [rows[:0]]
-        if kind == "new":
-            rivals += [self._stand_ins(self.members(each, True), rows) for each in stays]
-        elif kind == "move":
-            sources = np.intersect1d(stays[stays != home], self.labels[rows])
-            rivals.append(self._one_a_region(np.flatnonzero(np.isin(self.labels, sources)), rows))
-        fix = Fix(
-            kind,
-            rows,
-            home,
-            len(self.labels),
-            change=(kind == "new") - gone,
-            peers=self._stand_ins(target, rows),
-            rivals=np.concatenate(rivals),
-            strays=np.setdiff1d(chosen, rows),
-        )
-        return self._checked(fix)
+        if not exact:
+            rows = rows[~self._are_strays(rows, home)]
+        followers = self._last_of_their_clusters(rows, home)
+        if not exact and kind != "aside":
+            followers = np.union1d(followers, self._surrounded(rows, home))
+        strays = np.setdiff1d(chosen, rows)
+        followers = np.setdiff1d(followers, strays)
+        return self._checked(Fix(kind, rows, home, len(self.labels), 0, followers, strays=strays))
 
     def bring_back(self, rows: Ints) -> Fix:
-        if not len(rows := rows[self.fixes.aside[rows]]):
+        """A cluster that went with its rows comes back with them."""
+        if not len(rows := rows[self._fixes.aside[rows]]):
             raise LinkwiseError("None of those rows is set aside.")
-        # A cluster that went with its rows comes back with the last of them.
-        away = np.setdiff1d(np.flatnonzero(self.fixes.aside), rows)
-        undone = [
-            fix.change
-            for fix in self.fixes.standing
-            if fix.kind == "aside" and np.isin(fix.rows, rows).any()
-            if not np.isin(fix.rows, away).any()
-        ]
-        return Fix("back", rows, ASIDE, len(self.labels), -sum(undone))
+        fix = Fix("back", rows, ASIDE, len(self.labels))
+        fixes = replace(self._fixes, standing=[*self._fixes.standing, fix])
+        outset = replace(self.outset, fixes=fixes)
+        parts = outset.parts(outset.suggested, outset.decided_at)
+        homes = np.where(fixes.pinned.event > 0, fixes.pinned.group, parts)[rows]
+        return replace(fix, change=len(np.setdiff1d(homes, [ASIDE, *self.outset.groups])))
 
     def merge(self, kept: int, gone: int) -> Fix:
         if kept == gone:
             raise LinkwiseError(f"Cluster {kept} cannot be merged with itself.")
         rows, peers = self.members(gone), self.members(kept)
-        return self._checked(Fix("merge", rows, kept, len(self.labels), -1, peers))
+        return self._checked(Fix("merge", rows, kept, len(self.labels), 0, peers, gone))
 
     def split(self, cluster: int, rows: Ints) -> Fix:
         members = self.members(cluster)
         rows, peers = np.intersect1d(rows, members), np.setdiff1d(members, rows)
         if not len(rows) or not len(peers):
             raise LinkwiseError(f"A split needs some of cluster {cluster}'s rows, but not all.")
-        return self._checked(Fix("split", rows, self.unused_id, len(self.labels), 1, peers))
+        return self._checked(Fix("split", rows, self.new_id(), len(self.labels), 0, peers, cluster))
 
     def lock(self, cluster: int, locked: bool) -> Fix:
         rows = self.members(cluster, may_be_locked=True)
-        if self.fixes.locked[rows].all() if locked else not self.fixes.locked[rows].any():
+        if self._fixes.locked[rows].all() if locked else not self._fixes.locked[rows].any():
             raise LinkwiseError(f"Cluster {cluster} is {'already' if locked else 'not'} locked.")
         return Fix("lock" if locked else "unlock", rows, cluster, len(self.labels))
 
+    @property
+    def _fixes(self) -> Fixes:
+        return self.outset.fixes
+
     def _checked(self, fix: Fix) -> Fix:
-        """With the answers that it overrules."""
-        after, answers = labels_after(self.labels, [fix]), self.answers
-        clusters = len(np.setdiff1d(self.labels, ASIDE))
-        if fix.change < 0 and clusters + fix.change < 2:
+        """With its change to the number of clusters, and the answers that it overrules."""
+        after, answers = self.labels.copy(), self.work.answers
+        after[fix.rows] = fix.cluster
+        after[fix.peers] = fix.source if fix.kind == "split" else fix.cluster
+        clusters = len(np.setdiff1d(after, ASIDE))
+        if clusters < min(len(self.outset.groups), 2):
             raise LinkwiseError("That would leave fewer than two clusters.")
         concerned = np.r_[fix.rows, fix.peers]
         within = np.isin(answers.a, concerned) & np.isin(answers.b, concerned)
         defied = ~answers.hold_in(after) & (answers.hold_in(self.labels) | within)
-        return replace(fix, overruled=answers.ids[defied])
+        change = clusters - len(self.outset.groups)
+        return replace(fix, change=change, overruled=answers.ids[defied])
 
     def _commonest(self, rows: Ints) -> int:
         if not len(placed := rows[self.labels[rows] != ASIDE]):
             raise LinkwiseError("Those rows are all set aside. Move them, or make them a cluster.")
         return int(np.bincount(self.labels[placed]).argmax())
 
-    def _are_strays(self, rows: Ints, home: int, neighbours: Ints) -> Bools:
+    def _are_strays(self, rows: Ints, home: int) -> Bools:
         """Rows from the edge of a cluster that the selection otherwise leaves alone."""
         company = self.labels == home
         company[rows] = True
@@ -119,22 +119,24 @@ class Planner:
         selected = np.bincount(labels)[labels]
         share_of_cluster = selected / np.bincount(self.labels - ASIDE)[labels]
         is_minor = (selected <= _MOST_STRAYS * len(rows)) & (share_of_cluster < 0.5)
-        is_alone = company[neighbours[rows]].mean(1) < _LEAST_COMPANY
+        is_alone = company[self.neighbours()[rows]].mean(1) < _LEAST_COMPANY
         strays = is_alone & is_minor & (self.labels[rows] != home)
         return np.asarray(strays & (strays.sum() <= _MOST_STRAYS * len(rows)))
 
-    def _one_a_region(self, members: Ints, selected: Ints) -> Ints:
-        """A row from each region that lies mostly in the rest of these clusters."""
-        members = np.setdiff1d(members, selected)
-        present, first = np.unique(self.regions.of_row[members], return_index=True)
-        return members[first[np.isin(present, covered_regions(self.regions, members))]]
+    def _left_behind(self, rows: Ints, home: int) -> Ints:
+        """The other rows of the clusters that the selection takes from, but for pinned ones."""
+        sources = np.setdiff1d(self.labels[rows], [home, ASIDE])
+        is_free = np.isin(self.labels, sources) & (self._fixes.pinned.event == 0)
+        return np.setdiff1d(np.flatnonzero(is_free), rows)
 
-    def _stand_ins(self, members: Ints, selected: Ints) -> Ints:
-        """The surest row of each of the few regions that hold most of the rest of a cluster."""
-        members = np.setdiff1d(members, selected)
-        of_row = self.regions.of_row[members]
-        inside = np.bincount(of_row, self.confidence[members], len(self.regions))
-        weight = inside * (inside / np.bincount(self.regions.of_row)) ** 2
-        best = np.argsort(-weight)[:_STAND_INS]
-        groups = (members[of_row == region] for region in best[weight[best] > 0.25 * weight.max()])
-        return np.array([rows[self.confidence[rows].argmax()] for rows in groups], np.int64)
+    def _last_of_their_clusters(self, rows: Ints, home: int) -> Ints:
+        sizes = np.bincount(self.labels - ASIDE)
+        is_gone = np.bincount(self.labels[rows] - ASIDE, None, len(sizes)) >= _SWALLOWED * sizes
+        left = self._left_behind(rows, home)
+        return np.asarray(left[is_gone[self.labels[left] - ASIDE]])
+
+    def _surrounded(self, rows: Ints, home: int) -> Ints:
+        answers, company = self.work.answers, np.zeros(len(self.labels), bool)
+        company[rows] = True
+        left = np.setdiff1d(self._left_behind(rows, home), np.r_[answers.a, answers.b])
+        return np.asarray(left[company[self.neighbours()[left]].mean(1) > _FOLLOWING_COMPANY])

@@ -16,12 +16,12 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from ..evidence import reliability
-from ..evidence.fixes import Fixes
 from ..evidence.reliability import Reliability
 from ..records import Answers, Arrays, Floats, Ints
 from .consensus import Consensus, align, best_consensus
-from .fix_evidence import count_for_regions, fix_evidence
 from .counting import propose_count
+from .fix_evidence import fix_evidence
+from .outset import Outset
 from .regions import Regions
 from .sampler import sample_groupings
 from .spreading import implied_labels, links_by_labels
@@ -49,7 +49,7 @@ class Chains:
     fixed: bool
     founding: Floats  # for each of the balances, the log odds of a new group that give `count`
     reliability: Reliability
-    from_fixes: Floats | None = None  # further evidence, for each two regions. It is not saved.
+    from_fixes: sparse.csr_array | None = None  # further log odds. They are not saved.
 
     @classmethod
     def fresh(cls, regions: Regions, count: int, fixed: bool) -> Self:
@@ -69,14 +69,15 @@ class Chains:
         return cls(Regions.load(arrays), links, groups, *settings)
 
     @classmethod
-    def resume(cls, arrays: Arrays, clusters: int | None, fixes: Fixes) -> Self:
-        """A version's chains, under the settings and fixes of now."""
+    def resume(cls, arrays: Arrays, clusters: int | None, outset: Outset) -> Self:
+        """A version's chains, under the settings, fixes and assignments of now."""
         chains = cls.load(arrays)
-        regions = chains.regions.without(fixes.aside)
-        count = clusters and count_for_regions(fixes, regions, clusters)
+        regions = chains.regions.without(outset.fixes.aside)
+        evidence = fix_evidence(outset, regions)
+        count = clusters and max(clusters - evidence.small_groups, evidence.groups, 1)
         if count and min(count, len(regions)) != chains.count:
             chains = cls.fresh(regions, count, fixed=True)
-        return replace(chains, regions=regions, from_fixes=fix_evidence(fixes, regions))
+        return replace(chains, regions=regions, from_fixes=evidence.log_odds)
 
     def arrays(self) -> Arrays:
         settings = np.array([self.count, self.fixed, self.reliability.overall])
@@ -86,18 +87,18 @@ class Chains:
 
     def evidence(self, answers: Answers) -> sparse.csr_array:
         """`(regions, regions)`: the log odds that answers and fixes add for sharing a group."""
-        odds = reliability.log_odds(answers, self.reliability.error_rates(answers), self.count)
+        odds = reliability.log_odds(answers, self.reliability.of_people(answers.people), self.count)
         ends = self.regions.of_row[answers.a], self.regions.of_row[answers.b]
         matrix = sparse.csr_array((odds, ends), (len(self.regions),) * 2)
         matrix = matrix + matrix.T
-        return matrix if self.from_fixes is None else matrix + sparse.csr_array(self.from_fixes)
+        return matrix if self.from_fixes is None else matrix + self.from_fixes
 
     def belief(self, answers: Answers, groupings: Ints) -> Floats:
         """The chance that each answer is right."""
         ends = self.regions.of_row[answers.a], self.regions.of_row[answers.b]
         joined, rates = (
             _share_joined(groupings, *ends),
-            self.reliability.error_rates(answers),
+            self.reliability.of_people(answers.people),
         )
         return reliability.belief(answers, joined, rates, self.count)
 
@@ -141,6 +142,7 @@ class Chains:
 class Posterior:
     chains: Chains
     consensus: Consensus
+    drawn: Ints  # some of the `(draws, regions)` groupings
     belief: Floats  # the chance that each answer is right
     mistakes: float | None  # the estimated share of wrong answers, to show
 
@@ -148,18 +150,18 @@ class Posterior:
         return {**self.chains.arrays(), "doubt": np.array([1 - self.consensus.expected_accuracy])}
 
 
-def infer(
-    regions: Regions, answers: Answers, clusters: int | None, seed: int, fixes: Fixes
-) -> Posterior:
+def infer(regions: Regions, outset: Outset, clusters: int | None, seed: int) -> Posterior:
     """The likeliest grouping of the regions, and how far each answer is to be believed.
 
-    No answer may be "unsure". `clusters` is None if the number is to be found. It starts afresh,
+    `clusters` is None if the number is to be found. It starts afresh,
     so that a retracted answer leaves no trace. Error rates and groupings depend on each other, so
     they are estimated in turn.
     """
-    proposed = clusters or max(propose_count(regions) + sum(f.change for f in fixes.standing), 2)
-    chains = Chains.fresh(regions, count_for_regions(fixes, regions, proposed), fixed=True)
-    chains = replace(chains, from_fixes=fix_evidence(fixes, regions))
+    answers, evidence = outset.answers, fix_evidence(outset, regions)
+    change = sum(fix.change for fix in outset.fixes.standing)
+    proposed = clusters or max(propose_count(regions) + change, 2)
+    count = max(proposed - evidence.small_groups, evidence.groups, 1)
+    chains = replace(Chains.fresh(regions, count, fixed=True), from_fixes=evidence.log_odds)
     if clusters is None:
         chains = _free_count(chains, answers, seed)
     else:
@@ -185,7 +187,9 @@ def infer(
         voted = np.unique(consensus.membership.argmax(1), return_inverse=True)[1]
         consensus = align(drawn, regions.share, voted)
     belief = chains.belief(answers, drawn[::5])
-    return Posterior(replace(chains, groups=consensus.groups), consensus, belief, mistakes)
+    return Posterior(
+        replace(chains, groups=consensus.groups), consensus, drawn[::5], belief, mistakes
+    )
 
 
 def current_belief(chains: Chains, answers: Answers) -> Floats:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..evidence.fixes import merged_into
 from ..project import assignments, clusters
 from ..project.assignments import Group
-from ..project.group_ids import surviving_ids
 from ..project.state import CurrentVersion, ProjectState
 from ..records import ASIDE, Ints
 
@@ -81,7 +81,7 @@ class GroupChoices:
     def _list(self) -> Listing:
         store = self._state.store
         groups, listed = assignments.groups(self._state), store.names.listed()
-        merged = surviving_ids(store, store.log.standing())
+        merged = merged_into(store.log.standing().actions)
         return Listing(str(hash((*groups, *listed, *merged.items()))), groups, listed, merged)
 
     def _preview_all(self, current: CurrentVersion) -> dict[int, Preview]:

@@ -4,6 +4,7 @@ import time
 from functools import partial
 
 from ..errors import LinkwiseError
+from ..grouping.cluster_ids import new_id_count, with_new_ids_moved
 from ..records import Progress
 from ..store.base_version import base_clustering
 from ..store.jobs import Jobs
@@ -47,17 +48,20 @@ def _refine(store: Store, progress: Progress, draw: Draw | None) -> Version:
 
     versions, standing = store.versions, store.log.standing()
     settings = store.settings(standing)
-    data = store.data()  # after the answers, so that it has every row that they name
+    data = store.data(standing)
     last_alike = versions.sound(data.features_id)
-    previous, fixes = base_clustering(store, standing, data.features_id)
+    previous, since = base_clustering(store, standing)
     features = data.features().reshape(-1, *data.recipe.shape)
     pretrained = store.pretrained.get(data.features_id, settings.method)
     snapshot = Snapshot(
-        features, standing.arrays, settings, previous, pretrained, not last_alike, fixes
+        features, standing.work, settings, previous, pretrained, not last_alike, since
     )
     run = partial(run_on_dask, dask, data.features_id) if (dask := chosen_dask()) else run_here
     keep_pretrained = partial(store.pretrained.add, data.features_id, settings.method)
     clustering = run(snapshot, progress, keep_pretrained)
+    if taken := new_id_count(clustering, since.unused_id):
+        first = store.names.reserve_ids(taken)
+        clustering = with_new_ids_moved(clustering, since.unused_id, first)
 
     drawn = None
     if draw is not None:

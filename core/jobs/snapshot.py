@@ -9,7 +9,7 @@ import numpy as np
 
 from ..model.pretraining import pretrain
 from ..model.refinement import refine
-from ..records import Answers, Arrays, Clustering, FixesToLearn, Floats, Progress, Settings
+from ..records import Arrays, Clustering, Continuation, Floats, Progress, Settings, Work
 from ..store.array_files import checksum
 from .dask.calls import Call, Shared
 
@@ -23,12 +23,12 @@ KeepPretrained = Callable[[Arrays], None]
 @dataclass(frozen=True)
 class Snapshot:
     features: Floats  # a vector or an image for each row
-    answers: Answers
+    work: Work
     settings: Settings
     previous: Clustering | None
     pretrained: Arrays | None
-    new_features: bool  # `previous` was trained on others, so only its ids carry over
-    fixes: FixesToLearn
+    new_features: bool  # `previous` was trained on others, so its network is of no use
+    since: Continuation
 
 
 def run_here(snapshot: Snapshot, progress: Progress, keep: KeepPretrained) -> Clustering:
@@ -74,7 +74,6 @@ def _refine(
 ) -> Clustering:
     previous = rest.previous
     if previous is not None and rest.new_features:
-        labels = np.pad(previous.labels, (0, shape[0] - len(previous.labels)), constant_values=-1)
-        previous = replace(previous, labels=labels, network=pretrained)
-    given = rest.answers, rest.settings, previous
-    return refine(features.reshape(shape), pretrained, *given, progress, rest.fixes)
+        previous = replace(previous, network=pretrained)
+    given = rest.work, rest.settings, previous
+    return refine(features.reshape(shape), pretrained, *given, progress, rest.since)

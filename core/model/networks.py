@@ -8,10 +8,11 @@ from typing import Any, Self
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy import sparse
 from torch import Tensor, nn
 
 from ..caching import while_array_lives
-from ..records import Arrays, Floats, prefixed, section
+from ..records import Arrays, Floats, Ints, prefixed, section
 from .devices import chunk_rows
 from .losses import log_assignment
 
@@ -38,6 +39,13 @@ def chunks(x: Tensor) -> tuple[Tensor, ...]:
 
 def to_array(values: Tensor) -> NDArray[Any]:
     return values.detach().cpu().numpy().copy()
+
+
+def group_means(z: Tensor, labels: Ints, ids: Ints) -> Tensor:
+    rows = np.flatnonzero(np.isin(labels, ids))
+    cells = np.searchsorted(ids, labels[rows]), rows
+    members = sparse.csr_array((np.ones(len(rows)), cells), (len(ids), len(labels)))
+    return to_tensor(members @ to_array(z) / members.sum(1).clip(min=1)[:, None], z.device)
 
 
 class Perceptron(nn.Module):

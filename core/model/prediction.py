@@ -2,10 +2,11 @@
 
 import numpy as np
 import torch
+from scipy.spatial import KDTree
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.metrics import pairwise_distances_argmin_min
 
-from ..records import Arrays, Bools, Floats, Ints, section
+from ..records import ASIDE, Arrays, Bools, Floats, Ints, section
 from .inputs import apply_inputs, describe, fit_description
 from .networks import ClusterNetwork
 
@@ -14,13 +15,30 @@ _MOST_CENTRES = 256
 _ROWS_A_CENTRE = 8
 _SAMPLE_ROWS = 20_000
 _SAMPLE_VALUES = 20_000_000
+_SAME_ROW = 2e-4  # a distance in the embedding: rounding differs between batches and devices
 _CPU = torch.device("cpu")
 
 
 def predict(network: Arrays, features: Floats) -> tuple[Ints, Floats]:
     """Cluster ids and confidence for any rows. It runs on the CPU, wherever training ran."""
-    q = _assign(network, features)[1]
-    return network["ids"][q.argmax(1)], q.max(1)
+    z, q = _assign(network, features)
+    clusters = q.argmax(1)
+    if len(known := network.get("exceptions.embedding", ())):
+        distance, nearest = KDTree(known).query(z, distance_upper_bound=_SAME_ROW)
+        clusters[distance < np.inf] = network["exceptions.clusters"][nearest[distance < np.inf]]
+    return network["ids"][clusters], q[np.arange(len(q)), clusters]
+
+
+def exceptions(embedding: Floats, clusters: Ints, likeliest: Ints, pinned: Bools) -> Arrays:
+    """What lets `predict` give the project's own rows their labels, where the network differs.
+
+    Of two copies of a row with different labels, the one that the user has placed counts.
+    """
+    rows = np.flatnonzero(((clusters != likeliest) | pinned) & (clusters != ASIDE))
+    rows = rows[np.argsort(~pinned[rows], kind="stable")]
+    rows = rows[np.unique(embedding[rows], axis=0, return_index=True)[1]]
+    rows = rows[clusters[rows] != likeliest[rows]]
+    return {"exceptions.embedding": embedding[rows], "exceptions.clusters": clusters[rows]}
 
 
 def embed(network: Arrays, features: Floats) -> Floats:

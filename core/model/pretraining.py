@@ -10,9 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..evidence.fixes import Fixes
 from ..grouping.regions import Regions, cut_regions
-from ..records import Answers, Arrays, Floats, Ints, Method, Progress, Settings, prefixed, section
+from ..records import Arrays, Floats, Ints, Method, Progress, Settings, prefixed, section
 from .copies import Copies
 from .devices import resolve_device, within_memory
 from .inputs import apply_inputs, are_hollow, fit_plain_inputs, fit_reduced_inputs, sample_rows
@@ -101,7 +100,7 @@ class PretrainedModel:
             return self.regions
         z = Perceptron.load(self.encoder, x.device).embed(x)
         reduced = resident(self.reduced, x.device)
-        sample = TrainingSample.on(self.neighbours, self.regions, Answers.of([]), Fixes([], len(x)))
+        sample = TrainingSample.on(self.neighbours, self.regions)
         return _cut(reduced, z, self.neighbours, sample, needed, np.random.default_rng(seed))
 
 

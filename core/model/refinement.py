@@ -1,82 +1,111 @@
-"""From features, answers and the last version to the next one, by any method."""
+"""From features, the user's work and the last version to the next one, by any method."""
+
+from dataclasses import replace
 
 import numpy as np
 import torch
 
-from ..errors import LinkwiseError
-from ..evidence.fixes import Fixes, labels_after
-from ..grouping.cluster_ids import steady_ids
+from ..errors import LinkwiseError, report
+from ..evidence.assignments import AssignedRows
+from ..grouping.diffusion import Space
+from ..grouping.likeliest import LikeliestGroups
+from ..grouping.outset import Outset
 from ..grouping.posterior import Posterior, infer
-from ..records import (
-    ASIDE,
-    Answers,
-    Arrays,
-    Clustering,
-    FixesToLearn,
-    Floats,
-    Progress,
-    Settings,
-    prefixed,
-)
+from ..grouping.regions import Regions
+from ..grouping.regrouping import Regrouping
+from ..records import Arrays, Clustering, Continuation, Floats, Progress, Settings, Work, prefixed
 from .devices import resolve_device, within_memory
 from .guided.refinement import refine_guided
 from .inputs import apply_inputs
+from .labelling import Labelled, label_rows
 from .networks import resident
 from .pretraining import PretrainedModel
 from .published.refinement import refine_published
-from .training_setup import TrainingResult, TrainingSetup
+from .sample import TrainingSample
+from .training_setup import TrainingSetup
 
-_NO_FIXES = FixesToLearn()
+_AFRESH = Continuation()
 
 
 def refine(
     features: Floats,
     pretrained: Arrays,
-    answers: Answers,
+    work: Work,
     settings: Settings,
     previous: Clustering | None,
     progress: Progress,
-    to_learn: FixesToLearn = _NO_FIXES,
+    since: Continuation = _AFRESH,
 ) -> Clustering:
-    """The new clusters take their ids from the labels of `previous`."""
-    model, fixes = PretrainedModel.load(pretrained), Fixes(to_learn.standing, len(features))
-    answers = fixes.usable(answers)
-    before = labels_after(previous.labels, to_learn.new) if previous else None
+    model, whole = PretrainedModel.load(pretrained), Outset.of(previous, work, since, len(features))
+    if whole.fixes.aside.all():
+        raise LinkwiseError("Every row is empty or set aside, so there is nothing to cluster.")
+    # So many new answers say more than all that the last version rested on.
+    if len(whole.surprising) > len(model.regions) and not whole.held:
+        whole = replace(whole, is_redraw=True)
     resumed = previous.network if previous and previous.method == settings.method else pretrained
+    learned = (len(whole.answers) - len(whole.new_answers)) * since.is_same_training
 
-    def train(device: torch.device) -> tuple[Posterior, TrainingResult]:
+    def train(device: torch.device) -> Clustering:
         if settings.method == "guided":
             x = resident(model.reduced, device)
         else:
             x = apply_inputs(model.inputs, features, device)
         progress("Weighing the answers", 0)
-        regions = model.regions_for(settings.clusters, x, settings.seed).without(fixes.aside)
-        if (settings.clusters or 0) > len(regions):
+        regions = model.regions_for(settings.clusters, x, settings.seed).without(whole.fixes.aside)
+        if (settings.clusters or 0) - len(whole.held) > len(regions):
             raise LinkwiseError(
                 f"{settings.clusters} clusters need as many different rows, and the data has only "
                 f"{len(regions)}. Choose fewer clusters."
             )
-        posterior = infer(regions, answers, settings.clusters, settings.seed, fixes)
-        how = settings, np.random.default_rng([settings.seed, len(answers)]), progress
-        setup = TrainingSetup(
-            x, model.neighbours, resumed, regions, posterior, answers, fixes, *how
+        sample = TrainingSample.on(model.neighbours, regions, whole)
+        outset, neighbours = sample.outset(whole), sample.neighbours(model.neighbours)
+        space = Space(model.reduced if sample.is_whole else model.reduced[sample.rows], neighbours)
+        posterior = infer(sample.regions(regions), outset, settings.clusters, settings.seed)
+        regrouping = Regrouping(outset, space, posterior.chains.regions, settings.clusters)
+        rng = np.random.default_rng([settings.seed, len(whole.answers)])
+        of_rows = x, whole, model.neighbours[:, 0], sample, neighbours, posterior, regrouping
+        setup = TrainingSetup(*of_rows, resumed, learned, settings, rng, progress)
+        if outset.appended.any() and not outset.is_redraw:
+            regrouping.place_appended(setup.proposal)
+        trained = (refine_guided if settings.method == "guided" else refine_published)(setup)
+        labelled = label_rows(setup, trained)
+        return Clustering(
+            method=settings.method,
+            labels=labelled.labels,
+            confidence=labelled.confidence,
+            embedding=labelled.embedding,
+            network={**prefixed("inputs", model.inputs), **labelled.network},
+            regions=_for_pair_questions(posterior, regions, regrouping),
+            error_rate=posterior.mistakes,
+            notice=regrouping.count_notice(),
+            learned_from_labels=previous is not None and previous.learned_from_labels,
+            grouping=_to_go_on_from(regrouping, sample, labelled),
         )
-        if settings.method == "guided":
-            return posterior, refine_guided(setup, previous, to_learn)
-        return posterior, refine_published(setup, before)
 
-    (posterior, result), notice = within_memory(train, resolve_device(settings.device))
-    clusters, aside = result.clusters, result.clusters == ASIDE
-    count = len(result.network["centres"])
-    ids = steady_ids(clusters[~aside], count, None if before is None else before[~aside])
-    return Clustering(
-        method=settings.method,
-        labels=np.where(aside, ASIDE, ids[clusters]),
-        confidence=np.where(aside, 1, result.confidence),
-        embedding=result.embedding,
-        network={**prefixed("inputs", model.inputs), **result.network, "ids": ids},
-        regions=posterior.arrays(),
-        error_rate=posterior.mistakes,
-        notice=notice,
-        learned_from_labels=previous is not None and previous.learned_from_labels,
-    )
+    clustering, notice = within_memory(train, resolve_device(settings.device))
+    notices = [*report([clustering.notice] if clustering.notice else []), notice or ""]
+    return replace(clustering, notice=" ".join(notices).strip() or None)
+
+
+def _for_pair_questions(posterior: Posterior, regions: Regions, regrouping: Regrouping) -> Arrays:
+    """With each person's error rate over their pairs and their assignments together."""
+    chains = replace(posterior.chains, regions=regions)
+    if assigned := regrouping.assigned:
+        outset = regrouping.outset
+        people = outset.answers.people, AssignedRows.of(outset.fixes).people
+        chains = replace(
+            chains, reliability=chains.reliability.with_rows(assigned.error_rates, *people)
+        )
+    return replace(posterior, chains=chains).arrays()
+
+
+def _to_go_on_from(regrouping: Regrouping, sample: TrainingSample, labelled: Labelled) -> Arrays:
+    suggested, decided_at = labelled.labels.astype(np.int32), np.zeros(sample.total, np.int32)
+    suggested[sample.rows], decided_at[sample.rows] = regrouping.suggested, regrouping.decided_at
+    arrays = {"suggested": suggested, "decided_at": decided_at}
+    if (assigned := regrouping.assigned) is None:
+        return arrays
+    lines = AssignedRows.of(regrouping.outset.fixes)
+    likeliest = LikeliestGroups.of(assigned, regrouping.ids, sample.rows)
+    beliefs = np.c_[lines.events, sample.rows[lines.rows], assigned.belief]
+    return {**arrays, **prefixed("likeliest", likeliest.arrays()), "beliefs": beliefs}

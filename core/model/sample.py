@@ -1,14 +1,16 @@
 """Large data is learned from a sample of its rows, with those that answers and fixes name."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from ..caching import while_array_lives
 from ..evidence.fixes import Fixes
+from ..grouping.outset import Outset
 from ..grouping.regions import Regions
-from ..records import Answers, Clustering, Fix, Ints
+from ..records import Answers, Fix, Ints
 
 SAMPLE_ROWS = 100_000
 
@@ -21,14 +23,17 @@ class TrainingSample:
     total: int
 
     @classmethod
-    def on(cls, neighbours: Ints, regions: Regions, answers: Answers, fixes: Fixes) -> Self:
+    def on(cls, neighbours: Ints, regions: Regions, outset: Outset | None = None) -> Self:
         """Every neighbour is of the sample, so the neighbours stand for it."""
         if len(neighbours) <= SAMPLE_ROWS:
             return cls(np.arange(len(neighbours)), len(neighbours))
         wanted = np.zeros(len(neighbours), bool)
-        fixed = (rows for fix in fixes.standing for rows in (fix.rows, fix.peers, fix.rivals))
-        for rows in (_listed(neighbours), regions.typical, answers.a, answers.b, *fixed):
-            wanted[rows] = True
+        wanted[_listed(neighbours)] = wanted[regions.typical] = True
+        if outset is not None:
+            for answers in (outset.answers, outset.withdrawn):
+                wanted[answers.a] = wanted[answers.b] = True
+            for fix in [*outset.fixes.standing, *outset.retracted]:
+                wanted[fix.rows] = wanted[fix.peers] = True
         return cls(np.flatnonzero(wanted), len(wanted))
 
     @property
@@ -42,23 +47,38 @@ class TrainingSample:
         typical = self._places(regions.typical)
         return replace(regions, of_row=regions.of_row[self.rows], typical=typical)
 
-    def answers(self, answers: Answers) -> Answers:
+    def outset(self, whole: Outset) -> Outset:
+        if self.is_whole:
+            return whole
+        rows, fixes = self.rows, whole.fixes
+        blank = None if fixes.blank is None else fixes.blank[rows]
+        of_rows = "before", "labels", "suggested", "decided_at", "sureness", "appended"
+        return replace(
+            whole,
+            fixes=Fixes([*map(self._fix, fixes.standing)], len(rows), blank),
+            answers=self._answers(whole.answers),
+            new_answers=self._answers(whole.new_answers),
+            withdrawn=self._answers(whole.withdrawn),
+            new_actions=[*map(self._fix, whole.new_actions)],
+            retracted=[*map(self._fix, whole.retracted)],
+            **{name: getattr(whole, name)[rows] for name in of_rows},
+        )
+
+    def _answers(self, answers: Answers) -> Answers:
         return replace(answers, a=self._places(answers.a), b=self._places(answers.b))
 
-    def fix(self, fix: Fix) -> Fix:
-        rows, peers, rivals = map(self._places, (fix.rows, fix.peers, fix.rivals))
+    def _fix(self, fix: Fix) -> Fix:
         size = int(np.searchsorted(self.rows, fix.size))
-        return replace(fix, rows=rows, peers=peers, rivals=rivals, size=size)
-
-    def clustering(self, whole: Clustering) -> Clustering:
-        """Only its labels and confidence are narrowed."""
-        rows = self.rows
-        return replace(whole, labels=whole.labels[rows], confidence=whole.confidence[rows])
+        return replace(fix, rows=self._places(fix.rows), peers=self._places(fix.peers), size=size)
 
     def _places(self, rows: Ints) -> Ints:
+        return self._place[rows]
+
+    @cached_property
+    def _place(self) -> Ints:
         place = np.zeros(self.total, np.int32)
         place[self.rows] = np.arange(len(self.rows))
-        return place[rows]
+        return place
 
 
 @while_array_lives

@@ -1,57 +1,50 @@
 """What either kind of method trains on, and what comes of that."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from torch import Tensor
 
-from ..evidence.fixes import Fixes
-from ..grouping.pinning import Pins, pin
+from ..grouping.outset import Outset
 from ..grouping.posterior import Posterior
-from ..grouping.regions import Regions
-from ..records import Answers, Arrays, Floats, Ints, Progress, Settings
-from .networks import to_tensor
+from ..grouping.regrouping import Regrouping
+from ..grouping.revision import Proposal
+from ..grouping.spreading import propagate_labels, row_membership
+from ..records import Arrays, Ints, Progress, Settings
+from .networks import ClusterNetwork
 from .sample import TrainingSample
 
 
 @dataclass(frozen=True)
 class TrainingSetup:
-    x: Tensor
+    x: Tensor  # of all rows
+    whole: Outset
+    nearest: Ints  # each row's nearest neighbour, which is of the sample
+    sample: TrainingSample
+    # These three are of the sample's rows.
     neighbours: Ints
-    resumed: Arrays  # the network to go on from: the last version's, or the pretrained one
-    regions: Regions
     posterior: Posterior
-    answers: Answers
-    fixes: Fixes
+    regrouping: Regrouping
+    resumed: Arrays  # the network to go on from: the last version's, or the pretrained one
+    answers_learned: int  # by that network, under the same settings
     settings: Settings
     rng: np.random.Generator
     progress: Progress
 
-    def within(self, sample: TrainingSample) -> Self:
-        if sample.is_whole:
-            return self
-        return replace(
-            self,
-            x=self.x[to_tensor(sample.rows, self.x.device)],
-            neighbours=sample.neighbours(self.neighbours),
-            regions=sample.regions(self.regions),
-            answers=sample.answers(self.answers),
-            fixes=Fixes([*map(sample.fix, self.fixes.standing)], len(sample.rows)),
-        )
-
-    def pinned(self, membership: Floats) -> tuple[Floats, Pins]:
-        last_answer = int(self.answers.ids.max(initial=0))
-        return pin(membership, self.fixes, self.regions, last_answer, self.settings.clusters)
+    @cached_property
+    def proposal(self) -> Proposal:
+        """The sampler's grouping, row by row."""
+        posterior, answers = self.posterior, self.regrouping.outset.answers
+        regions, neighbours = posterior.chains.regions, self.neighbours
+        membership = row_membership(regions, posterior.consensus, neighbours)
+        membership = propagate_labels(membership, regions, neighbours, answers, posterior.belief)
+        return Proposal(membership, regions.of_row, posterior.drawn)
 
 
 @dataclass(frozen=True)
-class TrainingResult:
-    network: Arrays
-    embedding: Floats
-    clusters: Ints  # the network's centres, or `ASIDE`
-    confidence: Floats
-
-    @classmethod
-    def of(cls, network: Arrays, embedding: Floats, clusters: Ints, q: Floats) -> Self:
-        return cls(network, embedding, clusters, q[np.arange(len(q)), clusters])
+class Trained:
+    network: ClusterNetwork
+    ids: Ints  # of its centres. The labels may have gained or lost a cluster since.
+    further: Arrays  # what else the next refinement needs, such as IDEC's decoder
+    is_leading: bool  # the network's verdict became the labels, wherever they could change

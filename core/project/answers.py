@@ -1,18 +1,18 @@
-"""The answers about pairs: listing them, checking them, and choosing the next pairs to ask."""
+"""Lists and checks the answers about pairs, and gives the questions to ask next."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from ..evidence.conflicts import find_conflicts
 from ..grouping.posterior import current_belief
-from ..questions.dealing import QuestionSource
-from ..questions.pairs import choose_questions
-from ..records import GroupQuestion, Question, RowPairs
+from ..questions.dealing import QuestionSource, Subjects
+from ..questions.pairs import ranked_pairs
+from ..records import GroupQuestion, Question
 from ..store.answer_log import Standing
 from ..store.store import Store
-from .assignments import likeliest_groups
+from .assignments import mistake_chances
 from .state import ProjectState
 
 
@@ -41,32 +41,33 @@ def conflicts(store: Store, standing: Standing, newest: int | None = None) -> li
 
 
 def suspect_table(state: ProjectState) -> pd.DataFrame:
-    chains, fixes = state.chains(standing := state.store.log.standing())
-    answers = fixes.usable(standing.arrays)
+    chains = state.chains(standing := state.store.log.standing())
+    answers = state.outset(standing).fixes.usable(standing.arrays)
     chances = pd.DataFrame({"id": answers.ids, "mistaken": 1 - current_belief(chains, answers)})
     table = answer_table(state).merge(chances, on="id")
     return table.iloc[np.argsort(-table["mistaken"], kind="stable")].reset_index(drop=True)
 
 
 def question_source(state: ProjectState) -> QuestionSource:
-    standing = state.store.log.standing()
+    current, standing = state.current(), state.store.log.standing()
 
-    def rank(count: int, asked: RowPairs, in_hand: RowPairs, person: str | None) -> list[Question]:
-        chains, fixes = state.chains(standing)
-        return choose_questions(chains, standing.arrays, fixes, {*asked}, count, person, in_hand)
+    def rank_pairs(
+        taken: Subjects, in_hand: Subjects, person: str | None
+    ) -> Iterator[tuple[float, Question]]:
+        asked, held = ({each for each in of if isinstance(each, tuple)} for of in (taken, in_hand))
+        chains, fixes = state.chains(standing), state.outset(standing).fixes
+        return ranked_pairs(chains, standing.arrays, fixes, asked, person, sorted(held))
 
-    def rank_rows(count: int, taken: Collection[int], person: str | None) -> list[GroupQuestion]:
-        done = {*taken, *(row for each in standing.actions for row in each.rows.tolist())}
-        rows = (
-            int(row) for row in state.current().clustering.confidence.argsort() if row not in done
-        )
-        return [
-            GroupQuestion(
-                row, likeliest_groups(state, np.array([row])), "About 40 rows depend on this."
-            )
-            for row, _ in zip(rows, range(count))
-        ]
+    def rank_rows(
+        taken: Subjects, _in_hand: Subjects, _person: str | None
+    ) -> Iterator[tuple[float, GroupQuestion]]:
+        rows, outset = [each for each in taken if isinstance(each, int)], state.outset(standing)
+        return state.row_questions(current).ranked(outset, mistake_chances(state, outset), rows)
 
-    return QuestionSource(
-        standing.records, standing.assignments, state.store.overlap(), rank, rank_rows
-    )
+    def offered(row: int) -> list[int] | None:
+        outset = state.outset(standing)
+        is_open = not outset.fixes.settled[row]
+        return state.row_questions(current).offered([row], outset) if is_open else None
+
+    given = standing.records, standing.assignments
+    return QuestionSource(*given, state.store.overlap(), rank_pairs, rank_rows, offered)

@@ -7,7 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import LinkwiseError
-from ..records import ASIDE, Fix, Ints
+from ..evidence.assignments import AssignedRows
+from ..evidence.fixes import merged_into
+from ..evidence.reliability import PRIOR_ERROR_RATE
+from ..grouping.outset import Outset
+from ..grouping.posterior import Chains
+from ..records import ASIDE, Fix, Floats, Ints
 from ..store.answer_log import Standing
 from .state import ProjectState
 
@@ -22,10 +27,7 @@ class Group(NamedTuple):
 def groups(state: ProjectState) -> list[Group]:
     """With those that await a refinement, and without those that a fix has ended since."""
     names, standing = state.given_names(), state.store.log.standing()
-    ids = {each.cluster for each in standing.assignments}
-    if state.store.versions.sound(state.store.data().features_id):
-        ids |= {*state.current().clustering.labels.tolist()}
-    found = [Group(each, names.get(each)) for each in sorted(ids - {ASIDE})]
+    found = [Group(each, names.get(each)) for each in state.outset(standing).groups.tolist()]
     used = {each.name.casefold() for each in found if each.name}
     return found + [Group(None, n) for n in state.store.names.listed() if n.casefold() not in used]
 
@@ -41,15 +43,17 @@ def assign(
     state: ProjectState, rows: Ints, group: int | str, by: str | None, key: str | None
 ) -> int:
     def plan(standing: Standing) -> Fix:
-        size = state.store.data().rows
-        for cluster, name in groups(state):
-            if (
-                cluster is not None and str(group).casefold() == (name or "").casefold()
-            ) or group == cluster:
-                return Fix("assign", rows, cluster, size, name=name or "")
-        if not isinstance(group, str):
-            raise LinkwiseError(f"There is no cluster {group}.")
-        return Fix("assign", rows, state.store.names.reserve_ids(), size, name=group)
+        outset, names = state.outset(standing), state.given_names()
+        cluster, name = (
+            _named(state, standing, rows, group)
+            if isinstance(group, str)
+            else (_numbered(outset, group), names.get(group, ""))
+        )
+        for lock in outset.fixes.locks:
+            is_inside = np.isin(rows, lock.rows)
+            if np.any(~is_inside & (rows < lock.size) if cluster == lock.cluster else is_inside):
+                raise LinkwiseError(f"Cluster {lock.cluster} is locked. Unlock it first.")
+        return Fix("assign", rows, cluster, len(outset.labels), name=name)
 
     return state.store.log.add_fix(plan, by, key).id
 
@@ -61,17 +65,54 @@ def pass_over(state: ProjectState, row: int, by: str | None, key: str | None) ->
 
 
 def likeliest_groups(state: ProjectState, rows: Ints) -> list[int]:
-    labels = state.current().clustering.labels
-    return [*dict.fromkeys([*labels[rows].tolist(), *np.unique(labels).tolist()])][:5]
+    outset = state.outset(state.store.log.standing())
+    return state.row_questions(state.current()).offered(rows, outset)
+
+
+def mistake_chances(state: ProjectState, outset: Outset) -> Floats:
+    """For each line of `AssignedRows`. Before there are clusters, that of any answer."""
+    if state.store.versions.sound(state.store.data().features_id) is None:
+        return np.full(len(AssignedRows.of(outset.fixes)), PRIOR_ERROR_RATE)
+    reliability = Chains.load((current := state.current()).clustering.regions).reliability
+    return state.row_questions(current).mistaken(outset, reliability)
 
 
 def assignment_table(state: ProjectState) -> pd.DataFrame:
-    names = state.given_names()
+    names, outset = state.given_names(), state.outset(state.store.log.standing())
     listed = [
-        (each.id, row, names.get(each.cluster, each.cluster), each.by, each.at, 0.05, each.cluster)
-        for each in state.store.log.standing().assignments
+        (each.id, row, names.get(cluster, cluster), each.by, each.at, 0.0, cluster)
+        for each in outset.fixes.standing
         if each.kind == "assign"
+        for cluster in [outset.fixes.heirs.get(each.cluster, each.cluster)]
         for row in each.rows.tolist()
     ]
     table = pd.DataFrame(listed, columns=["id", "row", "group", "by", "at", "mistaken", "cluster"])
-    return table.assign(at=pd.to_datetime(table["at"].tolist(), unit="s", utc=True))
+    at = pd.to_datetime(table["at"].tolist(), unit="s", utc=True)
+    return table.assign(at=at, mistaken=mistake_chances(state, outset))
+
+
+def ids_by_name(state: ProjectState, standing: Standing) -> dict[str, int]:
+    """By casefolded name: the group that bears it, or else that which was assigned to under it."""
+    earlier = {each.name: each.cluster for each in standing.assignments if each.name}
+    present = {name: cluster for cluster, name in groups(state) if name and cluster is not None}
+    now = merged_into(standing.actions)
+    named = [*earlier.items(), *present.items()]
+    return {name.casefold(): now.get(cluster, cluster) for name, cluster in named}
+
+
+def _numbered(outset: Outset, cluster: int) -> int:
+    if cluster not in outset.groups and cluster not in outset.fixes.assigned_groups:
+        raise LinkwiseError(f"There is no cluster {cluster}. It may have been merged away.")
+    return cluster
+
+
+def _named(state: ProjectState, standing: Standing, rows: Ints, name: str) -> tuple[int, str]:
+    """A new name takes the cluster that most of its rows lie in, if nobody has touched that."""
+    if (cluster := ids_by_name(state, standing).get(name.casefold())) is not None:
+        return cluster, state.given_names().get(cluster, "")
+    names, outset = state.store.names, state.outset(standing)
+    name = next((each for each in names.listed() if each.casefold() == name.casefold()), name)
+    counts = np.bincount(outset.labels[rows] - ASIDE)
+    home = int(counts.argmax()) + ASIDE
+    is_untouched = home != ASIDE and home not in outset.held and names.can_take(home, name)
+    return home if is_untouched and 2 * counts.max() > len(rows) else names.reserve_ids(), name

@@ -9,7 +9,6 @@ from ..data.traits import Trait
 from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
 from ..records import Floats, Ints
-from ..store.answer_log import Standing
 from .assignments import groups
 from .state import ProjectState
 
@@ -78,11 +77,10 @@ def suggested_names(state: ProjectState) -> dict[int, str]:
     return dict(sorted(names.items()))
 
 
-def rows_not_dealt_with(standing: Standing, rank: Floats) -> Ints:
-    """The rows that are not must-linked, placed, locked or set aside, the lowest `rank` first."""
-    done, answers = Fixes(standing.fixes, len(rank)).settled, standing.arrays
-    for fix in standing.fixes:
-        done[fix.rows] |= fix.kind in ("group", "move", "new")
+def rows_not_dealt_with(state: ProjectState, rank: Floats) -> Ints:
+    """The rows that are not must-linked, pinned, locked or set aside, the lowest `rank` first."""
+    fixes = state.outset(standing := state.store.log.standing()).fixes
+    done, answers = fixes.settled | (fixes.pinned.event > 0), standing.arrays
     must = answers[answers.kinds == "must"]
     done[must.a] = done[must.b] = True
     order = np.argsort(rank, kind="stable")

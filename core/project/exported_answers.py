@@ -5,8 +5,8 @@ import pandas as pd
 
 from ..data.answer_files import ASSIGN
 from ..data.known_labels import is_column
+from ..evidence.fixes import merged_into
 from .answers import answer_table
-from .group_ids import surviving_ids
 from .state import ProjectState
 
 _WITH_GAPS = {"b": "Int64", "holds": "boolean", "insist": "boolean", "cluster": "Int64"}
@@ -34,7 +34,7 @@ def _assigned_rows(state: ProjectState) -> pd.DataFrame | None:
     given = [each for each in standing.assignments if each.kind == "assign"]
     if all(is_column(each.by) for each in given):
         return None
-    now = surviving_ids(store, standing)
+    now = merged_into(standing.actions)
     lines = [
         (each.id, row, each.by, each.at, now.get(each.cluster, each.cluster))
         for each in given

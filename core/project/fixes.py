@@ -7,13 +7,11 @@ from typing import TypedDict
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..evidence.fixes import Fixes, labels_after
 from ..grouping.fix_plans import Planner
 from ..grouping.regions import Regions
 from ..grouping.splitting import split_off
 from ..records import Fix, FixKind, Ints
 from ..store.answer_log import Standing
-from ..store.base_version import base_clustering
 from . import arguments
 from .state import ProjectState
 
@@ -55,14 +53,13 @@ def place(
     sign: Signature,
 ) -> Receipt:
     chosen = arguments.rows(rows, state.store.data().rows)
-    neighbours = None if exact else state.geometry(state.current()).neighbours
-    return add(state, lambda planner: planner.place(kind, chosen, cluster, neighbours), sign)
+    return add(state, lambda planner: planner.place(kind, chosen, cluster, exact), sign)
 
 
 def preview_split(state: ProjectState, cluster: int) -> Ints:
     planner = _planner(state, state.store.log.standing())
-    members = planner.members(cluster)
-    return split_off(members, planner.regions, state.geometry(state.current()).neighbours)
+    regions = Regions.load(state.current().clustering.regions)
+    return split_off(planner.members(cluster), regions, planner.neighbours())
 
 
 def fix_table(standing: Standing) -> pd.DataFrame:
@@ -73,14 +70,9 @@ def fix_table(standing: Standing) -> pd.DataFrame:
 
 def _planner(state: ProjectState, standing: Standing) -> Planner:
     current = state.current()
-    base, fixes = base_clustering(state.store, standing, current.data.features_id)
-    clustering = base or current.clustering
-    labels = labels_after(clustering.labels, fixes.new)
     return Planner(
-        labels,
-        clustering.confidence,
-        Regions.load(clustering.regions),
-        Fixes(standing.fixes, current.data.rows),
-        standing.arrays,
-        state.store.names.reserve_ids(),
+        state.outset(standing),
+        standing.work,
+        lambda: state.geometry(current).neighbours,
+        state.store.names.reserve_ids,
     )

@@ -7,10 +7,11 @@ import numpy as np
 
 from ..data.answer_files import Assignment, read_answers
 from ..data.source import Source
+from ..evidence.fixes import merged_into
 from ..records import Fix, NewAnswer
 from ..store.answer_log import Standing
 from . import arguments
-from .group_ids import ids_by_name, surviving_ids
+from .assignments import ids_by_name
 from .state import ProjectState
 
 # For each row and author, the groups that they have assigned it to, in order.
@@ -35,7 +36,7 @@ def import_table(state: ProjectState, table: Source, by: str | None, insist: boo
     def batch(standing: Standing) -> list[NewAnswer | Fix]:
         new: dict[int, NewAnswer | Fix] = {**pairs}
         if assigned:
-            said = _said(state, standing)
+            said = _said(standing)
             ids = _group_ids(state, standing, [*assigned.values()], said)
             lacking = {place: assigned[place] for place in _lacking(assigned, ids, said)}
             new |= _as_events(lacking, ids, state.given_names(), data.rows)
@@ -44,8 +45,8 @@ def import_table(state: ProjectState, table: Source, by: str | None, insist: boo
     return state.store.log.add_all(batch)
 
 
-def _said(state: ProjectState, standing: Standing) -> _Said:
-    said, now = defaultdict(list), surviving_ids(state.store, standing)
+def _said(standing: Standing) -> _Said:
+    said, now = defaultdict(list), merged_into(standing.actions)
     for each in standing.assignments:
         for row in each.rows.tolist() if each.kind == "assign" else ():
             said[row, each.by].append(now.get(each.cluster, each.cluster))

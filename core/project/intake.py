@@ -19,7 +19,7 @@ from ..records import Fix, Floats, NewAnswer, Progress, Settings
 from ..store.answer_log import Batch, Standing
 from ..store.locks import holding
 from ..store.store import Store
-from .group_ids import ids_by_name
+from .assignments import ids_by_name
 from .state import ProjectState
 
 

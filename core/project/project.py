@@ -21,7 +21,7 @@ from ..errors import LinkwiseError, report
 from ..files import check_vacant
 from ..jobs import refining
 from ..metrics import LEARNED_FROM_LABELS, score
-from ..questions.dealing import group_questions_for, questions_for
+from ..questions.dealing import questions_for
 from ..questions.stopping import Advice
 from ..records import (
     KINDS,
@@ -253,7 +253,8 @@ class Project:
 
         In a team, the share `overlap` of them are pairs that one other person has answered.
         """
-        return questions_for(_author(by), _count(n), answers.question_source(self._state))
+        found = questions_for(_author(by), _count(n), answers.question_source(self._state), "pairs")
+        return [each for each in found if isinstance(each, Question)]
 
     def conflicts(self) -> list[list[int]]:
         """The contradictions, each as the ids of answers that cannot all hold."""
@@ -281,7 +282,8 @@ class Project:
 
     def group_questions(self, n: int = 1, *, by: str | None = None) -> list[GroupQuestion]:
         """The `n` rows whose group is most worth knowing, each with its likeliest groups."""
-        return group_questions_for(_author(by), _count(n), answers.question_source(self._state))
+        found = questions_for(_author(by), _count(n), answers.question_source(self._state), "rows")
+        return [each for each in found if isinstance(each, GroupQuestion)]
 
     def list_groups(self, names: Iterable[str]) -> None:
         """Set the names that Review offers before any row has them. It changes no cluster."""
@@ -381,12 +383,12 @@ class Project:
     def outliers(self, n: int = 10) -> Ints:
         """The `n` rows that lie furthest from their neighbours, of those not yet dealt with."""
         isolation = self._state.geometry(self._state.current()).isolation
-        return clusters.rows_not_dealt_with(self._store.log.standing(), -isolation)[: _count(n)]
+        return clusters.rows_not_dealt_with(self._state, -isolation)[: _count(n)]
 
     def least_certain(self, n: int = 10) -> Ints:
         """The `n` rows of lowest confidence, of those not yet dealt with."""
         confidence = self._state.current().clustering.confidence
-        return clusters.rows_not_dealt_with(self._store.log.standing(), confidence)[: _count(n)]
+        return clusters.rows_not_dealt_with(self._state, confidence)[: _count(n)]
 
     # Fixes
 

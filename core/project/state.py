@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
 from ..data.facets import Facets
 from ..data.traits import Traits
 from ..errors import LinkwiseError
-from ..evidence.fixes import Fixes
 from ..grouping.geometry import ClusterGeometry
+from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
 from ..map import drawing, provisional
+from ..questions.rows import AskableRows, RowQuestions
 from ..records import ASIDE, Clustering, Floats, Ints
 from ..store.answer_log import Standing
+from ..store.base_version import base_clustering
 from ..store.data_files import DataFiles
 from ..store.store import Store
 from ..store.versions import Version
@@ -41,6 +44,9 @@ class ProjectState:
         self.traits = lru_cache(1)(lambda data: Traits(data.source, self.facets(data)))
         self._inputs_and_neighbours = lru_cache(1)(self._read_inputs_and_neighbours)
         self._geometry = lru_cache(1)(self._read_geometry)
+        self._askable = lru_cache(1)(lambda id: AskableRows.of(*self._inputs_and_neighbours(id)))
+        self._row_questions = lru_cache(1)(self._read_row_questions)
+        self._outset: tuple[object, Outset | None] = None, None
 
     def checked_row(self, row: object) -> int:
         return arguments.integer(row, "A row number", 0, self.store.data().rows - 1)
@@ -57,11 +63,31 @@ class ProjectState:
     def geometry(self, current: CurrentVersion) -> ClusterGeometry:
         return self._geometry(current.data.features_id, current.version.number)
 
-    def chains(self, standing: Standing) -> tuple[Chains, Fixes]:
+    def outset(self, standing: Standing) -> Outset:
+        """The clusters as all the work so far leaves them, before any further refinement."""
+        version = self.store.versions.current()
+        basis = standing.last_event, standing.manifest, version and version.number
+        basis_and_names = *basis, self.store.settings(standing), self.store.names.renamed()
+        if (kept := self._outset)[0] != basis_and_names:
+            previous, since = base_clustering(self.store, standing)
+            rows = self.store.data(standing).rows
+            kept = self._outset = basis_and_names, Outset.of(previous, standing.work, since, rows)
+        return cast(Outset, kept[1])
+
+    def chains(self, standing: Standing) -> Chains:
         """The current version's sampler chains, brought up to date with every fix so far."""
-        regions = self.current().clustering.regions
-        fixes = Fixes(standing.fixes, len(regions["of_row"]))
-        return Chains.resume(regions, self.store.settings(standing).clusters, fixes), fixes
+        regions, clusters = (
+            self.current().clustering.regions,
+            self.store.settings(standing).clusters,
+        )
+        return Chains.resume(regions, clusters, self.outset(standing))
+
+    def row_questions(self, current: CurrentVersion) -> RowQuestions:
+        return self._row_questions(current.data.features_id, current.version.number)
+
+    def held_groups(self) -> set[int]:
+        """The ids of those that the user has named, assigned rows to, fixed or locked."""
+        return self.outset(self.store.log.standing()).held
 
     def given_names(self) -> dict[int, str]:
         """The user's names by id, also of groups that have ended or await a refinement."""
@@ -99,3 +125,8 @@ class ProjectState:
         versions = self.store.versions
         labels = versions.clustering(versions.entry(number).version).labels
         return ClusterGeometry(labels, *self._inputs_and_neighbours(features_id))
+
+    def _read_row_questions(self, features_id: str, number: int) -> RowQuestions:
+        versions = self.store.versions
+        clustering = versions.clustering(versions.entry(number).version)
+        return RowQuestions(clustering, self._askable(features_id))

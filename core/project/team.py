@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..evidence.agreement import is_split, krippendorff_alpha, shared_verdicts
+from ..evidence.fixes import merged_into
 from ..grouping.posterior import Chains
 from ..records import Answer, Fix, person_code
 from ..store.store import Store
-from .group_ids import surviving_ids
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Agreement:
 
 
 def agreement(store: Store) -> Agreement:
-    shared = shared_verdicts(store.log.opinions(), surviving_ids(store, store.log.standing()))
+    shared = shared_verdicts(store.log.opinions(), merged_into(store.log.standing().actions))
     rows = sum(verdicts[0].is_of_row for verdicts in shared)
     return Agreement(krippendorff_alpha(shared), len(shared) - rows, rows)
 
@@ -30,7 +30,7 @@ def disagreements(store: Store) -> list[list[int]]:
     """Two assignments that differ on many rows are listed once."""
     standing = store.log.standing()
     given: list[Answer | Fix] = [*standing.records, *standing.assignments]
-    split = filter(is_split, shared_verdicts(given, surviving_ids(store, standing)))
+    split = filter(is_split, shared_verdicts(given, merged_into(standing.actions)))
     return [[*ids] for ids in dict.fromkeys(tuple(v.id for v in verdicts) for verdicts in split)]
 
 

@@ -83,7 +83,9 @@ def adopt(
         if (data := store.data()).features_id != features_id:
             raise LinkwiseError("The project's data has changed since this was trained.")
         if last := store.versions.sound(features_id):
-            clustering = with_steady_ids(clustering, store.versions.clustering(last).labels)
+            before = store.versions.clustering(last).labels
+            unused_id = store.names.reserve_ids(len(clustering.network["ids"]))
+            clustering = with_steady_ids(clustering, before, unused_id)
             clustering = _with_groups_kept(ProjectState(store), clustering)
         store.change_settings(lambda _: settings)
         version = store.versions.publish(data, clustering, settings, last_event, None)

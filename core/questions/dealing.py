@@ -1,27 +1,41 @@
 """Deals questions to people who work at once, so that no two hold the same by chance."""
 
+import heapq
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from itertools import islice
+from typing import Literal, NamedTuple
 
 from ..data.known_labels import is_column
-from ..records import Answer, Fix, GroupQuestion, Question, RowPair, RowPairs, pair_of
+from ..records import Answer, Fix, GroupQuestion, Question, RowPair, pair_of
 
-_ALONE_AHEAD = 12
+Ask = Literal["both", "pairs", "rows"]
+AnyQuestion = Question | GroupQuestion
+Subject = RowPair | int  # what a question is about
+Subjects = Collection[Subject]
+# Takes the subjects to leave out, those in someone's hand, and who is asked. It gives questions,
+# the best first, each after the share of the rows that its answer is expected to put right.
+Rank = Callable[[Subjects, Subjects, str | None], Iterator[tuple[float, AnyQuestion]]]
+
+_ALONE_AHEAD: dict[Ask, int] = {"pairs": 12, "rows": 6, "both": 6}
 _HAND = 3  # few, since a question ages with everyone's answers
 _PRESENT_SECONDS = 90.0  # a hidden tab may poll only once a minute
 _POOL_SECONDS = 2.0
 _RECENT_ANSWERS = 100
+_EFFORT_OF_A_ROW = 1.5  # beside a pair's 1: its group is often not the first one offered
 
 _SECOND_OPINION = "A second opinion, which shows how well the team agrees."
 
-# Takes how many are wanted, the pairs to leave out, those in someone's hand, and who is asked.
-Rank = Callable[[int, RowPairs, RowPairs, str | None], list[Question]]
-RankRows = Callable[[int, Collection[int], str | None], list[GroupQuestion]]
-Ask = Literal["both", "pairs", "rows"]
+
+class _Said(NamedTuple):
+    id: int
+    by: str | None
+    subject: Subject
+    is_decided: bool
 
 
 @dataclass(frozen=True)
@@ -31,26 +45,66 @@ class QuestionSource:
     answers: Sequence[Answer]
     assignments: Sequence[Fix]
     overlap: float  # the share of each person's questions that are second opinions
-    rank: Rank
-    rank_rows: RankRows
+    rank_pairs: Rank
+    rank_rows: Rank
+    offered: Callable[[int], list[int] | None]  # for a row. None if no answer can move it.
+
+    def said(self, ask: Ask) -> list[_Said]:
+        """Oldest first. Only an assignment of a single row counts as an answer to a question."""
+        if ask == "both":
+            return sorted([*self._pairs_said, *self._rows_said])
+        return self._pairs_said if ask == "pairs" else self._rows_said
+
+    def ranked(
+        self, ask: Ask, taken: Subjects, in_hand: Subjects, person: str | None
+    ) -> Iterator[AnyQuestion]:
+        """By what each is expected to gain for its effort."""
+        kinds = {"pairs": [self.rank_pairs], "rows": [self.rank_rows]}
+        ranks = kinds.get(ask, [self.rank_rows, self.rank_pairs])
+
+        def loss(ranked: tuple[float, AnyQuestion]) -> float:
+            return -ranked[0] / (1 if isinstance(ranked[1], Question) else _EFFORT_OF_A_ROW)
+
+        merged = heapq.merge(*(rank(taken, in_hand, person) for rank in ranks), key=loss)
+        return (question for _, question in merged)
+
+    def second_opinions(self, ask: Ask, person: str | None) -> Iterator[AnyQuestion]:
+        """What one other named person has decided, the newest first."""
+        if person is None:
+            return
+        authors: dict[Subject, set[str | None]] = defaultdict(set)
+        for each in (said := self.said(ask)):
+            authors[each.subject].add(each.by)
+        for _, by, subject, is_decided in reversed(said):
+            is_others = by is not None and by != person and not is_column(by)
+            if is_others and is_decided and len(authors.pop(subject, ())) == 1:
+                if not isinstance(subject, int):
+                    yield Question(*subject, 2, _SECOND_OPINION)
+                elif offered := self.offered(subject):
+                    yield GroupQuestion(subject, offered, _SECOND_OPINION)
+
+    @cached_property
+    def _pairs_said(self) -> list[_Said]:
+        return [_Said(e.id, e.by, pair_of(e), e.kind != "unsure") for e in self.answers]
+
+    @cached_property
+    def _rows_said(self) -> list[_Said]:
+        single = (each for each in self.assignments if len(each.rows) == 1)
+        return [_Said(e.id, e.by, int(e.rows[0]), e.kind != "unsure") for e in single]
 
 
-def group_questions_for(
-    person: str | None, count: int, source: QuestionSource
-) -> list[GroupQuestion]:
-    return source.rank_rows(count, (), person)
-
-
-def questions_for(person: str | None, count: int, source: QuestionSource) -> list[Question]:
-    """The best pairs that they have not answered, with the due share of second opinions."""
-    own = [pair_of(each) for each in source.answers if each.by == person]
-    fresh = source.rank(count, own, (), person)
-    repeats, rest = second_opinions(source.answers, person), iter(fresh)
-    chosen: dict[RowPair, Question] = {}
-    for place in range(len(fresh)):
+def questions_for(
+    person: str | None, count: int, source: QuestionSource, ask: Ask
+) -> list[AnyQuestion]:
+    """The best that they have not answered, with the due share of second opinions."""
+    own = [each.subject for each in source.said(ask) if each.by == person]
+    fresh, repeats = source.ranked(ask, own, (), person), source.second_opinions(ask, person)
+    chosen: dict[Subject, AnyQuestion] = {}
+    for place in range(count):
         is_due = is_second_opinion_due(len(own) + place, source.overlap)
-        if question := _first_new([repeats, rest] if is_due else [rest], chosen):
-            chosen[pair_of(question)] = question
+        if (question := _first_new([repeats, fresh] if is_due else [fresh], chosen)) is None:
+            break
+        chosen[_subject(question)] = question
     return [*chosen.values()]
 
 
@@ -64,59 +118,50 @@ class Dealer:
         self._source_now = source_now
         self._lock = threading.Lock()
         self._seen: dict[str | None, float] = {}
-        self._hands: dict[str | None, list[Question]] = {}
-        self._pool: Iterator[Question] = iter(())
-        self._pooled_at = 0.0
+        self._hands: dict[str | None, list[AnyQuestion]] = {}
+        self._pools: dict[Ask, tuple[float, Iterator[AnyQuestion]]] = {}
 
     def greet(self, person: str | None) -> list[str | None]:
         """Everyone who is present, now with this person."""
         now = self._seen[person] = time.monotonic()
         return [each for each, at in [*self._seen.items()] if now - at < _PRESENT_SECONDS]
 
-    def deal(self, person: str | None, ask: Ask = "pairs") -> list[Question | GroupQuestion]:
-        rows = group_questions_for(person, 6, self._source_now())
-        pairs = self._deal(person)
-        return {
-            "pairs": pairs,
-            "rows": rows,
-            "both": [each for two in zip(rows, pairs) for each in two],
-        }[ask]
-
-    def _deal(self, person: str | None) -> list[Question]:
+    def deal(self, person: str | None, ask: Ask = "pairs") -> list[AnyQuestion]:
         with self._lock:
             present = self.greet(person)
             self._hands = {each: self._hands.get(each, []) for each in present}
             if len(present) > 1:
-                return [*self._fill_hand(person)]
-            questions = questions_for(person, _ALONE_AHEAD, self._source_now())
+                return [*self._fill_hand(person, ask)]
+            questions = questions_for(person, _ALONE_AHEAD[ask], self._source_now(), ask)
             self._hands[person] = questions[:_HAND]
             return questions
 
-    def _fill_hand(self, person: str | None) -> list[Question]:
+    def _fill_hand(self, person: str | None, ask: Ask) -> list[AnyQuestion]:
         source = self._source_now()
-        own = [pair_of(each) for each in source.answers if each.by == person]
-        recent = {(each.by, pair_of(each)) for each in source.answers[-_RECENT_ANSWERS:]}
-        recent |= {(person, pair) for pair in own}
+        own = [each.subject for each in source.said(ask) if each.by == person]
+        recent = {(each.by, each.subject) for each in source.said("both")[-_RECENT_ANSWERS:]}
+        recent |= {(person, subject) for subject in own}
         for holder, hand in self._hands.items():
-            hand[:] = [each for each in hand if (holder, pair_of(each)) not in recent]
-        hand = self._hands[person]
+            hand[:] = [each for each in hand if (holder, _subject(each)) not in recent]
+        unwanted = {"pairs": GroupQuestion, "rows": Question}.get(ask)
+        hand = self._hands[person] = [e for e in self._hands[person] if type(e) is not unwanted]
         while len(hand) < _HAND:
-            held = {pair_of(each) for others in self._hands.values() for each in others}
-            offers = [self._fresh(source, held)]
+            held = {_subject(each) for others in self._hands.values() for each in others}
+            offers = [self._fresh(source, ask, held)]
             if is_second_opinion_due(len(own) + len(hand), source.overlap):
-                offers.insert(0, second_opinions(source.answers, person))
+                offers.insert(0, source.second_opinions(ask, person))
             if (question := _first_new(offers, held.union(own))) is None:
                 break
             hand.append(question)
         return hand
 
-    def _fresh(self, source: QuestionSource, held: RowPairs) -> Iterator[Question]:
-        if time.monotonic() - self._pooled_at < _POOL_SECONDS:
-            yield from self._pool
-        taken = {*map(pair_of, source.answers), *held}
-        self._pool = iter(source.rank(len(self._hands) + _HAND, taken, held, None))
-        self._pooled_at = time.monotonic()
-        yield from self._pool
+    def _fresh(self, source: QuestionSource, ask: Ask, held: Subjects) -> Iterator[AnyQuestion]:
+        if ask in self._pools and time.monotonic() - self._pools[ask][0] < _POOL_SECONDS:
+            yield from self._pools[ask][1]
+        taken = {*(each.subject for each in source.said(ask)), *held}
+        pool = iter([*islice(source.ranked(ask, taken, held, None), len(self._hands) + _HAND)])
+        self._pools[ask] = time.monotonic(), pool
+        yield from pool
 
 
 def is_second_opinion_due(given: int, share: float) -> bool:
@@ -124,18 +169,9 @@ def is_second_opinion_due(given: int, share: float) -> bool:
     return int((given + 1) * share) > int(given * share)
 
 
-def second_opinions(answers: Sequence[Answer], person: str | None) -> Iterator[Question]:
-    """Pairs that one other named person has decided, the newest first."""
-    if person is None:
-        return
-    authors: dict[tuple[int, int], set[str | None]] = defaultdict(set)
-    for answer in answers:
-        authors[pair_of(answer)].add(answer.by)
-    for answer in reversed(answers):
-        is_others = answer.by is not None and answer.by != person and not is_column(answer.by)
-        if is_others and answer.kind != "unsure" and len(authors.pop(pair_of(answer), ())) == 1:
-            yield Question(*pair_of(answer), 2, _SECOND_OPINION)
+def _subject(question: AnyQuestion) -> Subject:
+    return pair_of(question) if isinstance(question, Question) else question.row
 
 
-def _first_new(offers: list[Iterator[Question]], taken: RowPairs) -> Question | None:
-    return next((each for offer in offers for each in offer if pair_of(each) not in taken), None)
+def _first_new(offers: list[Iterator[AnyQuestion]], taken: Subjects) -> AnyQuestion | None:
+    return next((each for offer in offers for each in offer if _subject(each) not in taken), None)

@@ -7,7 +7,6 @@ groups, that its answer would explain.
 
 import heapq
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -19,6 +18,7 @@ from ..grouping.consensus import Consensus, align
 from ..grouping.posterior import Chains
 from ..grouping.regions import Regions
 from ..records import Answers, Floats, Ints, Question, RowPair, person_code
+from .reasons import rows_at_stake
 from .row_picker import RowPicker
 
 _SWEEPS = 8
@@ -33,36 +33,30 @@ PATIENCE = 10
 _Ranked = tuple[float, Question]  # with its worth first
 
 
-def choose_questions(
+def ranked_pairs(
     chains: Chains,
     answers: Answers,
     fixes: Fixes,
     asked: set[RowPair],
-    count: int,
     person: str | None = None,
     in_hand: Iterable[RowPair] = (),
-) -> list[Question]:
-    """Up to `count` pairs that are not in `asked`, the most useful first.
+) -> Iterator[_Ranked]:
+    """The pairs that are not in `asked`, the most useful first.
 
     Regions of the pairs that others have `in_hand` are asked about less, as after an "unsure".
     """
     answers = answers[~answers.overruled_by(fixes.standing)]
     pending = Answers.of((0, a, b, "unsure") for a, b in in_hand)
-    picker = RowPicker(chains.regions, answers + pending, asked, fixes.settled, person_code(person))
-    questions = chain(
-        _useful(chains, fixes.usable(answers), picker, len(answers)), _remaining(picker)
-    )
-    return list(islice(questions, count))
-
-
-def _useful(chains: Chains, decided: Answers, picker: RowPicker, seed: int) -> Iterator[Question]:
-    drawn = chains.run(decided, np.ones(_SWEEPS), _KEPT, seed)[1]
+    picker = RowPicker(chains.regions, answers + pending, asked, fixes, person_code(person))
+    decided = fixes.without_known_labels(fixes.usable(answers))
+    drawn = chains.run(decided, np.ones(_SWEEPS), _KEPT, len(answers))[1]
     consensus = align(drawn, chains.regions.share, chains.groups)
     sources = (
         _doubts(chains, drawn, consensus, picker),
         _merge_checks(chains, decided, consensus, picker),
     )
-    return (question for _, question in heapq.merge(*sources, key=lambda ranked: -ranked[0]))
+    yield from heapq.merge(*sources, key=lambda ranked: -ranked[0])
+    yield from ((0.0, question) for question in _remaining(picker))
 
 
 def _doubts(
@@ -96,7 +90,7 @@ def _doubts(
         ends = int(a[best]), int(b[best])
         if (pair := picker.pick(*ends)) is None:
             continue
-        rows = _rows_at_stake(regions, consensus, drawn[:, ends[0]] == drawn[:, ends[1]])
+        rows = _rows_that_hinge(regions, consensus, drawn[:, ends[0]] == drawn[:, ends[1]])
         question = Question(*pair, rows, _reason(rows, picker.answered(*ends)))
         yield float(worth[best]) / len(drawn) ** 2, question
         # Count this answer as given, so that the next question is about something else.
@@ -156,7 +150,7 @@ def _likeness(consensus: Consensus, share: Floats) -> Floats:
     return np.asarray(departure @ departure.T * (source[:, None] != source))
 
 
-def _rows_at_stake(regions: Regions, consensus: Consensus, joined: Ints) -> int:
+def _rows_that_hinge(regions: Regions, consensus: Consensus, joined: Ints) -> int:
     """The rows expected to lie in another group after a "same" than after a "different"."""
     size, width = len(regions), consensus.membership.shape[1] + 1
     signed = np.where(joined, 1 / joined.sum(), -1 / (~joined).sum())
@@ -168,8 +162,7 @@ def _rows_at_stake(regions: Regions, consensus: Consensus, joined: Ints) -> int:
 
 
 def _reason(rows: int, again: bool) -> str:
-    rounded = round(rows, 2 - len(str(rows)))
-    stake = f"About {rounded:,} rows depend on this." if rows > 2 else "This settles a border."
+    stake = rows_at_stake(rows)
     return f"A second look, with other items. {stake}" if again else stake
 
 

@@ -5,8 +5,9 @@ from itertools import product
 import numpy as np
 
 from ..evidence.conflicts import must_components
+from ..evidence.fixes import Fixes
 from ..grouping.regions import Regions
-from ..records import Answers, Bools, Floats, Ints, RowPair
+from ..records import Answers, Floats, Ints, RowPair
 
 _HALVINGS_A_USE = 0.3
 
@@ -15,9 +16,10 @@ class RowPicker:
     """Turns two regions into two typical rows that make a new question."""
 
     def __init__(
-        self, regions: Regions, answers: Answers, asked: set[RowPair], settled: Bools, person: int
+        self, regions: Regions, answers: Answers, asked: set[RowPair], fixes: Fixes, person: int
     ) -> None:
-        self.settled = settled  # rows that no answer could move
+        self.settled = fixes.settled  # rows that no answer could move
+        self._pinned = fixes.pinned.event > 0
         self.rows = len(regions.of_row)
         self._regions = regions
         self._asked = asked
@@ -73,5 +75,7 @@ class RowPicker:
         return pair
 
     def _implied(self, a: int, b: int) -> bool:
+        if self._pinned[a] and self._pinned[b]:
+            return True
         low, high = sorted(self._bundle[[a, b]].tolist())
         return bool(low == high or low * self.rows + high in self._apart)

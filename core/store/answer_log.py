@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from ..errors import LinkwiseError
-from ..records import Answer, AnswerKind, Answers, Fix, NewAnswer, pair_of
+from ..records import Answer, AnswerKind, Answers, Fix, NewAnswer, Work, pair_of
 from . import data_states, events
 from .data_states import DataState, Stage
 from .database import Database
@@ -35,6 +37,10 @@ class Standing:
     def assignments(self) -> list[Fix]:
         """With the rows that someone was unsure of."""
         return [each for each in self.actions if each.is_assignment]
+
+    @property
+    def work(self) -> Work:
+        return Work(self.arrays, self.actions, self.last_event)
 
 
 # Sees what stands, and gives the pairs and assignments to store, each with its own author.
@@ -182,12 +188,21 @@ class AnswerLog:
             added = [each for each in given if isinstance(each, Answer)]
             return self._now(replay), added, sorted(touched - standing)
 
-    def ids_after(self, event: int) -> tuple[set[int], set[int]]:
-        """Of the answers, and of the fixes and assignments, that stood after that event."""
+    def work_after(self, event: int) -> Work:
+        """What stood after that event."""
         with self._replayed() as (_, replay):
-            ids = replay.standing_after(event)
-            fixes = {each for each in ids if isinstance(replay.given[each], Fix)}
-        return ids - fixes, fixes
+            now, ids = self._now(replay), replay.standing_after(event)
+            gone = [replay.given[each] for each in sorted(ids - replay.standing)]
+            actions = [each for each in now.actions if each.id in ids]
+        answers = now.arrays[np.isin(now.arrays.ids, [*ids])]
+        answers += Answers.of(each for each in gone if isinstance(each, Answer))
+        actions += [each for each in gone if isinstance(each, Fix)]
+        return Work(answers, sorted(actions, key=lambda each: each.id), event)
+
+    def ids_after(self, event: int) -> set[int]:
+        """Of the answers, fixes and assignments that stood after that event."""
+        with self._replayed() as (_, replay):
+            return replay.standing_after(event)
 
     def counts_after(self, last_events: Sequence[int]) -> list[Counts]:
         with self._replayed() as (_, replay):

@@ -3,40 +3,73 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from ..errors import DamagedError
-from ..records import Clustering, FixesToLearn
+from ..records import Clustering, Continuation, Settings, Work
 from .answer_log import Standing
 from .store import Store
 from .versions import RECENT_KEPT, Version
 
 
-def base_clustering(
-    store: Store, standing: Standing, features_id: str
-) -> tuple[Clustering | None, FixesToLearn]:
-    """The last one. After an undone fix, the last without it, so that ids and names come back."""
-    while True:
-        version, fixes = _base_version(store, standing, features_id)
+def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None, Continuation]:
+    """The current version or, where work or settings were taken back, the one from before them.
+
+    So an undo brings back the very labels, ids and names that there were.
+    """
+    data, versions = store.data(standing), store.versions
+    named = {cluster for cluster, name in store.names.renamed().items() if name}
+    fresh = Continuation(named=named, unused_id=store.names.unused_id(), blank=data.blank)
+    while current := versions.current():
+        entry = versions.entry(_base_version(store, standing, current, named).number)
         with suppress(DamagedError):  # that version is passed over from now on
-            return store.versions.clustering(version) if version else None, fixes
+            clustering = versions.clustering(entry.version)
+            taken_in = store.log.work_after(entry.version.last_event)
+            then, now = _shifted(entry.settings, taken_in, standing), store.settings(standing)
+            is_redraw = (then.method, then.clusters) != (now.method, now.clusters)
+            return clustering, replace(
+                fresh,
+                taken_in=taken_in,
+                is_redraw=is_redraw or not store.has_only_grown(entry.features_id, data),
+                is_same_training=(then, entry.features_id) == (now, data.features_id),
+            )
+    return None, fresh
 
 
-def _base_version(
-    store: Store, standing: Standing, features_id: str
-) -> tuple[Version | None, FixesToLearn]:
-    alike = store.versions.latest(RECENT_KEPT, features_id)
-    fix_ids = {fix.id for fix in standing.fixes}
-    for version in alike:
-        answers, taken = store.log.ids_after(version.last_event)
-        if taken <= fix_ids:
-            new = [fix for fix in standing.fixes if fix.id not in taken]
-            then = store.versions.entry(version.number).settings
-            if then.clusters is not None:
-                then = replace(then, clusters=then.clusters + sum(fix.change for fix in new))
-            if then != store.settings(standing):
-                return version, FixesToLearn(standing.fixes, new)
-            now = {*standing.arrays.ids.tolist()}
-            are_all_news = (bool(fix_ids) or version != alike[0]) and answers == now
-            return version, FixesToLearn(standing.fixes, new, are_all_news, len(answers & now))
-    last = store.versions.current()
-    new = [fix for fix in standing.fixes if last is None or fix.id > last.last_event]
-    return last, FixesToLearn(standing.fixes, new)
+def _base_version(store: Store, standing: Standing, current: Version, named: set[int]) -> Version:
+    log, versions, settings = store.log, store.versions, store.settings(standing)
+    entry, taken_in = versions.entry(current.number), log.work_after(current.last_event)
+    ids = log.ids_after(current.last_event)
+    lasting = ids & log.ids_after(standing.last_event)
+    if lasting == ids and _shifted(entry.settings, taken_in, standing) == settings:
+        return current
+    # What the user has named or used since must be the same group in the earlier version.
+    wanted = named | {each.cluster for each in standing.actions if each.id not in ids}
+    wanted -= {each.cluster for each in taken_in.actions if each.id not in lasting}
+    earlier = [
+        each
+        for each in versions.latest(RECENT_KEPT, entry.features_id)
+        if log.ids_after(each.last_event) == lasting and _has_groups(store, each, current, wanted)
+    ]
+
+    def has_other_settings(version: Version) -> bool:
+        then = versions.entry(version.number).settings
+        return _shifted(then, log.work_after(version.last_event), standing) != settings
+
+    return min(earlier, key=has_other_settings, default=current)
+
+
+def _shifted(settings: Settings, taken_in: Work, standing: Standing) -> Settings:
+    """With the number of clusters that the fixes since then have left."""
+    if settings.clusters is None:
+        return settings
+    shift = sum(each.change for each in standing.fixes)
+    shift -= sum(each.change for each in taken_in.actions)
+    return replace(settings, clusters=settings.clusters + shift)
+
+
+def _has_groups(store: Store, version: Version, current: Version, groups: set[int]) -> bool:
+    then, now = (store.versions.labels(each.number) for each in (version, current))
+    if then is None or now is None or not store.versions.is_whole(version.number):
+        return False
+    return all(np.mean(then[now == each] == each) > 0.5 for each in np.intersect1d(now, [*groups]))

@@ -13,7 +13,7 @@ from . import data_states
 from .data_states import DataState
 from .database import note_change
 
-_SETS = ("rows", "peers", "rivals", "strays", "overruled")
+_SETS = ("rows", "peers", "strays", "overruled")
 
 
 class Event(NamedTuple):
@@ -101,17 +101,18 @@ def append_fix(
     values = event, fix.kind, fix.cluster, fix.size, fix.change
     sets = (_packed(getattr(fix, name)) for name in _SETS)
     query = "INSERT INTO fixes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    connection.execute(query, (*values, *sets, fix.name))
+    connection.execute(query, (*values, *sets, fix.name, fix.source))
     connection.execute("UPDATE state SET unused_id = max(unused_id, ?)", (fix.cluster + 1,))
     return event
 
 
 def _read_fix(connection: sqlite3.Connection, event: int, by: str | None, at: float) -> Fix:
     query = "SELECT * FROM fixes WHERE event = ?"
-    _, kind, cluster, size, change, *sets, name = connection.execute(query, (event,)).fetchone()
-    rows, peers, rivals, strays, overruled = map(_unpacked, sets)
+    found = connection.execute(query, (event,)).fetchone()
+    _, kind, cluster, size, change, *sets, name, source = found
+    rows, peers, strays, overruled = map(_unpacked, sets)
     return Fix(
-        kind, rows, cluster, size, change, peers, rivals, strays, overruled, event, by, at, name
+        kind, rows, cluster, size, change, peers, source, strays, overruled, event, by, at, name
     )
 
 

@@ -12,7 +12,7 @@ class Names:
 
     def given(self, assignments: Iterable[Fix]) -> dict[int, str]:
         """By id, also of groups that have ended. A rename outranks what `assignments` say."""
-        names = {each.cluster: each.name for each in assignments if each.name} | self._renamed()
+        names = {each.cluster: each.name for each in assignments if each.name} | self.renamed()
         return {cluster: name for cluster, name in names.items() if name}
 
     def give(self, cluster: int, name: str) -> None:
@@ -25,7 +25,7 @@ class Names:
         query = "SELECT name FROM fixes WHERE cluster = ? AND name != ''"
         with self._database.reading() as connection:
             used = {each.casefold() for (each,) in connection.execute(query, (cluster,))}
-        return used <= {name.casefold()} and cluster not in self._renamed()
+        return used <= {name.casefold()} and cluster not in self.renamed()
 
     def listed(self) -> list[str]:
         """The names that the user has listed in advance. They have no id of their own."""
@@ -50,7 +50,8 @@ class Names:
             connection.execute("UPDATE state SET unused_id = ?", (first + count,))
         return int(first)
 
-    def _renamed(self) -> dict[int, str]:
+    def renamed(self) -> dict[int, str]:
+        """With an empty name where one was taken away."""
         with self._database.reading() as connection:
             query = "SELECT cluster, name FROM names WHERE cluster IS NOT NULL"
             return dict(connection.execute(query).fetchall())

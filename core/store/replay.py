@@ -240,4 +240,4 @@ def _counted(given: Answer | Fix) -> Counts:
 def _is_in_range(given: Answer | Fix) -> bool:
     if isinstance(given, Answer):
         return min(given.a, given.b) >= 0
-    return bool((np.r_[given.rows, given.peers, given.rivals, given.strays] < given.size).all())
+    return bool((np.r_[given.rows, given.peers, given.strays] < given.size).all())

@@ -34,9 +34,9 @@ CREATE TABLE fixes (                       -- and assignments
     event INTEGER PRIMARY KEY REFERENCES events,
     kind TEXT NOT NULL, cluster INTEGER NOT NULL, size INTEGER NOT NULL, change INTEGER NOT NULL,
     -- Sorted numbers, as the differences between them: 32 bits each, little-endian, in zlib.
-    rows BLOB NOT NULL, peers BLOB NOT NULL, rivals BLOB NOT NULL, strays BLOB NOT NULL,
-    overruled BLOB NOT NULL,
-    name TEXT NOT NULL DEFAULT ''          -- of an assignment's group
+    rows BLOB NOT NULL, peers BLOB NOT NULL, strays BLOB NOT NULL, overruled BLOB NOT NULL,
+    name TEXT NOT NULL DEFAULT '',         -- of an assignment's group
+    source INTEGER NOT NULL DEFAULT -1     -- the cluster that was merged away, or split
 );
 CREATE TABLE names (
     cluster INTEGER UNIQUE,                -- null for a name that is only listed

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
+from itertools import dropwhile, pairwise
 from pathlib import Path
 from typing import Self
 
@@ -97,6 +98,13 @@ class Store:
     def data_states(self) -> list[DataState]:
         with self._database.reading() as connection:
             return data_states.every(connection)
+
+    def has_only_grown(self, features_id: str, data: DataFiles) -> bool:
+        """Whether nothing but appending lies between those features and `data`."""
+        with self._database.reading() as connection:
+            lineage = data_states.named(connection, data.name).lineage
+        since = dropwhile(lambda stage: stage.features_id != features_id, lineage)
+        return all(old.rows < new.rows for old, new in pairwise(since))
 
     def change_data(
         self, before: DataFiles, dataset: Dataset, dropped_column: str | None, known: Batch

@@ -144,6 +144,7 @@ class Versions:
             regions=section(arrays, "regions"),
             error_rate=version.error_rate,
             learned_from_labels=version.learned_from_labels,
+            grouping=section(arrays, "grouping") or None,
         )
 
     def moved_rows(self, version: Version) -> Ints:
@@ -192,6 +193,7 @@ class Versions:
             "moved": moved,
             **prefixed("network", clustering.network),
             **prefixed("regions", clustering.regions),
+            **prefixed("grouping", clustering.grouping or {}),
         }
         write_arrays(self._file(version.number), arrays)
         self.maps.remove(version.number)  # left by a job that died here

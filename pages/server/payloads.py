@@ -54,7 +54,7 @@ def saved_answers(workspace: Workspace, known: object) -> Json | None:
     digest = [standing.last_event, clusters, searched, str(hash((*outweighed,))), listing.key]
     if digest == known:
         return None
-    had = set[int]().union(*workspace.log.ids_after(since)) if standing.assignments else set()
+    had = workspace.log.ids_after(since) if standing.assignments else set()
     groups = {"groups": listing.groups, "listed": listing.listed, "merged": listing.merged}
     return (groups if listing.key != known_groups else {}) | {
         "digest": digest,

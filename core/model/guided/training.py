@@ -6,7 +6,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...grouping.binding import bind
 from ...records import Answers, Bools, Floats, Ints, Progress
 from ..losses import distance_term, kl_divergence, membership_term, neighbour_loss
 from ..neighbours import edge_sampler
@@ -20,7 +19,6 @@ SHARPNESS = 3.0
 NEIGHBOUR_WEIGHT = 0.5
 RATE = 3e-3
 PAIR_WEIGHT = 0.005
-TARGET_POWER = 2.0
 # The steps grow with how far the rows are from their targets, as a mean total variation.
 _GAPS, _STEPS_AT_GAPS = (0.02, 0.05, 0.3, 0.45), (60, 150, 150, 400)
 # Thousands of new pairs say more than the regions can, and take longer to learn.
@@ -31,14 +29,14 @@ _LEAST_PAIRS = 48
 _REFRESH_EVERY = 50
 _WATCHED_ROWS = 8192
 # For one row. A wrongly bound row that fills the batches takes its neighbours with it.
-_MOST_OF_A_BATCH = 0.01
+MOST_OF_A_BATCH = 0.01
 
 
 def train_guided(
     encoder: Perceptron,
     x: Tensor,
     neighbours: Ints,
-    membership: Floats,
+    target: Floats,
     answers: Answers,
     belief: Floats,
     overrides: Mapping[str, float],
@@ -47,12 +45,12 @@ def train_guided(
     aside: Bools,
     answers_learned: int,
 ) -> ClusterNetwork:
-    """Train `encoder` in place, towards each row's `membership` and the believable answers.
+    """Train `encoder` in place, towards each row's `target` and the believable answers.
 
     Batches go to the device fifty steps at a time, so that a step waits for nothing.
     """
     device, z = x.device, encoder.embed(x)
-    p, live = to_tensor(_target(membership, answers, belief), device), to_tensor(~aside, device)
+    p, live = to_tensor(target, device), to_tensor(~aside, device)
     sure = p.pow(4) * live[:, None] + 1e-12
     network = ClusterNetwork(encoder, (sure / sure.sum(0)).T @ z, SHARPNESS)
     margin, sampler = centre_spacing(network.centres), _RowSampler(network, x, z, p, live)
@@ -114,7 +112,7 @@ class _RowSampler:
 
     def draw(self, rng: np.random.Generator) -> Tensor:
         need = self._gap.square() + 1e-10
-        odds = (need / need.sum()).clamp(max=_MOST_OF_A_BATCH) + self._live / len(need)
+        odds = (need / need.sum()).clamp(max=MOST_OF_A_BATCH) + self._live / len(need)
         cumulative = odds.cumsum(0)
         spots = to_tensor(rng.random((_REFRESH_EVERY, _ROWS)), odds.device) * cumulative[-1]
         return torch.searchsorted(cumulative, spots).clamp(max=len(odds) - 1)
@@ -122,14 +120,3 @@ class _RowSampler:
     @torch.no_grad()
     def _gaps(self, z: Tensor, rows: Tensor | slice) -> Tensor:
         return (self._network.log_q(z).exp() - self._p[rows]).abs().sum(1) / 2 * self._live[rows]
-
-
-def _target(membership: Floats, answers: Answers, belief: Floats) -> Floats:
-    """Sharpened as DEC's is, and certain for the rows that firm answers bind."""
-    if np.sum(doubted := answers.hard & (belief < 0.5)) > 1 / _MOST_OF_A_BATCH:
-        answers, belief = answers[~doubted], belief[~doubted]  # their rows would fill the batches
-    target = membership**TARGET_POWER
-    target /= target.sum(1, keepdims=True)
-    rows = np.union1d(answers.a[answers.hard], answers.b[answers.hard])
-    target[rows] = np.eye(target.shape[1])[bind(membership, answers, belief)[rows]]
-    return np.asarray(target)

@@ -1,13 +1,14 @@
 """A project's refinement by one of the papers' methods, on a schedule short enough to wait for."""
 
 import numpy as np
-from torch import Tensor
 
-from ...evidence.fixes import Fixes
-from ...records import ASIDE, METHODS_WITHOUT_ANSWERS, Answers, Floats, Ints, prefixed, section
-from ..networks import ClusterNetwork, Perceptron, to_tensor
+from ...grouping.cluster_ids import matching_ids
+from ...grouping.outset import Outset
+from ...grouping.revision import Proposal
+from ...records import ASIDE, METHODS_WITHOUT_ANSWERS, Answers, Floats, prefixed, section
+from ..networks import ClusterNetwork, Perceptron, group_means, to_tensor
 from ..training import Descent
-from ..training_setup import TrainingResult, TrainingSetup
+from ..training_setup import Trained, TrainingSetup
 from .pair_terms import few_answer_loss
 from .self_training import (
     IDEC_KL_WEIGHT,
@@ -20,34 +21,38 @@ from .self_training import (
 
 _STEPS = 256
 _REFRESH_EVERY = 128
-_PAIRS_A_RELATION = 16
+_PAIRS_A_ROW, _MOST_PAIRS_AN_ACTION = 2, 32
 
 
-def refine_published(setup: TrainingSetup, before: Ints | None) -> TrainingResult:
-    x, resumed, settings, rng = setup.x, setup.resumed, setup.settings, setup.rng
+def refine_published(setup: TrainingSetup) -> Trained:
+    """The network's clusters become the labels, as far as the user's own groups allow."""
+    x, resumed, regrouping, rng = setup.x, setup.resumed, setup.regrouping, setup.rng
+    outset, rows = regrouping.outset, to_tensor(setup.sample.rows, setup.x.device)
     encoder = Perceptron.load(section(resumed, "encoder"), x.device)
-    count = setup.posterior.consensus.membership.shape[1]
-    if setup.fixes.standing and before is not None and _count(before) in (settings.clusters, count):
-        network = ClusterNetwork(encoder, _means(encoder.embed(x), before), 1.0)
-    elif len(resumed.get("centres", ())) == count:
+    count, ids = setup.posterior.consensus.membership.shape[1], regrouping.ids
+    may_recount = outset.is_redraw or (outset.has_news_of_pairs and not outset.held)
+    if may_recount and len(resumed.get("centres", ())) != count:
+        network = start_centres(encoder, x, count, int(rng.integers(2**31)))
+    elif may_recount or (np.array_equal(resumed.get("ids", ()), ids) and not outset.new_actions):
         network = ClusterNetwork.load(resumed, x.device)
     else:
-        network = start_centres(encoder, x, count, int(rng.integers(2**31)))
+        means = group_means(encoder.embed(x[rows]), regrouping.labels, ids)
+        network = ClusterNetwork(encoder, means, 1.0)
     decoder = None
-    if settings.method == "idec":
+    if setup.settings.method == "idec":
         decoder = Perceptron.load(section(resumed, "decoder"), x.device)
-    pairs = _with_fix_pairs(setup.answers, setup.fixes, rng)
-    _train(network, decoder, pairs, setup)
-    embedding, q = network.assign(x)
-    membership, pins = setup.pinned(q)
-    clusters = pins.decide(membership, pairs[:0], np.empty(0))
-    if pins.held.any():  # the fixes may have added or removed clusters
-        used, clusters = np.unique(clusters, return_inverse=True)
-        clusters -= used[0] == ASIDE
-        network = ClusterNetwork(encoder, _means(encoder.embed(x), clusters), 1.0)
-        q = network.assign(x)[1]
+    _train(network, decoder, setup.whole.answers + _pairs_of_actions(setup.whole, rng), setup)
+
+    learned = Proposal(network.assign(x[rows])[1])
+    if is_leading := outset.is_redraw or outset.has_news_of_pairs or not outset.appended.any():
+        regrouping.follow(learned)
+    regrouping.weigh_assignments()
+    regrouping.settle(learned, outset.answers[:0], np.empty(0))
+    is_live = regrouping.labels != ASIDE
+    verdicts = learned.membership.argmax(1)[is_live]
+    ids = matching_ids(verdicts, len(network.centres), regrouping.labels[is_live])
     kept = {} if decoder is None else prefixed("decoder", decoder.arrays())
-    return TrainingResult.of({**kept, **network.arrays()}, embedding, clusters, q)
+    return Trained(network, ids, kept, is_leading)
 
 
 def _train(
@@ -70,22 +75,20 @@ def _train(
     SelfTraining(network, decoder, pairs, setup.x, plan, is_done, setup.rng).run(setup.progress)
 
 
-def _count(labels: Ints) -> int:
-    return len(np.unique(labels[labels != ASIDE]))
+def _pairs_of_actions(outset: Outset, rng: np.random.Generator) -> Answers:
+    """Each fix and assignment as a few pairs, which is all that the papers' terms can take.
 
-
-def _means(z: Tensor, labels: Ints) -> Tensor:
-    members = to_tensor(np.unique(labels[labels != ASIDE])[:, None] == labels, z.device).float()
-    return members @ z / members.sum(1, keepdim=True)
-
-
-def _with_fix_pairs(answers: Answers, fixes: Fixes, rng: np.random.Generator) -> Answers:
-    """Each fix as a few pairs, which is all that the papers' terms can take."""
-    drawn = []
-    for fix in fixes.placing:
-        like, unlike = (fix.rows, fix.peers) if fix.kind == "split" else (fix.peers, fix.rivals)
-        for others, kind in ((like if len(like) else fix.rows, "must"), (unlike, "cannot")):
-            count = min(len(fix.rows) * len(others), _PAIRS_A_RELATION)
-            ends = zip(rng.choice(fix.rows, count), rng.choice(others, count), strict=True)
+    Its rows are must-linked to their group, and cannot-linked to the rest of the user's groups.
+    """
+    labels, drawn = outset.labels, []
+    held = np.flatnonzero(np.isin(labels, [*outset.held]))
+    for fix in outset.fixes.standing:
+        cluster = outset.fixes.heirs.get(fix.cluster, fix.cluster)
+        if cluster == ASIDE or not len(rows := fix.rows[labels[fix.rows] == cluster]):
+            continue
+        is_own = labels[held] == cluster
+        for others, kind in ((held[is_own], "must"), (held[~is_own], "cannot")):
+            count = min(_PAIRS_A_ROW * len(rows), _MOST_PAIRS_AN_ACTION) if len(others) else 0
+            ends = zip(rng.choice(rows, count), rng.choice(others, count), strict=True)
             drawn += [(fix.id, a, b, kind) for a, b in ends if a != b]
-    return answers + Answers.of(drawn)
+    return Answers.of(drawn)

@@ -46,6 +46,8 @@ _ADDED = {
         "ALTER TABLE events ADD COLUMN insist INTEGER NOT NULL DEFAULT 1",
         "ALTER TABLE events ADD COLUMN data TEXT",
         "ALTER TABLE fixes ADD COLUMN name TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE fixes ADD COLUMN source INTEGER NOT NULL DEFAULT -1",
+        "ALTER TABLE fixes DROP COLUMN rivals",
         "ALTER TABLE state ADD COLUMN unused_id INTEGER NOT NULL DEFAULT 0",
     ],
 }

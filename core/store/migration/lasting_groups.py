@@ -22,6 +22,9 @@ def make_groups_last(connection: sqlite3.Connection, folder: Path, data: DataFil
     for fix, cluster in _real_clusters(old, fresh_ids):
         connection.execute("UPDATE fixes SET cluster = ? WHERE event = ?", (cluster, fix.id))
 
+    for fix, source in _sources(old):
+        connection.execute("UPDATE fixes SET source = ? WHERE event = ?", (source, fix.id))
+
     awaited = {fix.cluster for fix in old.standing_fixes if fix.id not in old.taken_in}
     in_use = {*old.ids, *named, *awaited, ASIDE}
     query = "SELECT rowid, typical_row FROM names WHERE cluster IS NULL"
@@ -49,6 +52,20 @@ def _real_clusters(old: OldProject, fresh_ids: Iterator[int]) -> Iterator[tuple[
             yield fix, in_place_of[fix.cluster]
         if is_taken_in and fix.kind not in ("lock", "unlock"):
             moved_later[fix.rows] = True
+
+
+def _sources(old: OldProject) -> Iterator[tuple[Fix, int]]:
+    """The cluster that each split divided, and that each merge not yet taken in is to end."""
+    labels = old.labels.copy()
+    for fix in old.standing_fixes:
+        is_awaited = fix.id not in old.taken_in
+        rows = fix.peers if fix.kind == "split" else fix.rows
+        found = labels[rows[rows < len(labels)]]
+        found = found[(found != ASIDE) & (found != fix.cluster)]
+        if len(found) and (fix.kind == "split" or (fix.kind == "merge" and is_awaited)):
+            yield fix, int(np.bincount(found).argmax())
+        if is_awaited and fix.kind not in ("lock", "unlock"):
+            labels[fix.rows[fix.rows < len(labels)]] = fix.cluster
 
 
 def _is_id_reused(old: OldProject, fix: Fix) -> bool:

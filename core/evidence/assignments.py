@@ -1,0 +1,81 @@
+"""How far each assignment is to be believed, and whose word stands where two people differ."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..records import Bools, Floats, Ints, person_code
+from .fixes import Fixes
+from .reliability import PRIOR_ANSWERS, PRIOR_ERROR_RATE
+
+UNKNOWN = 0.3  # the chance of a row's group, where nothing else speaks of the row or the group
+_LEAST_CHANCE = 0.02
+_NEAR_MISSES = 0.4  # the share of wrong answers that name any one likely other group
+_MORE_BELIEVED = 2.0  # as a ratio of error rates
+
+
+@dataclass(frozen=True)
+class AssignedRows:
+    """A line for each row of each standing assignment, oldest first."""
+
+    events: Ints
+    rows: Ints
+    groups: Ints  # after any later merge or split
+    people: Ints
+    in_force: Bools  # it is what has put its row where it is
+    contested: Bools  # it is its author's last word on the row, but someone else has spoken since
+
+    @classmethod
+    def of(cls, fixes: Fixes) -> Self:
+        given = [each for each in fixes.standing if each.kind == "assign"]
+        facts = np.array([(e.id, e.cluster, person_code(e.by)) for e in given], np.int64)
+        sizes = np.array([len(each.rows) for each in given], int)
+        events, groups, people = facts.reshape(-1, 3).repeat(sizes, 0).T
+        rows = np.concatenate([events[:0], *(each.rows for each in given)])
+        in_force = fixes.pinned.event[rows] == events
+        groups = np.where(in_force, fixes.pinned.group[rows], fixes.surviving(groups))
+        is_last = np.zeros(len(rows), bool)
+        is_last[::-1][np.unique(np.c_[rows, people][::-1], axis=0, return_index=True)[1]] = True
+        contested = is_last & ~in_force & fixes.assigned[rows]
+        return cls(events, rows, groups, people, in_force, contested)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def prevailing(self, error_rates: dict[int, float]) -> Ints:
+        """The contested lines whose authors are far more reliable than those who came later."""
+        rates = np.array([error_rates.get(each, PRIOR_ERROR_RATE) for each in self.people.tolist()])
+        of_the_last = np.zeros(self.rows.max(initial=0) + 1)
+        of_the_last[self.rows[self.in_force]] = rates[self.in_force]
+        return np.flatnonzero(self.contested & (_MORE_BELIEVED * rates < of_the_last[self.rows]))
+
+
+def belief(chance: Floats, error_rate: Floats | float) -> Floats:
+    """That an assignment is right, given the `chance` that everything else gave its group."""
+    chance = chance.clip(_LEAST_CHANCE, 1)
+    right = (1 - error_rate) * chance
+    return np.asarray(right / (right + error_rate * _NEAR_MISSES * (1 - chance)))
+
+
+def belief_and_error_rates(
+    lines: AssignedRows, others: Floats, ids: Ints
+) -> tuple[Floats, dict[int, float]]:
+    """`others` is `(lines, ids)`: what each line's row hears of each group, but for that line."""
+    column = np.searchsorted(ids, lines.groups).clip(max=len(ids) - 1)
+    said, total = (
+        others[np.arange(len(lines)), column] * (ids[column] == lines.groups),
+        others.sum(1),
+    )
+    silence = 0.25 * np.median(total) + 1e-9
+    chance = (said + UNKNOWN * silence) / (total + silence)
+    is_founding = np.bincount(column, lines.in_force)[column] <= lines.in_force
+    chance = np.where(is_founding, np.maximum(chance, UNKNOWN), chance)
+
+    people, author = np.unique(lines.people, return_inverse=True)
+    counted, rates = lines.in_force | lines.contested, np.full(len(people), PRIOR_ERROR_RATE)
+    for _ in range(10):
+        wrong = np.bincount(author, counted * (1 - belief(chance, rates[author])))
+        given = np.bincount(author, counted)
+        rates = (wrong + PRIOR_ANSWERS * PRIOR_ERROR_RATE) / (given + PRIOR_ANSWERS)
+    return belief(chance, rates[author]), dict(zip(people.tolist(), rates.tolist(), strict=True))

@@ -1,0 +1,65 @@
+"""Lets what is known of some rows flow to the rows near them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial.distance import cdist
+from scipy.special import softmax
+
+from ..records import ASIDE, Floats, Ints
+
+_NEIGHBOURS = 12
+_FALL = 3.0  # of a link's log weight, from a copy to the furthest of those neighbours
+_PASSED_ON = 0.92
+ROUNDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The rows as points in the reduced features, each with its nearest neighbours."""
+
+    points: Floats
+    neighbours: Ints
+
+    @cached_property
+    def graph(self) -> sparse.csr_array:
+        """Symmetric. Near neighbours weigh most, and a row with many links speaks less to each."""
+        nearest, size = self.neighbours[:, :_NEIGHBOURS], len(self.points)
+        squared = np.stack([np.square(self.points[c] - self.points).sum(1) for c in nearest.T], 1)
+        weights = np.exp(-_FALL * squared / (squared.max(1, keepdims=True) + 1e-9))
+        ends = np.repeat(np.arange(size), nearest.shape[1]), nearest.ravel()
+        listed = sparse.csr_array((weights.ravel(), ends), (size, size))
+        graph = listed + listed.T
+        scale = sparse.diags_array(graph.sum(1) ** -0.5)
+        return sparse.csr_array(scale @ graph @ scale, dtype=np.float32)
+
+    def spread(self, sources: Floats | Ints, rounds: int = ROUNDS) -> Floats:
+        """What each row hears of the `(rows, …)` sources. Their totals stay about the same."""
+        heard = sources.astype(np.float32)
+        kept = (1 - _PASSED_ON) * heard
+        for _ in range(rounds):
+            heard = self.graph @ heard
+            heard *= _PASSED_ON
+            heard += kept
+        return heard
+
+    def membership(self, labels: Ints, ids: Ints, rows: Ints) -> Floats:
+        """`(rows, ids)`: the shares that these rows take from the labelled rows around them.
+
+        Rows that no labelled row reaches go by the groups' centres.
+        """
+        known = np.flatnonzero(np.isin(labels, ids))
+        cells = known, np.searchsorted(ids, labels[known])
+        members = sparse.csr_array((np.ones(len(known)), cells), (len(labels), len(ids)))
+        links = self.graph[rows]
+        heard = first = (links @ members).toarray().astype(np.float32)
+        among = links[:, rows] * (labels[rows] == ASIDE)
+        for _ in range(ROUNDS if among.count_nonzero() else 0):
+            heard = first + among @ heard
+        centres = members.T @ self.points / members.sum(0).clip(min=1)[:, None]
+        distances = cdist(self.points[rows], centres, "sqeuclidean")
+        nearness = softmax(-3 * distances / (distances.min(1, keepdims=True) + 1e-9), axis=1)
+        heard = heard + 1e-4 * nearness + 1e-12
+        return np.asarray(heard / heard.sum(1, keepdims=True), np.float32)

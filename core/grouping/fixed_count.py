@@ -1,0 +1,40 @@
+"""Finds the rows that can make a further cluster, where the user has asked for more."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..records import ASIDE, Ints
+from .outset import Outset
+from .regions import Regions
+
+# How much further down the regions' tree to look, before dividing a group that the user has
+# touched, or has fixed as a whole.
+_RELUCTANCE_HELD, _RELUCTANCE_FIXED = 3, 1000
+
+
+def parts_to_split_off(labels: Ints, regions: Regions, outset: Outset) -> Iterator[Ints]:
+    """The rows of one branch of the tree after another, from coarse to fine, and then single rows.
+
+    Each is the smaller side of its cluster, and has no pinned row. The caller relabels it in
+    `labels` before taking the next.
+    """
+    fixes, size = outset.fixes, len(regions)
+    is_bound = fixes.settled | (fixes.pinned.event > 0)
+    typical = labels[regions.typical[:, 0]]
+    reluctance = np.where(np.isin(typical, [*outset.held]), _RELUCTANCE_HELD, 1)
+    reluctance[np.isin(typical, [*fixes.fixed_groups])] = _RELUCTANCE_FIXED
+    below = np.eye(size, dtype=bool)
+    for region in range(size - 1, 0, -1):
+        below[regions.leaders[region, 0]] |= below[region]
+    for region in np.argsort(np.arange(size) * reluctance, kind="stable")[1:]:
+        cluster, leaders = labels[regions.typical[[region, regions.leaders[region, 0]], 0]]
+        if cluster == leaders != ASIDE:
+            members = np.flatnonzero(labels == cluster)
+            inside = below[region][regions.of_row[members]]
+            part = members[inside if 2 * inside.sum() < len(members) else ~inside]
+            if 0 < 2 * len(part) <= len(members) - (cluster in outset.held):
+                yield from [] if is_bound[part].any() else [part]
+    for row in np.flatnonzero(~is_bound)[np.argsort(outset.sureness[~is_bound], kind="stable")]:
+        if np.sum(labels == labels[row]) > 1 + (labels[row] in outset.held):
+            yield np.array([row])

@@ -1,0 +1,193 @@
+"""From the last version's labels to the next one's, under any method.
+
+The steps are `follow` for a method's proposal, `spread_assignments`, and `settle`. Each changes
+only what the news calls for, so with none every row stays where it is.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+from scipy import sparse
+
+from ..evidence.assignments import AssignedRows
+from ..records import ASIDE, Answers, Bools, Floats, Ints
+from .assigned_groups import AssignedGroups
+from .binding import bind
+from .diffusion import Space
+from .fixed_count import parts_to_split_off
+from .outset import Outset
+from .regions import Regions
+from .revision import Proposal, new_clusters_of_appended, revised, with_majorities_kept
+
+_LEAD = 1.5  # of a row's own group over the next, in a membership that is made to agree with it
+_PIN_WEIGHT = 100.0
+_MOST_ROUNDS = 3
+
+
+class Regrouping:
+    def __init__(self, outset: Outset, space: Space, regions: Regions, count: int | None) -> None:
+        self.outset, self._space, self._regions, self._count = outset, space, regions, count
+        self.labels = outset.labels.copy()
+        self.suggested, self.decided_at = outset.suggested.copy(), outset.decided_at.copy()
+        self.assigned: AssignedGroups | None = None
+        self._pinned = outset.fixes.pinned.group.copy()
+        self._unused_id = outset.unused_id
+        self._changed: set[int] = set()  # the groups that the news has reached
+        self._is_disturbed = outset.has_news_of_pairs or outset.is_redraw
+
+    @property
+    def ids(self) -> Ints:
+        return np.unique(self.labels[self.labels != ASIDE])
+
+    def place_appended(self, proposal: Proposal) -> None:
+        """Appended rows found new clusters or join their neighbours'. No earlier row moves."""
+        if self._count is None:
+            found = new_clusters_of_appended(proposal, self.outset, self._unused_id)
+            self._move(np.flatnonzero(found != ASIDE), found[found != ASIDE])
+        self._fill()
+
+    def follow(self, proposal: Proposal) -> None:
+        found = revised(self.labels, proposal, self.outset, bool(self._count), self._unused_id)
+        rows = np.flatnonzero(found != self.labels)
+        self._changed |= {*self.labels[rows].tolist(), *found[rows].tolist()}
+        self._move(rows, found[rows])
+        self._fill()
+
+    def weigh_assignments(self) -> None:
+        outset = self.outset
+        self._fill()
+        if outset.fixes.assigned.any():
+            parts = self._filled(outset.parts(self.suggested, self.decided_at))
+            self.assigned = AssignedGroups.infer(self._space, parts, outset, bool(self._count))
+            lines = AssignedRows.of(outset.fixes)
+            prevailing = lines.prevailing(self.assigned.error_rates)
+            prevailing = prevailing[np.isin(lines.groups[prevailing], self.assigned.ids)]
+            prevailing = prevailing[~outset.fixes.locked[lines.rows[prevailing]]]
+            self._pinned[lines.rows[prevailing]] = lines.groups[prevailing]
+
+    def spread_assignments(self) -> None:
+        """In the groups that the news has reached, each row goes to its likeliest one."""
+        outset, labels = self.outset, self.labels
+        if self.assigned is None:
+            wanted = self._filled(outset.parts(self.suggested, self.decided_at))
+        else:
+            wanted = self._likeliest(self.assigned.chances, self.assigned.ids)
+        changed = [*(self._changed | outset.groups_with_news) - {ASIDE}]
+        is_open = np.isin(labels, changed) | np.isin(wanted, changed)
+        if outset.is_redraw:
+            is_open = ~np.isin(outset.labels, [*outset.held])
+        is_open = (is_open | outset.appended) & ~outset.fixes.settled & (self._pinned == ASIDE)
+        wanted = np.where(is_open & (wanted != ASIDE), wanted, labels)
+        wanted = np.where(self._pinned == ASIDE, wanted, self._pinned) if changed else wanted
+        self.labels = with_majorities_kept(outset.labels, wanted, outset.vouched, outset)
+        self._is_disturbed |= bool(changed)
+
+    def settle(self, proposal: Proposal, answers: Answers, belief: Floats) -> None:
+        """Make the pins, the count and the firm `answers` hold."""
+        for _ in range(_MOST_ROUNDS):
+            self._fit_count()
+            if not self._is_disturbed:
+                return
+            self.labels = np.where(self._pinned == ASIDE, self.labels, self._pinned)
+            self._bind(proposal, answers, belief)
+            if self._count in (None, len(self.ids)):
+                return
+        self._fit_count()
+
+    def membership(self, proposal: Proposal, labels: Ints | None = None) -> Floats:
+        """`(rows, ids)`, in which each row's likeliest group is its label."""
+        labels, ids = self.labels if labels is None else labels, self.ids
+        rows = np.flatnonzero(np.isin(labels, ids))
+        own = np.searchsorted(ids, labels[rows])
+        source = self.assigned.chances if self.assigned else proposal.membership
+        members = sparse.csr_array((np.ones(len(rows)), (own, rows)), (len(ids), len(labels)))
+        overlap = members @ np.square(source) + 1e-9
+        membership = source @ (overlap / overlap.sum(0)).T.astype(np.float32) + 1e-9
+        others = membership[rows]
+        others[np.arange(len(rows)), own] = 0
+        membership[rows, own] = np.maximum(membership[rows, own], _LEAD * others.max(1))
+        return np.asarray(membership / membership.sum(1, keepdims=True))
+
+    def count_notice(self) -> str | None:
+        """Why the fixed number of clusters does not hold."""
+        if self._count is None or (count := len(self.ids)) == self._count:
+            return None
+        if count > self._count:
+            return (
+                f"There are {count:,} clusters, and not {self._count:,}. You have named, assigned "
+                f"rows to, fixed or locked {len(self.outset.held):,} groups, and only you can end "
+                "those. Merge some, or raise the number of clusters."
+            )
+        return (
+            f"There are {count:,} clusters, and not {self._count:,}. The other rows are locked, "
+            "set aside, or bound by your answers, so none is left to make another."
+        )
+
+    def _move(self, rows: Ints, to: Ints | int) -> None:
+        """For good: in the clusters that later refinements build on too."""
+        before = self.ids
+        self.labels[rows] = self.suggested[rows] = to
+        self.decided_at[rows] = self.outset.last_event
+        self.suggested[np.isin(self.suggested, np.setdiff1d(before, self.labels))] = ASIDE
+        self._unused_id = max(self._unused_id, int(self.labels.max()) + 1)
+
+    def _fill(self) -> None:
+        self.labels = self._filled(self.labels)
+        is_blank = (self.suggested == ASIDE) & (self._pinned == ASIDE)
+        is_blank &= self.outset.fixes.claimed.event <= self.decided_at
+        self.suggested[is_blank] = self.labels[is_blank]
+
+    def _filled(self, labels: Ints) -> Ints:
+        """Each row without a cluster takes that of the rows around it."""
+        rows = np.flatnonzero((labels == ASIDE) & ~self.outset.fixes.aside)
+        if not len(rows) or not len(ids := np.unique(labels[labels != ASIDE])):
+            return labels
+        labels = labels.copy()
+        labels[rows] = self._likeliest(self._space.membership(labels, ids, rows), ids, rows)
+        if (stranded := rows[labels[rows] == ASIDE]).size:  # every other cluster is locked
+            labels[stranded], self._unused_id = self._unused_id, self._unused_id + 1
+        return labels
+
+    def _likeliest(self, chances: Floats, ids: Ints, rows: Ints | None = None) -> Ints:
+        """Of the groups that each row may join. `ASIDE` if there is none."""
+        rows = np.arange(len(chances)) if rows is None else rows
+        chances = chances.copy() if self.outset.fixes.locks else chances
+        for lock in self.outset.fixes.locks:
+            chances[np.ix_(rows < lock.size, ids == lock.cluster)] = -1
+        return np.where(chances.max(1) < 0, ASIDE, ids[chances.argmax(1)])
+
+    def _fit_count(self) -> None:
+        """Ends the smallest of the clusters that nobody has touched, or divides clusters."""
+        if self._count is None:
+            return
+        held, locked = self.outset.held, {lock.cluster for lock in self.outset.fixes.locks}
+        ids, sizes = np.unique(self.labels[self.labels != ASIDE], return_counts=True)
+        spare = [each for each in ids[np.argsort(sizes, kind="stable")] if each not in held]
+        spare = spare[: len(spare) - (held <= locked)]  # the unlocked rows need somewhere to be
+        if ending := spare[: max(len(ids) - self._count, 0)]:
+            self._move(np.flatnonzero(np.isin(self.labels, ending)), ASIDE)
+            self._fill()
+        parts = parts_to_split_off(self.labels, self._regions, self.outset)
+        for _, rows in zip(range(self._count - len(ids)), parts, strict=False):
+            self._move(rows, self._unused_id)
+        self._is_disturbed |= len(self.ids) != len(ids)
+
+    def _bind(self, proposal: Proposal, answers: Answers, belief: Floats) -> None:
+        """An answer that insists outranks the earlier pins of its own rows. No other does."""
+        locked: Collection[int] = [lock.cluster for lock in self.outset.fixes.locks]
+        in_lock, ids = np.isin(self.labels, [*locked]), self.ids
+        counted = answers.hard & (answers.insist | (belief >= 0.5))
+        counted &= ~in_lock[answers.a] & ~in_lock[answers.b]
+        answers, belief = answers[counted], belief[counted]
+        if answers.hold_in(self.labels).all():
+            return
+        pinned_at, is_open = self.outset.fixes.pinned.event, ~np.isin(ids, [*locked])
+        weights = 1 + _PIN_WEIGHT * (pinned_at > 0) * (1 + pinned_at / (pinned_at.max() + 1))
+        membership = self.membership(proposal)[:, is_open]
+        rows = np.union1d(answers.a, answers.b)
+        found = ids[is_open][bind(membership, answers, belief, weights)[rows]]
+        insisted_at = np.zeros(len(self.labels), np.int64)
+        for ends in (answers.a, answers.b):
+            np.maximum.at(insisted_at, ends, answers.ids * answers.insist)
+        may_move: Bools = insisted_at[rows] >= pinned_at[rows]
+        self.labels[rows[may_move]] = found[may_move]
