@@ -17,6 +17,9 @@ from .networks import to_array
 # How fast a set's claim on a list falls with its distance, where every set has copies. The rarer
 # copies are, the less they say of density, and the faster it falls.
 FALL = 0.1
+# A set with nothing near it, such as "No comment", keeps to itself, or by sheer size it would draw
+# in the least distant rows. The distance is squared, and 1 is the usual one to the nearest set.
+_ISLAND_DISTANCE, _ISLAND_FALL = 1.5, 4.0
 _BLOCK_ROWS = 4096
 
 
@@ -50,8 +53,10 @@ class Copies:
         sets = np.c_[np.arange(len(self.sizes)), self.set_of[nearest]]
         points, rng = x[self.originals], np.random.default_rng(0)
         distances = np.stack([np.square(points - points[each]).sum(1) for each in sets.T], 1)
-        fall = FALL / np.mean(self.sizes > 1)
-        remoteness = fall * distances / (np.median(distances[:, 1]) or 1)
+        distances /= np.median(distances[:, 1]) or 1
+        remoteness = distances * FALL / np.mean(self.sizes > 1)
+        apart = _ISLAND_FALL * (distances[:, 1] - _ISLAND_DISTANCE).clip(0) * (self.sizes > 1)
+        remoteness[:, 1:] += np.maximum(apart[:, None], apart[sets[:, 1:]])
         place = np.argsort(self.members) - self.starts[self.set_of]
         lists = []
         for start in range(0, len(x), _BLOCK_ROWS):
