@@ -51,7 +51,7 @@ class Filling:
             features[cells] = self._filled(features[cells], gaps[rows])
 
     def _filled(self, values: Floats, gaps: Bools) -> Floats:
-        lacking = [(column, np.flatnonzero(gaps[:, column])) for column in gaps.any(0).nonzero()[0]]
+        lacking = [(at, np.flatnonzero(each)) for at, each in enumerate(gaps.T) if each.any()]
         for _ in range(_SWEEPS):
             for column, rows in lacking:
                 values[rows, column] = (values[rows] * self.slopes[column]).sum(1)
