@@ -1,8 +1,8 @@
 """What the data and the answers together say about the groups.
 
 The prior comes from the regions, the likelihood from the answers and fixes, and the sampler draws
-groupings from their product. `infer` does so afresh for a refinement. Questions and probable
-mistakes go on from the `Chains` that it leaves.
+groupings from their product. `infer` does so afresh, when an answer surprises. Other refinements,
+questions and probable mistakes go on from the `Chains` that it leaves.
 """
 
 import os
@@ -32,6 +32,7 @@ CHAINS = 32
 BALANCES = np.linspace(1, 9, 8)
 FIRMNESS = 40.0
 _GUESSES = 6
+_FEW_DRAWS = 96
 # So many answers leave the chains little to differ on, and make each slow. One a balance is enough.
 _PLENTY_OF_ANSWERS = 20_000
 _CHAINS_A_BLOCK = 2
@@ -69,10 +70,9 @@ class Chains:
         return cls(Regions.load(arrays), links, groups, *settings)
 
     @classmethod
-    def resume(cls, arrays: Arrays, clusters: int | None, outset: Outset) -> Self:
+    def resume(cls, arrays: Arrays, regions: Regions, clusters: int | None, outset: Outset) -> Self:
         """A version's chains, under the settings, fixes and assignments of now."""
         chains = cls.load(arrays)
-        regions = chains.regions.without(outset.fixes.aside)
         evidence = fix_evidence(outset, regions)
         count = clusters and max(clusters - evidence.small_groups, evidence.groups, 1)
         if count and min(count, len(regions)) != chains.count:
@@ -93,14 +93,19 @@ class Chains:
         matrix = matrix + matrix.T
         return matrix if self.from_fixes is None else matrix + self.from_fixes
 
+    def joined(self, answers: Answers, groupings: Ints) -> Floats:
+        """For each answer, the share of the groupings that put its two regions together."""
+        a, b = self.regions.of_row[answers.a], self.regions.of_row[answers.b]
+        return np.asarray(sum(each[a] == each[b] for each in groupings) / len(groupings))
+
     def belief(self, answers: Answers, groupings: Ints) -> Floats:
         """The chance that each answer is right."""
-        ends = self.regions.of_row[answers.a], self.regions.of_row[answers.b]
-        joined, rates = (
-            _share_joined(groupings, *ends),
-            self.reliability.of_people(answers.people),
-        )
-        return reliability.belief(answers, joined, rates, self.count)
+        rates = self.reliability.of_people(answers.people)
+        return reliability.belief(answers, self.joined(answers, groupings), rates, self.count)
+
+    def with_reliability(self, answers: Answers, groupings: Ints) -> Self:
+        joined = self.joined(answers, groupings)
+        return replace(self, reliability=Reliability.estimate(answers, joined, self.count))
 
     def run(self, answers: Answers, heat: Floats, keep: int, seed: int) -> tuple[Self, Ints]:
         """Sweep once for each entry of `heat`, which scales the evidence.
@@ -150,7 +155,7 @@ class Posterior:
         return {**self.chains.arrays(), "doubt": np.array([1 - self.consensus.expected_accuracy])}
 
 
-def infer(regions: Regions, outset: Outset, clusters: int | None, seed: int) -> Posterior:
+def infer(regions: Regions, clusters: int | None, outset: Outset, seed: int) -> Posterior:
     """The likeliest grouping of the regions, and how far each answer is to be believed.
 
     `clusters` is None if the number is to be found. It starts afresh,
@@ -170,26 +175,34 @@ def infer(regions: Regions, outset: Outset, clusters: int | None, seed: int) -> 
         chains = replace(chains, links=np.tile(links_by_labels(regions, labels), (CHAINS, 1)))
     if len(answers) > _PLENTY_OF_ANSWERS:
         chains = replace(chains, links=chains.links[: len(BALANCES)])
-    ends = regions.of_row[answers.a], regions.of_row[answers.b]
     # Evidence comes in slowly, or each chain would keep the first grouping that satisfies it.
     chains, drawn = chains.run(answers, np.r_[np.linspace(0.1, 1, 40), np.ones(10)], 2, seed)
     for keep in (2, 15):
-        joined = _share_joined(drawn, *ends)
-        chains = replace(chains, reliability=Reliability.estimate(answers, joined, chains.count))
+        chains = chains.with_reliability(answers, drawn)
         chains, drawn = chains.run(answers, np.ones(10 + keep), keep, seed + keep)
-    mistakes = reliability.estimate_mistakes(regions.typical, answers, joined, chains.count)
 
     usable = drawn[_counts(drawn) == chains.count] if chains.fixed else drawn
     usable = usable[:: len(usable) // _GUESSES + 1]
     guesses = [chains.groups, *(np.unique(draw, return_inverse=True)[1] for draw in usable)]
-    consensus = best_consensus(drawn, regions.share, guesses)
+    return _summed_up(chains, answers, drawn, best_consensus(drawn, regions.share, guesses))
+
+
+def go_on(chains: Chains, answers: Answers, seed: int) -> Posterior:
+    """As `infer`, in a few more sweeps. That will do while no answer surprises or is withdrawn."""
+    chains, drawn = chains.run(answers, np.ones(10), 4, seed + len(answers))
+    consensus = align(drawn, chains.regions.share, chains.groups)
+    return _summed_up(chains.with_reliability(answers, drawn), answers, drawn, consensus)
+
+
+def _summed_up(chains: Chains, answers: Answers, drawn: Ints, consensus: Consensus) -> Posterior:
+    regions, few = chains.regions, drawn[:: max(len(drawn) // _FEW_DRAWS, 1)]
     if not chains.fixed:
         voted = np.unique(consensus.membership.argmax(1), return_inverse=True)[1]
         consensus = align(drawn, regions.share, voted)
-    belief = chains.belief(answers, drawn[::5])
-    return Posterior(
-        replace(chains, groups=consensus.groups), consensus, drawn[::5], belief, mistakes
-    )
+    joined = chains.joined(answers, few)
+    mistakes = reliability.estimate_mistakes(regions.typical, answers, joined, chains.count)
+    chains = replace(chains, groups=consensus.groups)
+    return Posterior(chains, consensus, few, chains.belief(answers, few), mistakes)
 
 
 def current_belief(chains: Chains, answers: Answers) -> Floats:
@@ -238,8 +251,3 @@ def _free_count(chains: Chains, answers: Answers, seed: int) -> Chains:
         fresh = Chains.fresh(chains.regions, count, fixed=True)
         chains = replace(fresh, from_fixes=chains.from_fixes)
     return freed(chains)
-
-
-def _share_joined(groupings: Ints, a: Ints, b: Ints) -> Floats:
-    """For each two regions, the share of the groupings that put them together."""
-    return np.asarray(sum(grouping[a] == grouping[b] for grouping in groupings) / len(groupings))

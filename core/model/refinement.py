@@ -10,7 +10,7 @@ from ..evidence.assignments import AssignedRows
 from ..grouping.diffusion import Space
 from ..grouping.likeliest import LikeliestGroups
 from ..grouping.outset import Outset
-from ..grouping.posterior import Posterior, infer
+from ..grouping.posterior import Chains, Posterior, go_on, infer
 from ..grouping.regions import Regions
 from ..grouping.regrouping import Regrouping
 from ..records import Arrays, Clustering, Continuation, Floats, Progress, Settings, Work, prefixed
@@ -44,6 +44,8 @@ def refine(
         whole = replace(whole, is_redraw=True)
     resumed = previous.network if previous and previous.method == settings.method else pretrained
     learned = (len(whole.answers) - len(whole.new_answers)) * since.is_same_training
+    is_calm = since.is_same_training and not (whole.is_redraw or whole.has_news_of_pairs)
+    saved = previous.regions if is_calm and previous and previous.grouping else None
 
     def train(device: torch.device) -> Clustering:
         if settings.method == "guided":
@@ -60,7 +62,11 @@ def refine(
         sample = TrainingSample.on(model.neighbours, regions, whole)
         outset, neighbours = sample.outset(whole), sample.neighbours(model.neighbours)
         space = Space(model.reduced if sample.is_whole else model.reduced[sample.rows], neighbours)
-        posterior = infer(sample.regions(regions), outset, settings.clusters, settings.seed)
+        given = sample.regions(regions), settings.clusters, outset
+        if saved is None:
+            posterior = infer(*given, settings.seed)
+        else:
+            posterior = go_on(Chains.resume(saved, *given), outset.answers, settings.seed)
         regrouping = Regrouping(outset, space, posterior.chains.regions, settings.clusters)
         rng = np.random.default_rng([settings.seed, len(whole.answers)])
         of_rows = x, whole, model.neighbours[:, 0], sample, neighbours, posterior, regrouping

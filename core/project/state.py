@@ -12,6 +12,7 @@ from ..errors import LinkwiseError
 from ..grouping.geometry import ClusterGeometry
 from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
+from ..grouping.regions import Regions
 from ..map import drawing, provisional
 from ..questions.rows import AskableRows, RowQuestions
 from ..records import ASIDE, Clustering, Floats, Ints
@@ -76,11 +77,9 @@ class ProjectState:
 
     def chains(self, standing: Standing) -> Chains:
         """The current version's sampler chains, brought up to date with every fix so far."""
-        regions, clusters = (
-            self.current().clustering.regions,
-            self.store.settings(standing).clusters,
-        )
-        return Chains.resume(regions, clusters, self.outset(standing))
+        saved, outset = self.current().clustering.regions, self.outset(standing)
+        regions = Regions.load(saved).without(outset.fixes.aside)
+        return Chains.resume(saved, regions, self.store.settings(standing).clusters, outset)
 
     def row_questions(self, current: CurrentVersion) -> RowQuestions:
         return self._row_questions(current.data.features_id, current.version.number)
