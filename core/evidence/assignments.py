@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from ..records import Bools, Floats, Ints, person_code
 from .fixes import Fixes
 from .reliability import PRIOR_ANSWERS, PRIOR_ERROR_RATE
 
 UNKNOWN = 0.3  # the chance of a row's group, where nothing else speaks of the row or the group
-_LEAST_CHANCE = 0.02
+_LEAST_CHANCE = 0.005
+_SILENCE = 0.1  # of what an assigned row usually hears. With less, the others say little of it.
+_USUAL_SURPRISES, _USUAL_OF = 0.1, 10  # the share that mistakes alone explain, and its weight
+_MOSTLY, _FEW_REFUTED = 0.6, 0.35
 _NEAR_MISSES = 0.4  # the share of wrong answers that name any one likely other group
 _MORE_BELIEVED = 2.0  # as a ratio of error rates
 
@@ -51,6 +55,30 @@ class AssignedRows:
         return np.flatnonzero(self.contested & (_MORE_BELIEVED * rates < of_the_last[self.rows]))
 
 
+def novelty(leaders: Ints) -> float:
+    """The chance that a further cluster is a new group, from the leading group of each so far."""
+    return float(np.sum(np.unique(leaders, return_counts=True)[1] == 1) + 1) / (len(leaders) + 1)
+
+
+def unconfirmed(clusters: Ints, groups: Ints, links: sparse.csr_array) -> Bools:
+    """For each assigned row, whether it alone says that its cluster is one with another.
+
+    Where most groups fill a single cluster, that is a surprise, and a mistake would cost a cluster.
+    That holds until enough checks have borne such answers out. `links` join the assigned rows that
+    are neighbours, as a check and what it checks are.
+    """
+    one, other = sparse.triu(links, 1).nonzero()
+    if (np.sum(groups[one] != groups[other]) + 1) / (len(one) + 2) < _FEW_REFUTED:
+        return np.zeros(len(groups), bool)
+    cells, votes = np.unique(np.c_[clusters, groups], axis=0, return_counts=True)
+    cells = cells[np.argsort(-votes, kind="stable")]
+    leaders = cells[np.unique(cells[:, 0], return_index=True)[1], 1]
+    led, count = np.unique(leaders, return_counts=True)
+    _, place, size = np.unique(clusters, return_inverse=True, return_counts=True)
+    is_shared = np.isin(groups, led[count > 1])
+    return np.asarray((size[place] == 1) & is_shared & (novelty(leaders) > _MOSTLY))
+
+
 def belief(chance: Floats, error_rate: Floats | float) -> Floats:
     """That an assignment is right, given the `chance` that everything else gave its group."""
     chance = chance.clip(_LEAST_CHANCE, 1)
@@ -67,10 +95,13 @@ def belief_and_error_rates(
         others[np.arange(len(lines)), column] * (ids[column] == lines.groups),
         others.sum(1),
     )
-    silence = 0.25 * np.median(total) + 1e-9
-    chance = (said + UNKNOWN * silence) / (total + silence)
-    is_founding = np.bincount(column, lines.in_force)[column] <= lines.in_force
-    chance = np.where(is_founding, np.maximum(chance, UNKNOWN), chance)
+    known = total / (total + _SILENCE * np.median(total) + 1e-9)
+    known *= np.bincount(column, lines.in_force)[column] > lines.in_force  # not for a founding row
+    share = said / (total + 1e-12)
+    # Where surprises are commoner than mistakes are, the fault is more likely the model's.
+    surprises = (known @ (share < 0.25) + _USUAL_SURPRISES * _USUAL_OF) / (known.sum() + _USUAL_OF)
+    known *= 1 - max(surprises - _USUAL_SURPRISES, 0)
+    chance = known * share + (1 - known) * UNKNOWN
 
     people, author = np.unique(lines.people, return_inverse=True)
     counted, rates = lines.in_force | lines.contested, np.full(len(people), PRIOR_ERROR_RATE)

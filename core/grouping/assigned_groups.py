@@ -12,20 +12,21 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from ..evidence.assignments import AssignedRows, belief_and_error_rates
-from ..records import ASIDE, Floats, Ints
+from ..evidence.assignments import AssignedRows, belief_and_error_rates, novelty, unconfirmed
+from ..records import ASIDE, Bools, Floats, Ints
 from .diffusion import Space
 from .linear_groups import centre_log_odds, logistic_chances
 from .outset import Outset
 
 # What a whole cluster's leaning weighs, counted in assignments: once something was assigned in it,
 # before that, and if the user has named or fixed it.
-_TOUCHED, _UNTOUCHED, _VOUCHED = 0.2, 0.8, 2.0
+_TOUCHED, _UNTOUCHED, _VOUCHED = 0.2, 0.5, 2.0
 # Where a group's rows are labelled densely, a cluster with under this share of that density holds
 # only strays of the group.
 _STRAY_DENSITY = 0.08
 _FOLDS = 16
-_DOUBTED = 0.8
+_DOUBTED = 0.5
+_WAITING = 3.0
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class AssignedGroups:
             weights[is_doubted] = belief[lines.in_force][is_doubted]
             _hear(heard, space, rows, groups, weights, np.unique(groups[is_doubted]))
 
-        shares = heard + leanings.of_rows(rows, groups, weights) + 1e-12
+        is_unconfirmed = unconfirmed(parts[rows], ids[groups], space.graph[rows][:, rows])
+        shares = heard + leanings.of_rows(rows, groups, weights, is_unconfirmed) + 1e-12
         shares /= shares.sum(1, keepdims=True)
         chances = softmax(np.log(shares + 1e-4) + centre_log_odds(space.points, shares), axis=1)
         foreseen = (others[own] + 1e-9) / (others[own[0]].sum(1) + 1e-9 * len(ids))
@@ -90,9 +92,12 @@ class _Leanings:
         self._sizes = np.bincount(self._part, minlength=len(ids) + 1)[:-1].clip(min=1)
         self._held, self._vouched = (np.isin(ids, [*g]) for g in (outset.held, outset.vouched))
 
-    def of_rows(self, rows: Ints, groups: Ints, weights: Floats) -> Floats:
+    def of_rows(self, rows: Ints, groups: Ints, weights: Floats, is_unconfirmed: Bools) -> Floats:
         votes = self._votes(rows, groups, weights)
         own, weight = self._own_votes_and_weight(votes)
+        parts = self._part[rows]
+        waiting = parts[is_unconfirmed & (parts != groups) & (parts < self._count)]
+        votes[waiting], own[waiting], weight[waiting] = 0, 1, _WAITING
         votes += np.diag(own)
         leanings = votes * (weight / self._sizes / votes.sum(1).clip(min=1e-9))[:, None]
         return np.asarray(np.pad(leanings, ((0, 1), (0, 0))).astype(np.float32)[self._part])
@@ -119,13 +124,10 @@ class _Leanings:
         # Whoever assigns rows to a cluster from elsewhere takes that cluster for the group.
         own = np.maximum(own, (most == 0) | (self._held & (votes.diagonal() == 0)))
         is_touched = most > own
-        # Where most groups fill a single cluster, the next cluster is likely a new group too.
-        novelty = (np.sum(np.bincount(leader[is_touched]) == 1) + 1) / (is_touched.sum() + 1)
-        if self._is_count_fixed:
-            novelty = 1.0
+        is_new = 1.0 if self._is_count_fixed else novelty(leader[is_touched])
         usual = votes[is_touched].sum() / self._sizes[is_touched].sum().clip(min=1)
         alone = np.maximum(_UNTOUCHED, _DENSE * usual * self._sizes)
-        weight = np.where(is_touched, _TOUCHED, alone * np.where(self._held, 1, novelty**2))
+        weight = np.where(is_touched, _TOUCHED, alone * np.where(self._held, 1, is_new**2))
         own = np.where(self._vouched, np.maximum(own, _VOUCHED), own)
         return own, np.where(self._vouched, np.maximum(weight, _VOUCHED), weight)
 

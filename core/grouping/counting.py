@@ -31,6 +31,11 @@ def propose_count(regions: Regions) -> int:
     return int(counts[(silhouettes + _WORTH_OF_A_CLUSTER * counts)[near_best].argmax()])
 
 
+def needs_finer_regions(regions: Regions) -> bool:
+    """Whether the proposed count is near the most that so few regions can show."""
+    return propose_count(regions) > 0.9 * (len(regions) // 2)
+
+
 def _silhouettes(regions: Regions, least: int, most: int) -> Floats:
     """The rows' mean silhouette in the embedding, for each count from `least` to `most`."""
     share, spread, one_row = regions.share, regions.spread, 1 / len(regions.of_row)

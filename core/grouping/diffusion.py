@@ -12,7 +12,7 @@ from ..records import ASIDE, Floats, Ints
 
 _NEIGHBOURS = 12
 _FALL = 3.0  # of a link's log weight, from a copy to the furthest of those neighbours
-_PASSED_ON = 0.92
+_PASSED_ON = 0.95
 ROUNDS = 20
 
 

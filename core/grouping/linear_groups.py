@@ -6,7 +6,7 @@ import numpy as np
 
 from ..records import Floats, Ints
 
-_CENTRE_WEIGHT = 0.1
+_CENTRE_WEIGHT = 0.07
 _MOST_AGAINST = 3.0  # log odds. A group that lies in several places has no useful centre.
 _SHRINKAGE = 0.9
 _LEAST_ROWS_A_GROUP = 4

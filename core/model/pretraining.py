@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..grouping.counting import needs_finer_regions
 from ..grouping.regions import Regions, cut_regions
 from ..records import Arrays, Floats, Ints, Method, Progress, Settings, prefixed, section
 from .copies import Copies
@@ -25,6 +26,7 @@ from .training import BATCH_ROWS, Descent, Training
 
 COMPONENTS = 64
 REGIONS = 320
+_MOST_DOUBLINGS = 3
 _LEAST_REGIONS_A_CLUSTER = 3
 MOST_STEPS = 2000
 RATE = 3e-3
@@ -68,7 +70,10 @@ class PretrainedModel:
             encoder, decoder = _pretrain_autoencoder(x, rng, progress)
             z = encoder.embed(x)
         progress("Cutting regions", 0)
-        regions = _cut(reduced, z, neighbours, sample, REGIONS, rng)
+        for count in REGIONS * 2 ** np.arange(_MOST_DOUBLINGS + 1):
+            regions = _cut(reduced, z, neighbours, sample, int(count), rng)
+            if len(regions) < 0.9 * count or not needs_finer_regions(regions):
+                break
         weights = encoder.arrays(), decoder.arrays() if decoder else {}
         return cls(inputs, to_array(reduced), *weights, neighbours, regions)
 
@@ -96,7 +101,7 @@ class PretrainedModel:
     def regions_for(self, clusters: int | None, x: Tensor, seed: int) -> Regions:
         """Its own regions, or finer ones where so many clusters need them."""
         needed = _LEAST_REGIONS_A_CLUSTER * (clusters or 0)
-        if needed <= REGIONS:
+        if needed <= max(REGIONS, len(self.regions)):
             return self.regions
         z = Perceptron.load(self.encoder, x.device).embed(x)
         reduced = resident(self.reduced, x.device)

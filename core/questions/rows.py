@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..evidence.assignments import UNKNOWN, AssignedRows, belief
+from ..evidence.assignments import UNKNOWN, AssignedRows, belief, unconfirmed
 from ..evidence.reliability import Reliability
 from ..grouping.diffusion import Space
 from ..grouping.likeliest import OFFERED, LikeliestGroups
@@ -22,8 +22,9 @@ from .reasons import rows_at_stake
 
 _ROUNDS = 10
 _MET_ROWS, _MET_BEYOND = 9, 4.0  # an answer settles so many rows, and those that hear a quarter
+_USUALLY_HEARD = 0.7  # of the mean
 _MOST_SPREAD_SINGLY = 32
-_SURPRISING = 0.3  # the chance of a mistake above which an assignment is checked
+_SURPRISING = 0.4  # the chance of a mistake above which an assignment is checked
 _WORTH_OF_A_NEED = 0.1  # the rows that an answer puts right, for each in need that it reaches
 _CHECK = "This checks a surprising answer about an item that is much like it."
 
@@ -47,12 +48,17 @@ class AskableRows:
         return self.space.spread(np.bincount(self.place[rows], None, len(self.rows)), _ROUNDS)
 
 
+def _silence(heard: Floats) -> Floats:
+    """From 1 for a row that no assignment reaches, to 0 for one that hears far more than most."""
+    return np.asarray(np.exp(-heard / (_USUALLY_HEARD * heard.mean() + 1e-12)))
+
+
 class _Need(NamedTuple):
     doubt: Floats
     heard: Floats
 
     def total(self) -> Floats:
-        return np.maximum(self.doubt, np.exp(-self.heard / (np.median(self.heard) + 1e-12)))
+        return np.maximum(self.doubt, _silence(self.heard))
 
     def after(self, reach: Floats) -> Self:
         rank = min(_MET_ROWS, len(reach))
@@ -114,7 +120,7 @@ class RowQuestions:
             groups = outset.fixes.surviving(self._ids)[likeliest.clusters[places]]
             found = (likeliest.chances[places] * (groups == lines.groups[:, None])).sum(1)
             # Where no assignment has reached, the version has only its own guess to go by.
-            known = 1 - np.exp(-likeliest.heard[places] / (np.median(likeliest.heard) + 1e-12))
+            known = 1 - _silence(likeliest.heard)[places]
             known *= np.isin(lines.groups, self._ids)
             chance = known * found + (1 - known) * UNKNOWN
         believed = belief(chance, reliability.of_people(lines.people))
@@ -160,7 +166,13 @@ class RowQuestions:
         links, answered = askable.space.graph, np.zeros(len(askable.rows), bool)
         for each in outset.fixes.standing:
             answered[askable.place[each.rows]] |= each.is_assignment
-        for row in lines.rows[lines.in_force & (mistaken > _SURPRISING)][::-1].tolist():
+        rows, groups = lines.rows[lines.in_force], lines.groups[lines.in_force]
+        clusters = outset.parts(outset.suggested, outset.decided_at)[rows]
+        is_surprising = unconfirmed(
+            clusters, groups, links[askable.place[rows]][:, askable.place[rows]]
+        )
+        is_surprising |= mistaken[lines.in_force] > _SURPRISING
+        for row in rows[is_surprising][::-1].tolist():
             own = slice(*links.indptr[askable.place[row] : askable.place[row] + 2])
             near = links.indices[own][np.argsort(-links.data[own], kind="stable")]
             if not answered[near].any() and is_open[nearest := askable.rows[near[0]]]:
