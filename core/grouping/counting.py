@@ -11,8 +11,8 @@ from .regions import Regions
 _APART, _TOGETHER = -4.5, 0.9
 # Those odds go by shares of the rows, so they rise when data gains further groups of like size.
 _USUAL_ROWS, _ODDS_A_LOG_ROW = 12_000, 2.0
-# Too many clusters cost the user less than too few, so each is worth this much silhouette.
-_WORTH_OF_A_CLUSTER = 0.0
+# Where classes run into each other, all cuts score alike. This much a log count breaks such a tie.
+_COST_OF_MORE = 0.01
 
 
 def propose_count(regions: Regions) -> int:
@@ -27,8 +27,7 @@ def propose_count(regions: Regions) -> int:
     most = int(np.clip(1 + np.sum(log_odds < together), 2, len(regions) // 2))
     least = int(np.clip(1 + np.sum(log_odds < _APART), 2, most))
     counts, silhouettes = np.arange(least, most + 1), _silhouettes(regions, least, most)
-    near_best = counts <= 2 * counts[silhouettes.argmax()]
-    return int(counts[(silhouettes + _WORTH_OF_A_CLUSTER * counts)[near_best].argmax()])
+    return int(counts[(silhouettes - _COST_OF_MORE * np.log(counts)).argmax()])
 
 
 def needs_finer_regions(regions: Regions) -> bool:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import cdist
 
 from ..records import ASIDE
 from .outset import Outset
@@ -15,7 +16,7 @@ _AN_ASSIGNED_ROW = 2.5
 _A_FIXED_REGION = 4.0
 _A_NAMED_REGION = 0.5
 _MOST = 8.0
-_APART = -12.0
+_APART, _RIVALS = -12.0, 10
 
 
 class FixEvidence(NamedTuple):
@@ -46,7 +47,9 @@ def fix_evidence(outset: Outset, regions: Regions) -> FixEvidence:
     _, first, place = np.unique(owner[owned], return_index=True, return_inverse=True)
     hubs, matrix = owned[first], np.zeros((size, size))
     matrix[owned, hubs[place]] = matrix[hubs[place], owned] = odds
-    matrix[np.ix_(hubs, hubs)] = _APART
+    # Only those that lie near could be taken for one, and each link slows the sampler.
+    nearest = hubs[cdist(regions.centres[hubs], regions.centres[hubs]).argsort(1)[:, :_RIVALS]]
+    matrix[hubs[:, None], nearest] = matrix[nearest, hubs[:, None]] = _APART
     np.fill_diagonal(matrix, 0)
     is_small = [each in outset.vouched for each in np.delete(ids, owner[hubs]).tolist()]
     return FixEvidence(sparse.csr_array(matrix), len(hubs), sum(is_small))

@@ -7,6 +7,7 @@ groups, that its answer would explain.
 
 import heapq
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -15,7 +16,7 @@ from scipy.special import expit
 from ..evidence.fixes import Fixes
 from ..evidence.reliability import yes_rates
 from ..grouping.consensus import Consensus, align
-from ..grouping.posterior import Chains
+from ..grouping.posterior import CHAINS, Chains
 from ..grouping.regions import Regions
 from ..records import Answers, Floats, Ints, Question, RowPair, person_code
 from .reasons import rows_at_stake
@@ -23,6 +24,7 @@ from .row_picker import RowPicker
 
 _SWEEPS = 8
 _KEPT = 5
+_MANY_GROUPS = 40
 # Among regions that are about as sure, those with fresh rows stand for their group.
 _SURENESS_A_USE = 0.02
 # The odds that two nearest groups are one, before any answer about them.
@@ -49,6 +51,8 @@ def ranked_pairs(
     pending = Answers.of((0, a, b, "unsure") for a, b in in_hand)
     picker = RowPicker(chains.regions, answers + pending, asked, fixes, person_code(person))
     decided = fixes.without_known_labels(fixes.usable(answers))
+    if chains.count > _MANY_GROUPS:  # each chain is slower then, and has more doubts to show
+        chains = replace(chains, links=chains.links[: CHAINS // 2])
     drawn = chains.run(decided, np.ones(_SWEEPS), _KEPT, len(answers))[1]
     consensus = align(drawn, chains.regions.share, chains.groups)
     sources = (
