@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from ..data.known_labels import is_column
 from ..records import Bools, Floats, Ints, person_code
 from .fixes import Fixes
 from .reliability import PRIOR_ANSWERS, PRIOR_ERROR_RATE
@@ -15,6 +16,7 @@ _LEAST_CHANCE = 0.005
 _SILENCE = 0.1  # of what an assigned row usually hears. With less, the others say little of it.
 _USUAL_SURPRISES, _USUAL_OF = 0.1, 10  # the share that mistakes alone explain, and its weight
 _MOSTLY, _FEW_REFUTED = 0.6, 0.35
+_FEW_CLUSTERS = 4  # so few say nothing of how many a group fills
 _NEAR_MISSES = 0.4  # the share of wrong answers that name any one likely other group
 _MORE_BELIEVED = 2.0  # as a ratio of error rates
 
@@ -27,22 +29,25 @@ class AssignedRows:
     rows: Ints
     groups: Ints  # after any later merge or split
     people: Ints
+    by_column: Bools
     in_force: Bools  # it is what has put its row where it is
     contested: Bools  # it is its author's last word on the row, but someone else has spoken since
 
     @classmethod
     def of(cls, fixes: Fixes) -> Self:
         given = [each for each in fixes.standing if each.kind == "assign"]
-        facts = np.array([(e.id, e.cluster, person_code(e.by)) for e in given], np.int64)
+        facts = np.array(
+            [(e.id, e.cluster, person_code(e.by), is_column(e.by)) for e in given], np.int64
+        )
         sizes = np.array([len(each.rows) for each in given], int)
-        events, groups, people = facts.reshape(-1, 3).repeat(sizes, 0).T
+        events, groups, people, by_column = facts.reshape(-1, 4).repeat(sizes, 0).T
         rows = np.concatenate([events[:0], *(each.rows for each in given)])
         in_force = fixes.pinned.event[rows] == events
         groups = np.where(in_force, fixes.pinned.group[rows], fixes.surviving(groups))
         is_last = np.zeros(len(rows), bool)
         is_last[::-1][np.unique(np.c_[rows, people][::-1], axis=0, return_index=True)[1]] = True
         contested = is_last & ~in_force & fixes.assigned[rows]
-        return cls(events, rows, groups, people, in_force, contested)
+        return cls(events, rows, groups, people, by_column > 0, in_force, contested)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -60,12 +65,12 @@ def novelty(leaders: Ints) -> float:
     return float(np.sum(np.unique(leaders, return_counts=True)[1] == 1) + 1) / (len(leaders) + 1)
 
 
-def unconfirmed(clusters: Ints, groups: Ints, links: sparse.csr_array) -> Bools:
+def unconfirmed(clusters: Ints, groups: Ints, existing: Ints, links: sparse.csr_array) -> Bools:
     """For each assigned row, whether it alone says that its cluster is one with another.
 
     Where most groups fill a single cluster, that is a surprise, and a mistake would cost a cluster.
-    That holds until enough checks have borne such answers out. `links` join the assigned rows that
-    are neighbours, as a check and what it checks are.
+    That holds until enough checks have borne such answers out. `existing` has the ids of all the
+    clusters. `links` join the assigned rows that are neighbours, as a check and its cause are.
     """
     one, other = sparse.triu(links, 1).nonzero()
     if (np.sum(groups[one] != groups[other]) + 1) / (len(one) + 2) < _FEW_REFUTED:
@@ -73,10 +78,13 @@ def unconfirmed(clusters: Ints, groups: Ints, links: sparse.csr_array) -> Bools:
     cells, votes = np.unique(np.c_[clusters, groups], axis=0, return_counts=True)
     cells = cells[np.argsort(-votes, kind="stable")]
     leaders = cells[np.unique(cells[:, 0], return_index=True)[1], 1]
+    is_mostly_one_each = novelty(leaders) > _MOSTLY or len(leaders) < _FEW_CLUSTERS
+    # A cluster that rows were assigned to from elsewhere is its own group.
+    leaders = np.r_[leaders, np.setdiff1d(np.intersect1d(groups, existing), clusters)]
     led, count = np.unique(leaders, return_counts=True)
     _, place, size = np.unique(clusters, return_inverse=True, return_counts=True)
     is_shared = np.isin(groups, led[count > 1])
-    return np.asarray((size[place] == 1) & is_shared & (novelty(leaders) > _MOSTLY))
+    return np.asarray((size[place] == 1) & is_shared & is_mostly_one_each)
 
 
 def belief(chance: Floats, error_rate: Floats | float) -> Floats:

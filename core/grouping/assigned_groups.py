@@ -17,16 +17,16 @@ from ..records import ASIDE, Bools, Floats, Ints
 from .diffusion import Space
 from .linear_groups import centre_log_odds, logistic_chances
 from .outset import Outset
+from .selections import selection_weights
 
 # What a whole cluster's leaning weighs, counted in assignments: once something was assigned in it,
-# before that, and if the user has named or fixed it.
-_TOUCHED, _UNTOUCHED, _VOUCHED = 0.2, 0.5, 2.0
-# Where a group's rows are labelled densely, a cluster with under this share of that density holds
-# only strays of the group.
-_STRAY_DENSITY = 0.08
+# before that, if the user has named or fixed it, and while what was said of it awaits a check.
+_TOUCHED, _UNTOUCHED, _VOUCHED, _WAITING = 0.2, 0.5, 2.0, 3.0
+# Where rows are labelled densely, as by a column, a cluster with no labels is a group of its own.
+# It weighs this share of the labels that it would hold, and so few as that are only strays.
+_MISSING_LABELS, _STRAY_LABELS = 0.3, 0.08
 _FOLDS = 16
 _DOUBTED = 0.5
-_WAITING = 3.0
 
 
 @dataclass(frozen=True)
@@ -47,20 +47,22 @@ class AssignedGroups:
             np.searchsorted(ids, lines.groups[lines.in_force]),
         )
         leanings = _Leanings(parts, ids, outset, is_count_fixed)
-        heard, weights = np.zeros((len(parts), len(ids)), np.float32), np.ones(len(rows))
+        weights = selection_weights(space.points, parts, lines)[lines.in_force]
+        is_confirmed = ~unconfirmed(parts[rows], ids[groups], parts, space.graph[rows][:, rows])
+        is_confirmed &= weights == 1
+        heard = np.zeros((len(parts), len(ids)), np.float32)
         _hear(heard, space, rows, groups, weights, np.unique(groups))
 
         # Each assignment is judged by what the others say of its row.
         others = heard[lines.rows] + leanings.without_own(lines, rows, groups)
         own = np.flatnonzero(lines.in_force), groups
-        others[own] = (others[own] - _own_echo(space, rows, parts)).clip(min=0)
+        others[own] = (others[own] - _own_echo(space, rows, parts, weights)).clip(min=0)
         belief, error_rates = belief_and_error_rates(lines, others, ids)
         if (is_doubted := belief[lines.in_force] < _DOUBTED).any():
-            weights[is_doubted] = belief[lines.in_force][is_doubted]
+            weights[is_doubted] *= belief[lines.in_force][is_doubted]
             _hear(heard, space, rows, groups, weights, np.unique(groups[is_doubted]))
 
-        is_unconfirmed = unconfirmed(parts[rows], ids[groups], space.graph[rows][:, rows])
-        shares = heard + leanings.of_rows(rows, groups, weights, is_unconfirmed) + 1e-12
+        shares = heard + leanings.of_rows(rows, groups, weights, is_confirmed) + 1e-12
         shares /= shares.sum(1, keepdims=True)
         chances = softmax(np.log(shares + 1e-4) + centre_log_odds(space.points, shares), axis=1)
         foreseen = (others[own] + 1e-9) / (others[own[0]].sum(1) + 1e-9 * len(ids))
@@ -75,11 +77,11 @@ def _hear(
     heard[:, columns] = space.spread(sources[:, columns].toarray(order="C"))
 
 
-def _own_echo(space: Space, rows: Ints, parts: Ints) -> Floats:
+def _own_echo(space: Space, rows: Ints, parts: Ints, weights: Floats) -> Floats:
     """What each of these rows hears of itself. Rows of one cluster go in different folds."""
     folds, sources = np.empty(len(rows), int), np.zeros((len(parts), _FOLDS))
     folds[np.argsort(parts[rows], kind="stable")] = np.arange(len(rows)) % _FOLDS
-    sources[rows, folds] = 1
+    sources[rows, folds] = weights
     return np.asarray(space.spread(sources)[rows, folds])
 
 
@@ -92,11 +94,11 @@ class _Leanings:
         self._sizes = np.bincount(self._part, minlength=len(ids) + 1)[:-1].clip(min=1)
         self._held, self._vouched = (np.isin(ids, [*g]) for g in (outset.held, outset.vouched))
 
-    def of_rows(self, rows: Ints, groups: Ints, weights: Floats, is_unconfirmed: Bools) -> Floats:
+    def of_rows(self, rows: Ints, groups: Ints, weights: Floats, is_confirmed: Bools) -> Floats:
         votes = self._votes(rows, groups, weights)
         own, weight = self._own_votes_and_weight(votes)
         parts = self._part[rows]
-        waiting = parts[is_unconfirmed & (parts != groups) & (parts < self._count)]
+        waiting = np.setdiff1d(parts, [*parts[is_confirmed | (parts == groups)], self._count])
         votes[waiting], own[waiting], weight[waiting] = 0, 1, _WAITING
         votes += np.diag(own)
         leanings = votes * (weight / self._sizes / votes.sum(1).clip(min=1e-9))[:, None]
@@ -120,16 +122,13 @@ class _Leanings:
         """How far each cluster is a group of its own, and what its leaning weighs in all."""
         density = (votes / self._sizes[:, None]).max(0)
         leader, most = votes.argmax(1), votes.max(1)
-        own = _STRAY_DENSITY * self._sizes * density[leader] * (most > 0)
+        own = _STRAY_LABELS * self._sizes * density[leader] * (most > 0)
         # Whoever assigns rows to a cluster from elsewhere takes that cluster for the group.
         own = np.maximum(own, (most == 0) | (self._held & (votes.diagonal() == 0)))
         is_touched = most > own
         is_new = 1.0 if self._is_count_fixed else novelty(leader[is_touched])
         usual = votes[is_touched].sum() / self._sizes[is_touched].sum().clip(min=1)
-        alone = np.maximum(_UNTOUCHED, _DENSE * usual * self._sizes)
+        alone = np.maximum(_UNTOUCHED, _MISSING_LABELS * usual * self._sizes)
         weight = np.where(is_touched, _TOUCHED, alone * np.where(self._held, 1, is_new**2))
         own = np.where(self._vouched, np.maximum(own, _VOUCHED), own)
         return own, np.where(self._vouched, np.maximum(weight, _VOUCHED), weight)
-
-
-_DENSE = 0.3

@@ -246,8 +246,12 @@ def _free_count(chains: Chains, answers: Answers, seed: int) -> Chains:
         return replace(_tune_founding(chains, answers[:0], seed), fixed=False)
 
     for _ in range(3 if len(answers) else 0):
-        free = replace(freed(chains), links=chains.links[: len(BALANCES)])
-        count = round(_counts(free.run(answers, np.ones(30), 15, seed)[1]).mean())
-        fresh = Chains.fresh(chains.regions, count, fixed=True)
+        free = freed(chains)
+        trial = replace(free, links=chains.links[: len(BALANCES)])
+        count = round(_counts(trial.run(answers, np.ones(30), 15, seed)[1]).mean())
+        # One merge or split is no sign of others, and expecting them would bring them about.
+        if abs(count - chains.count) <= 1:
+            return free
+        fresh = Chains.fresh(chains.regions, max(count, 2), fixed=True)
         chains = replace(fresh, from_fixes=chains.from_fixes)
     return freed(chains)

@@ -119,8 +119,8 @@ class Regrouping:
                 "those. Merge some, or raise the number of clusters."
             )
         return (
-            f"There are {count:,} clusters, and not {self._count:,}. The other rows are locked, "
-            "set aside, or bound by your answers, so none is left to make another."
+            f"There are {count:,} clusters, and not {self._count:,}. No rows are left to make "
+            "another: they are set aside, bound by your answers, or needed by your own groups."
         )
 
     def _move(self, rows: Ints, to: Ints | int) -> None:

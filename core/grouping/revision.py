@@ -16,7 +16,7 @@ from .cluster_ids import matching_ids, with_new_ids
 from .outset import Outset
 
 # By how much the new cluster's chance must exceed the old one's, for a row to move.
-ANY, ANSWERED, UNANSWERED = -np.inf, 0.3, 0.8
+ANY, ANSWERED, UNANSWERED = -np.inf, 0.25, 0.7
 _MOST_OLD_ROWS = 0.2  # in a cluster of appended rows, as a part of their share of the data
 
 

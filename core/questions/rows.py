@@ -167,9 +167,12 @@ class RowQuestions:
         for each in outset.fixes.standing:
             answered[askable.place[each.rows]] |= each.is_assignment
         rows, groups = lines.rows[lines.in_force], lines.groups[lines.in_force]
-        clusters = outset.parts(outset.suggested, outset.decided_at)[rows]
+        parts = outset.parts(outset.suggested, outset.decided_at)
         is_surprising = unconfirmed(
-            clusters, groups, links[askable.place[rows]][:, askable.place[rows]]
+            parts[rows],
+            groups,
+            np.flatnonzero(np.bincount(parts - ASIDE)[1:]),
+            links[askable.place[rows]][:, askable.place[rows]],
         )
         is_surprising |= mistaken[lines.in_force] > _SURPRISING
         for row in rows[is_surprising][::-1].tolist():

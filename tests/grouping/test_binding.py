@@ -3,7 +3,7 @@ import pytest
 
 from linkwise.core.evidence.conflicts import find_conflicts
 from linkwise.core.grouping.binding import bind
-from linkwise.core.grouping.cluster_ids import steady_ids
+from linkwise.core.grouping.cluster_ids import matching_ids, with_new_ids
 from linkwise.core.records import Answers
 
 
@@ -60,11 +60,20 @@ def test_a_conflict_is_the_shortest_chain_and_the_cannot_link_against_it():
     assert find_conflicts(numbered((0, 1, "must"), (0, 1, "should-not"))) == []
 
 
+def steady_ids(clusters, before, **groups):
+    ids = matching_ids(np.array(clusters), max(clusters) + 1, np.array(before), **groups)
+    return with_new_ids(ids, np.bincount(clusters), 9).tolist()
+
+
 def test_a_split_keeps_the_id_on_the_larger_part_and_gives_the_other_a_new_one():
-    ids = steady_ids(np.array([2, 2, 2, 0, 1, 1]), 3, before=np.array([4, 4, 4, 4, 1, 1]))
-    assert ids.tolist() == [5, 1, 4]
+    assert steady_ids([2, 2, 2, 0, 1, 1], [4, 4, 4, 4, 1, 1]) == [9, 1, 4]
 
 
 def test_a_vanished_clusters_id_does_not_pass_to_a_stranger():
-    before = np.array([0, 0, 0, 1, 1, 1, 2])
-    assert steady_ids(np.array([0, 0, 2, 1, 1, 1, 1]), 3, before).tolist() == [0, 1, 3]
+    assert steady_ids([0, 0, 2, 1, 1, 1, 1], [0, 0, 0, 1, 1, 1, 2]) == [0, 1, 9]
+
+
+def test_a_users_group_takes_over_a_larger_cluster_only_where_an_answer_joins_them():
+    merged, before = [0] * 5, [3, 3, 4, 4, 4]
+    assert steady_ids(merged, before, held={3}) == [4]
+    assert steady_ids(merged, before, held={3}, growing={3}) == [3]

@@ -8,7 +8,7 @@ from linkwise.core.metrics import accuracy
 from linkwise.core.model.prediction import predict
 from linkwise.core.model.pretraining import pretrain
 from linkwise.core.model.refinement import refine
-from linkwise.core.records import Answers, Settings
+from linkwise.core.records import Answers, Settings, Work
 
 DIGITS = load_digits()
 TRUTH = DIGITS.target[DIGITS.target < 4][:160]
@@ -26,7 +26,7 @@ def run():
     def run(method, answers=(), previous=None, **overrides):
         settings = Settings(method, 4, overrides=overrides)
         numbered = Answers.of((id, *answer) for id, answer in enumerate(answers))
-        return refine(FEATURES, start, numbered, settings, previous, quiet)
+        return refine(FEATURES, start, Work(numbered), settings, previous, quiet)
 
     return run
 

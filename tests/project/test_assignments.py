@@ -179,3 +179,28 @@ def test_known_labels_of_one_class_leave_the_other_classes_apart(tmp_path, blobs
     assert project.assignments()["row"].tolist() == [*range(0, 30, 3)]
     assert accuracy(KINDS, refined(project)) == 1
     assert named_rows(project, "ant") == [*range(0, 120, 3)]
+
+
+def test_a_corner_of_a_cluster_leaves_the_rest_but_a_fair_sample_speaks_for_it(project, blobs):
+    project.configure(clusters=None)
+    before, bees = refined(project), np.flatnonzero(KINDS == 1)
+    project.rename(before[0], "Ants")
+    project.assign(corner := bees[np.argsort(blobs["a"][bees])[:12]], "Ants")
+    assert set(refined(project)[corner]) == {before[0]}
+    assert np.sum(project.labels() == before[1]) >= 24
+
+    project.undo()
+    project.assign(bees[:12], "Ants")
+    assert set(refined(project)[bees]) == {before[0]}
+
+
+def test_one_row_does_not_hand_over_its_cluster_until_a_neighbour_bears_it_out(project):
+    project.configure(clusters=None)
+    before = refined(project)
+    project.rename(before[0], "Ants")
+    project.assign(1, "Ants")
+    assert np.sum(refined(project) == before[1]) >= 30
+    (check,) = project.group_questions()
+    assert check.row in project.neighbours(1, 3) and "checks" in check.reason
+    project.assign(check.row, "Ants")
+    assert set(refined(project)[KINDS == 1]) == {before[0]}

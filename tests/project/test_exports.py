@@ -171,7 +171,7 @@ def test_a_model_file_stands_alone_with_names_and_flags_unusual_rows(
         True,
         True,
     ]
-    assert "2 of 3 rows" in notices[0]
+    assert "is empty: 1 row" in notices[0] and "2 of 3 rows" in notices[1]
     assert model.predict(blobs[:0]).tolist() == []
     with pytest.raises(LinkwiseError, match=r'"b" is numbers except row 110 \("x"\)'):
         model.predict(blobs.astype(str).assign(b=["1"] * 110 + ["x"] * 10))

@@ -112,12 +112,11 @@ def test_images_can_be_added_from_another_folder_and_old_files_are_cleared(tmp_p
     assert len(list((tmp_path / "p" / "data").glob("features*"))) == 2
 
 
-def test_a_name_returns_with_its_cluster_and_goes_to_no_other(project):
+def test_named_clusters_outlast_a_count_that_is_too_low(project, caplog):
     for row, name in enumerate(["Ants", "Bees", "Cats"]):
         project.rename(project.labels()[row], name)
     project.configure(clusters=2)
-    project.refine()
-    assert len(project.names()) == 2
+    assert project.refine().clusters == 3 and "3 clusters, and not 2" in caplog.text
     project.configure(clusters=3)
     project.refine()
     assert [project.names()[each] for each in project.labels()[:3]] == ["Ants", "Bees", "Cats"]

@@ -115,7 +115,8 @@ def test_nothing_that_stands_ever_names_a_row_that_is_not_there(refined_folder, 
 
     def publish():  # a version of these rows, without the wait for training
         data, standing = store.data(), store.log.standing()
-        grown = replace(first, labels=np.resize(first.labels, data.rows))
+        labels, confidence = (np.resize(e, data.rows) for e in (first.labels, first.confidence))
+        grown = replace(first, labels=labels, confidence=confidence, grouping=None)
         store.versions.publish(data, grown, store.settings(), standing.last_event, None)
 
     for step in range(70):
