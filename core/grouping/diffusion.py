@@ -12,7 +12,7 @@ from ..records import ASIDE, Floats, Ints
 
 _NEIGHBOURS = 12
 _FALL = 3.0  # of a link's log weight, from a copy to the furthest of those neighbours
-_PASSED_ON = 0.95
+_RESTARTS, _RESTART_BY_DENSITY = (0.05, 0.4), 2.0  # the share that returns to its source each round
 ROUNDS = 20
 
 
@@ -35,13 +35,17 @@ class Space:
         scale = sparse.diags_array(graph.sum(1) ** -0.5)
         return sparse.csr_array(scale @ graph @ scale, dtype=np.float32)
 
-    def spread(self, sources: Floats | Ints, rounds: int = ROUNDS) -> Floats:
-        """What each row hears of the `(rows, …)` sources. Their totals stay about the same."""
+    def spread(self, sources: Floats | Ints, known_rows: int = 0, rounds: int = ROUNDS) -> Floats:
+        """What each row hears of the `(rows, …)` sources. Their totals stay about the same.
+
+        The more `known_rows` there are in all, the closer to home each one's word stays.
+        """
+        restart = np.clip(_RESTART_BY_DENSITY * known_rows / len(self.points), *_RESTARTS)
         heard = sources.astype(np.float32)
-        kept = (1 - _PASSED_ON) * heard
+        kept = np.float32(restart) * heard
         for _ in range(rounds):
             heard = self.graph @ heard
-            heard *= _PASSED_ON
+            heard *= np.float32(1 - restart)
             heard += kept
         return heard
 

@@ -15,6 +15,11 @@ _FOLDS = 5
 _BLENDS = np.linspace(0, 1, 6)
 
 
+def fit(foreseen: Floats) -> float:
+    """How well these chances foresee the assignments. A few mistakes must not decide that."""
+    return float(np.log(foreseen + 0.02).sum())
+
+
 def centre_log_odds(points: Floats, shares: Floats) -> Floats:
     """`(rows, groups)`: a little for the groups whose centres are near, by linear discriminants."""
     sure = shares**3
@@ -46,7 +51,7 @@ def logistic_chances(
         predicted = _logistic(x[~left_out], groups[~left_out], x[left_out], chances.shape[1])
         linear[left_out] = predicted[np.arange(len(predicted)), groups[left_out]]
     blended = np.outer(1 - _BLENDS, foreseen) + np.outer(_BLENDS, linear)
-    if not (blend := float(_BLENDS[np.log(blended + 0.02).sum(1).argmax()])):
+    if not (blend := float(_BLENDS[np.argmax([*map(fit, blended)])])):
         return chances
     # It knows only the named groups, so it divides only their share of each row.
     blended = (1 - blend) * chances

@@ -25,7 +25,8 @@ _MET_ROWS, _MET_BEYOND = 9, 4.0  # an answer settles so many rows, and those tha
 _USUALLY_HEARD = 0.7  # of the mean
 _MOST_SPREAD_SINGLY = 32
 _SURPRISING = 0.4  # the chance of a mistake above which an assignment is checked
-_WORTH_OF_A_NEED = 0.1  # the rows that an answer puts right, for each in need that it reaches
+# Puts the need that an answer meets on the scale of a pair's worth. It was set by the benchmark.
+_WORTH_OF_A_NEED = 2.5
 _CHECK = "This checks a surprising answer about an item that is much like it."
 
 
@@ -45,7 +46,9 @@ class AskableRows:
         return cls(rows, place, Space(points[rows], place[neighbours[rows]]))
 
     def reach(self, rows: Ints | Sequence[int]) -> Floats:
-        return self.space.spread(np.bincount(self.place[rows], None, len(self.rows)), _ROUNDS)
+        return self.space.spread(
+            np.bincount(self.place[rows], None, len(self.rows)), rounds=_ROUNDS
+        )
 
 
 def _silence(heard: Floats) -> Floats:
