@@ -41,6 +41,7 @@ UNSEEN = ("mice", "photos")  # nothing may be tuned on these
 TIERS: dict[str, dict[str, tuple[str, ...]]] = {
     "quick": dict.fromkeys(["right-100", "tenth-wrong"], SMALL),
     "defaults": dict.fromkeys(["count-unknown", "count-unknown-tenth-wrong"], EVERY),
+    "count-given": dict.fromkeys(["right-100", "tenth-wrong"], EVERY),
     "groups": dict.fromkeys([*GROUP_SCENARIOS, *GROUP_PEERS], GROUPS),
     "unseen": dict.fromkeys([*GROUP_SCENARIOS, *GROUP_PEERS], UNSEEN),
     "parts": {

@@ -13,6 +13,8 @@ _APART, _TOGETHER = -4.5, 0.9
 _USUAL_ROWS, _ODDS_A_LOG_ROW = 12_000, 2.0
 # Where classes run into each other, all cuts score alike. This much a log count breaks such a tie.
 _COST_OF_MORE = 0.01
+# Up to twice that count, too many clusters cost the user less than too few. Each is worth this.
+_WORTH_OF_A_CLUSTER = 0.0014
 
 
 def propose_count(regions: Regions) -> int:
@@ -27,7 +29,9 @@ def propose_count(regions: Regions) -> int:
     most = int(np.clip(1 + np.sum(log_odds < together), 2, len(regions) // 2))
     least = int(np.clip(1 + np.sum(log_odds < _APART), 2, most))
     counts, silhouettes = np.arange(least, most + 1), _silhouettes(regions, least, most)
-    return int(counts[(silhouettes - _COST_OF_MORE * np.log(counts)).argmax()])
+    best = counts[(silhouettes - _COST_OF_MORE * np.log(counts)).argmax()]
+    is_near = (best <= counts) & (counts <= 2 * best)
+    return int(counts[is_near][(silhouettes + _WORTH_OF_A_CLUSTER * counts)[is_near].argmax()])
 
 
 def needs_finer_regions(regions: Regions) -> bool:

@@ -53,7 +53,7 @@ class Leanings:
         return np.asarray(leanings.astype(np.float32)[self._part])
 
     def left_out(self, rows: Ints, in_force: Bools, trust: float) -> Floats:
-        """`(rows, groups)`: the leaning at each, without its own assignment if that is `in_force`."""
+        """`(rows, groups)`: the leaning at each, less its own assignment if that is in force."""
         votes = self._votes(np.ones(len(self._groups)))
         votes[:-1] += np.diag(_VOUCHED * self._vouched[:-1])
         left = votes[part := self._part[rows]]
