@@ -34,6 +34,11 @@ def no_progress(stage: str, fraction: float) -> None:
     """For callers that show none."""
 
 
+def ids_in(labels: Ints) -> Ints:
+    """Of the clusters that have rows, in order. It is far quicker than sorting the labels."""
+    return np.flatnonzero(np.bincount(labels - ASIDE)[1:])
+
+
 def prefixed(name: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
     return {f"{name}.{key}": values for key, values in arrays.items()}
 

@@ -47,6 +47,15 @@ def with_new_ids(ids: Ints, sizes: Ints, unused_id: int) -> Ints:
     return ids
 
 
+def are_kept(before: Ints, after: Ints, groups: Collection[int]) -> bool:
+    """Whether each of `groups` still has most of the rows that it had. Rows may have been added."""
+    sizes, kept = (
+        np.bincount(before - ASIDE, each) for each in (None, after[: len(before)] == before)
+    )
+    places = [each - ASIDE for each in groups if each - ASIDE < len(sizes)]
+    return bool(np.all((2 * kept[places] > sizes[places]) | (sizes[places] == 0)))
+
+
 def with_steady_ids(clustering: Clustering, before: Ints, unused_id: int) -> Clustering:
     """The same clusters, under the ids of their likes in `before`."""
     own, labels = clustering.network["ids"], clustering.labels

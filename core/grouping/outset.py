@@ -13,7 +13,18 @@ from typing import Self
 import numpy as np
 
 from ..evidence.fixes import Fixes
-from ..records import ASIDE, Answers, Bools, Clustering, Continuation, Fix, Floats, Ints, Work
+from ..records import (
+    ASIDE,
+    Answers,
+    Bools,
+    Clustering,
+    Continuation,
+    Fix,
+    Floats,
+    Ints,
+    Work,
+    ids_in,
+)
 
 _SHAPING = ("group", "move", "new", "merge", "split")
 
@@ -63,7 +74,7 @@ class Outset:
         pinned = fixes.pinned
         bare = np.where(pinned.event > 0, pinned.group, _parts(fixes, suggested, decided_at))
         labels = fixes.surviving(before)
-        is_redone = ~np.isin(labels, [*np.unique(bare[bare != ASIDE])])
+        is_redone = ~np.isin(labels, ids_in(bare))
         for fix in [*new, *retracted]:
             is_redone[fix.rows] |= fix.kind != "unlock" and (fix.kind != "lock" or fix in new)
             is_redone[fix.peers] = True
@@ -82,14 +93,14 @@ class Outset:
             new_actions=new,
             retracted=retracted,
             named=frozenset(since.named),
-            is_redraw=since.is_redraw or previous is None,
+            is_redraw=since.is_redraw or previous is None or bool(np.all(labels == ASIDE)),
             last_event=work.last_event,
             unused_id=max(since.unused_id, int(max(before.max(), suggested.max())) + 1),
         )
 
     @cached_property
     def groups(self) -> Ints:
-        return np.unique(self.labels[self.labels != ASIDE])
+        return ids_in(self.labels)
 
     @cached_property
     def vouched(self) -> set[int]:
@@ -118,20 +129,28 @@ class Outset:
         return bool(len(self.surprising) or len(self.withdrawn) or self.fixes_to_unlearn)
 
     @cached_property
+    def groups_with_retractions(self) -> set[int]:
+        """They may shrink, since what was withdrawn may be how they grew."""
+        rows = self.withdrawn.a, self.withdrawn.b, *(each.rows for each in self.retracted)
+        return self._groups_of(np.concatenate(rows))
+
+    @cached_property
     def groups_with_news(self) -> set[int]:
         """Those in which assignments are to be spread again: none, if the news holds already."""
-        given = [each for each in self.new_actions if each.kind == "assign"]
-        rows = [self.withdrawn.a, self.withdrawn.b, *(each.rows for each in self.retracted)]
-        old = self.fixes.surviving(self.before)
-        is_moved = (old != self.labels) & (old != ASIDE)
-        if any(is_moved[each.rows].any() for each in given):
-            rows += [each.rows for each in given]
-        named = np.concatenate(rows)
-        return {*old[named].tolist(), *self.labels[named].tolist()} - {ASIDE}
+        given = [each.rows for each in self.new_actions if each.kind == "assign"]
+        rows = np.concatenate([self.withdrawn.a[:0], *given])
+        old = self.fixes.surviving(self.before[rows])
+        is_surprising = np.any((old != self.labels[rows]) & (old != ASIDE))
+        return self.groups_with_retractions | (self._groups_of(rows) if is_surprising else set())
 
     def parts(self, suggested: Ints, decided_at: Ints) -> Ints:
         """Each row's cluster after the fixes, but before any assignment."""
         return _parts(self.fixes, suggested, decided_at)
+
+    def _groups_of(self, rows: Ints) -> set[int]:
+        """Both before and after the actions since."""
+        old = self.fixes.surviving(self.before[rows])
+        return {*old.tolist(), *self.labels[rows].tolist()} - {ASIDE}
 
 
 def _parts(fixes: Fixes, suggested: Ints, decided_at: Ints) -> Ints:

@@ -4,13 +4,11 @@ The steps are `follow` for a method's proposal, `spread_assignments`, and `settl
 only what the news calls for, so with none every row stays where it is.
 """
 
-from collections.abc import Collection
-
 import numpy as np
 from scipy import sparse
 
 from ..evidence.assignments import AssignedRows
-from ..records import ASIDE, Answers, Bools, Floats, Ints
+from ..records import ASIDE, Answers, Floats, Ints, ids_in
 from .assigned_groups import AssignedGroups
 from .binding import bind
 from .diffusion import Space
@@ -37,7 +35,7 @@ class Regrouping:
 
     @property
     def ids(self) -> Ints:
-        return np.unique(self.labels[self.labels != ASIDE])
+        return ids_in(self.labels)
 
     def place_appended(self, proposal: Proposal) -> None:
         """Appended rows found new clusters or join their neighbours'. No earlier row moves."""
@@ -79,7 +77,8 @@ class Regrouping:
         is_open = (is_open | outset.appended) & ~outset.fixes.settled & (self._pinned == ASIDE)
         wanted = np.where(is_open & (wanted != ASIDE), wanted, labels)
         wanted = np.where(self._pinned == ASIDE, wanted, self._pinned) if changed else wanted
-        self.labels = with_majorities_kept(outset.labels, wanted, outset.vouched, outset)
+        kept = outset.vouched - outset.groups_with_retractions
+        self.labels = with_majorities_kept(outset.labels, wanted, kept, outset)
         self._is_disturbed |= bool(changed)
 
     def settle(self, proposal: Proposal, answers: Answers, belief: Floats) -> None:
@@ -140,7 +139,7 @@ class Regrouping:
     def _filled(self, labels: Ints) -> Ints:
         """Each row without a cluster takes that of the rows around it."""
         rows = np.flatnonzero((labels == ASIDE) & ~self.outset.fixes.aside)
-        if not len(rows) or not len(ids := np.unique(labels[labels != ASIDE])):
+        if not len(rows) or not len(ids := ids_in(labels)):
             return labels
         labels = labels.copy()
         labels[rows] = self._likeliest(self._space.membership(labels, ids, rows), ids, rows)
@@ -174,14 +173,14 @@ class Regrouping:
 
     def _bind(self, proposal: Proposal, answers: Answers, belief: Floats) -> None:
         """An answer that insists outranks the earlier pins of its own rows. No other does."""
-        locked: Collection[int] = [lock.cluster for lock in self.outset.fixes.locks]
-        in_lock, ids = np.isin(self.labels, [*locked]), self.ids
+        locked = [lock.cluster for lock in self.outset.fixes.locks]
+        in_lock, ids = np.isin(self.labels, locked), self.ids
         counted = answers.hard & (answers.insist | (belief >= 0.5))
         counted &= ~in_lock[answers.a] & ~in_lock[answers.b]
         answers, belief = answers[counted], belief[counted]
         if answers.hold_in(self.labels).all():
             return
-        pinned_at, is_open = self.outset.fixes.pinned.event, ~np.isin(ids, [*locked])
+        pinned_at, is_open = self.outset.fixes.pinned.event, ~np.isin(ids, locked)
         weights = 1 + _PIN_WEIGHT * (pinned_at > 0) * (1 + pinned_at / (pinned_at.max() + 1))
         membership = self.membership(proposal)[:, is_open]
         rows = np.union1d(answers.a, answers.b)
@@ -189,5 +188,5 @@ class Regrouping:
         insisted_at = np.zeros(len(self.labels), np.int64)
         for ends in (answers.a, answers.b):
             np.maximum.at(insisted_at, ends, answers.ids * answers.insist)
-        may_move: Bools = insisted_at[rows] >= pinned_at[rows]
+        may_move = insisted_at[rows] >= pinned_at[rows]
         self.labels[rows[may_move]] = found[may_move]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..records import ASIDE, Answers, Floats, Ints
+from ..records import ASIDE, Answers, Floats, Ints, ids_in
 from .cluster_ids import matching_ids, with_new_ids
 from .outset import Outset
 
@@ -61,7 +61,8 @@ def revised(
     count, drawn = membership.shape[1], membership.argmax(1)
     surprising, live = outset.surprising, ~fixes.aside
     growing = _groups_of(surprising[surprising.together], labels)
-    ids = matching_ids(drawn[live], count, labels[live], outset.held, growing)
+    own = _without_later_rows(labels, outset)
+    ids = matching_ids(drawn[live], count, own[live], outset.held, growing)
     margins = _margins(labels, outset, is_sampled=proposal.drawn is not None)
     column = np.full(len(margins), ASIDE)  # by id. The last is for rows without a cluster.
     column[ids[ids != ASIDE]] = np.flatnonzero(ids != ASIDE)
@@ -105,9 +106,7 @@ def revised(
     is_due = np.where(is_unmatched, np.isin(labels, ended), gain > margin(rows, best))
     is_due |= np.isin(best, born) & (best == drawn) & (margins[labels] < np.inf)
     found = np.where(open_to[rows, best] > 0, ids[best], ASIDE)
-    return with_majorities_kept(
-        labels, np.where(is_free & is_due, found, labels), outset.held, outset
-    )
+    return with_majorities_kept(own, np.where(is_free & is_due, found, labels), outset.held, outset)
 
 
 def with_majorities_kept(
@@ -122,6 +121,15 @@ def with_majorities_kept(
         needed = int(lost[group - ASIDE] - (sizes[group - ASIDE] - 1) // 2)
         after[leaving[np.argsort(-outset.sureness[leaving], kind="stable")[:needed]]] = group
     return after
+
+
+def _without_later_rows(labels: Ints, outset: Outset) -> Ints:
+    """A name belongs with the rows that its group had before a withdrawn answer brought others."""
+    if not len(outset.withdrawn):
+        return labels
+    is_later = outset.decided_at >= outset.withdrawn.ids.min()
+    grown = _groups_of(outset.withdrawn, labels).intersection(ids_in(labels[~is_later]).tolist())
+    return np.where(is_later & np.isin(labels, [*grown & outset.held]), ASIDE, labels)
 
 
 def _margins(labels: Ints, outset: Outset, is_sampled: bool) -> Floats:

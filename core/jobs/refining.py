@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from ..errors import LinkwiseError
-from ..grouping.cluster_ids import new_id_count, with_new_ids_moved
+from ..grouping.cluster_ids import are_kept, new_id_count, with_new_ids_moved
 from ..records import Progress
 from ..store.base_version import base_clustering
 from ..store.jobs import Jobs
@@ -59,6 +59,10 @@ def _refine(store: Store, progress: Progress, draw: Draw | None) -> Version:
     run = partial(run_on_dask, dask, data.features_id) if (dask := chosen_dask()) else run_here
     keep_pretrained = partial(store.pretrained.add, data.features_id, settings.method)
     clustering = run(snapshot, progress, keep_pretrained)
+    # The user may have named a cluster meanwhile that this has ended or broken up.
+    named = store.names.named() - {*since.named}
+    if previous and not are_kept(previous.labels, clustering.labels, named):
+        return _refine(store, progress, draw)
     if taken := new_id_count(clustering, since.unused_id):
         first = store.names.reserve_ids(taken)
         clustering = with_new_ids_moved(clustering, since.unused_id, first)

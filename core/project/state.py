@@ -68,7 +68,7 @@ class ProjectState:
         """The clusters as all the work so far leaves them, before any further refinement."""
         version = self.store.versions.current()
         basis = standing.last_event, standing.manifest, version and version.number
-        basis_and_names = *basis, self.store.settings(standing), self.store.names.renamed()
+        basis_and_names = *basis, self.store.settings(standing), self.store.names.named()
         if (kept := self._outset)[0] != basis_and_names:
             previous, since = base_clustering(self.store, standing)
             rows = self.store.data(standing).rows

@@ -17,7 +17,7 @@ from ..evidence.reliability import Reliability
 from ..grouping.diffusion import Space
 from ..grouping.likeliest import OFFERED, LikeliestGroups
 from ..grouping.outset import Outset
-from ..records import ASIDE, Bools, Clustering, Fix, Floats, GroupQuestion, Ints, section
+from ..records import ASIDE, Bools, Clustering, Fix, Floats, GroupQuestion, Ints, ids_in, section
 from .reasons import rows_at_stake
 
 _ROUNDS = 10
@@ -174,7 +174,7 @@ class RowQuestions:
         is_surprising = unconfirmed(
             parts[rows],
             groups,
-            np.flatnonzero(np.bincount(parts - ASIDE)[1:]),
+            ids_in(parts),
             links[askable.place[rows]][:, askable.place[rows]],
         )
         is_surprising |= mistaken[lines.in_force] > _SURPRISING

@@ -3,9 +3,8 @@
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from ..errors import DamagedError
+from ..grouping.cluster_ids import are_kept
 from ..records import Clustering, Continuation, Settings, Work
 from .answer_log import Standing
 from .store import Store
@@ -18,7 +17,7 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
     So an undo brings back the very labels, ids and names that there were.
     """
     data, versions = store.data(standing), store.versions
-    named = {cluster for cluster, name in store.names.renamed().items() if name}
+    named = store.names.named()
     fresh = Continuation(named=named, unused_id=store.names.unused_id(), blank=data.blank)
     while current := versions.current():
         entry = versions.entry(_base_version(store, standing, current, named).number)
@@ -72,4 +71,4 @@ def _has_groups(store: Store, version: Version, current: Version, groups: set[in
     then, now = (store.versions.labels(each.number) for each in (version, current))
     if then is None or now is None or not store.versions.is_whole(version.number):
         return False
-    return all(np.mean(then[now == each] == each) > 0.5 for each in np.intersect1d(now, [*groups]))
+    return are_kept(now, then, groups)

@@ -12,8 +12,12 @@ class Names:
 
     def given(self, assignments: Iterable[Fix]) -> dict[int, str]:
         """By id, also of groups that have ended. A rename outranks what `assignments` say."""
-        names = {each.cluster: each.name for each in assignments if each.name} | self.renamed()
+        names = {each.cluster: each.name for each in assignments if each.name} | self._renamed()
         return {cluster: name for cluster, name in names.items() if name}
+
+    def named(self) -> set[int]:
+        """The ids that have a name from a rename."""
+        return {cluster for cluster, name in self._renamed().items() if name}
 
     def give(self, cluster: int, name: str) -> None:
         """An empty name takes the present one away."""
@@ -25,7 +29,7 @@ class Names:
         query = "SELECT name FROM fixes WHERE cluster = ? AND name != ''"
         with self._database.reading() as connection:
             used = {each.casefold() for (each,) in connection.execute(query, (cluster,))}
-        return used <= {name.casefold()} and cluster not in self.renamed()
+        return used <= {name.casefold()} and cluster not in self._renamed()
 
     def listed(self) -> list[str]:
         """The names that the user has listed in advance. They have no id of their own."""
@@ -50,7 +54,7 @@ class Names:
             connection.execute("UPDATE state SET unused_id = ?", (first + count,))
         return int(first)
 
-    def renamed(self) -> dict[int, str]:
+    def _renamed(self) -> dict[int, str]:
         """With an empty name where one was taken away."""
         with self._database.reading() as connection:
             query = "SELECT cluster, name FROM names WHERE cluster IS NOT NULL"

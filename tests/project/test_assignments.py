@@ -204,3 +204,10 @@ def test_one_row_does_not_hand_over_its_cluster_until_a_neighbour_bears_it_out(p
     assert check.row in project.neighbours(1, 3) and "checks" in check.reason
     project.assign(check.row, "Ants")
     assert set(refined(project)[KINDS == 1]) == {before[0]}
+
+
+def test_withdrawing_labels_that_covered_every_row_leaves_clusters(tmp_path, blobs):
+    project = Project.create(tmp_path / "all", blobs, known="kind")
+    assert accuracy(KINDS, refined(project)) == 1 and project.group_questions(3) == []
+    project.revise(known=None, roles={"kind": "ignored"})
+    assert accuracy(KINDS, refined(project)) == 1

@@ -133,3 +133,32 @@ def test_names_stay_with_their_rows_when_rows_are_appended(project, start, ids):
     assert project.names() == names
     assert np.mean(labels[:ROWS] != start) <= 0.01
     assert np.mean(labels[ROWS:] == start[: len(TRUTH) - ROWS]) > 0.85  # they repeat the groups
+
+
+@pytest.mark.parametrize("mistake", ["pairs", "rows"])
+def test_a_named_group_gives_back_what_a_mistake_brought_it(project, members, mistake):
+    project.configure(clusters=None)
+    start, (large, small) = refined(project), (members[1], members[12])
+    project.rename(mine := start[small[0]], "Mine")
+    if mistake == "pairs":
+        wrong = [project.answer(a, b, "must") for a, b in zip(small[:12], large[:12], strict=True)]
+    else:
+        wrong = [project.assign(large[::3], "Mine")]
+    assert np.mean(refined(project)[np.r_[small, large]] == mine) > 0.9
+
+    project.answer(members[3][0], members[4][0], "cannot")  # so that no earlier version will do
+    project.refine()
+    for each in wrong:
+        project.retract(each)
+    labels = refined(project)
+    assert set(labels[small]) == {mine} and mine not in labels[large]
+
+
+def test_a_cluster_named_while_a_refinement_ends_it_is_kept(project, start, ids):
+    def name_them():
+        for cluster in ids:
+            project.rename(cluster, f"Mine {cluster}")
+
+    project.configure(clusters=5)
+    project.refine(progress=lambda *now: now == ("Weighing the answers", 0) and name_them())
+    assert project.labels().tolist() == start.tolist()

@@ -2,7 +2,8 @@ import { sameName, tidy } from "./groups.js";
 
 /**
  * The groups that a typed text may mean, the best match first, and the `newName` that it would
- * found, unless a group has that name.
+ * found, unless a group has that name. That name `comesFirst` where the text only resembles a
+ * suggested name, or Enter would throw away what was typed.
  */
 export function searchGroups(groups, text) {
   const query = plain(text) || text.trim();
@@ -11,7 +12,10 @@ export function searchGroups(groups, text) {
     .filter(({ rank }) => rank !== null)
     .sort((one, other) => one.rank - other.rank || (other.group.size ?? 0) - (one.group.size ?? 0));
   const isTaken = groups.some(({ name }) => name && sameName(name, text));
-  return { matches: ranked.map(({ group }) => group), newName: isTaken ? null : tidy(text) };
+  const matches = ranked.map(({ group }) => group);
+  const isMeant = ({ name, suggested }) =>
+    name || query.startsWith("cluster") || suggested?.toLowerCase().startsWith(tidy(text).toLowerCase());
+  return { matches, newName: isTaken ? null : tidy(text), comesFirst: !matches.slice(0, 1).some(isMeant) };
 }
 
 /** Lower is better, and null is no match. Among like matches, the user's own names come first. */

@@ -126,11 +126,11 @@ export class GroupChooser {
 
   #draw(highlighted = this.#highlighted) {
     const [groups, text] = [this.#session.groups.all(), this.#text];
-    const { matches, newName } = text ? searchGroups(groups, text) : {};
+    const { matches, newName, comesFirst } = text ? searchGroups(groups, text) : {};
     const names = new Map(groups.map(({ cluster, name }) => [cluster, name]));
     const named = (group) => (group.cluster === null ? group : { ...group, name: names.get(group.cluster) ?? null });
     this.#entries = text ? matches.slice(0, MOST_MATCHES) : (this.#offered ?? []).map(named);
-    if (newName) this.#entries.push({ newName });
+    if (newName) this.#entries[comesFirst ? "unshift" : "push"]({ newName });
     this.#highlighted = Math.max(0, Math.min(highlighted, this.#entries.length - 1));
     this.#drawField(groups);
     this.element.dataset.ready = Boolean(this.#offered);
