@@ -9,15 +9,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
-from ..records import ASIDE, Answers, Floats, Ints, ids_in
+from ..records import ASIDE, Answers, Bools, Floats, Ints, ids_in
 from .cluster_ids import matching_ids, with_new_ids
 from .outset import Outset
 
 # By how much the new cluster's chance must exceed the old one's, for a row to move.
 ANY, ANSWERED, UNANSWERED = -np.inf, 0.25, 0.7
-_MOST_OLD_ROWS = 0.2  # in a cluster of appended rows, as a part of their share of the data
+_MOST_OLD_ROWS = 0.2  # in a cluster of appended rows, beside what chance would put there
 
 
 @dataclass(frozen=True)
@@ -27,18 +26,16 @@ class Proposal:
     of_row: Ints | None = None
     drawn: Ints | None = None
 
-    def affinity(self, rows: Ints, clusters: Ints, cores: sparse.csr_array) -> Floats | None:
-        """For each of `rows`, the chance of sharing a group with the core of its cluster."""
+    def affinity(self, cores: Ints) -> Floats:
+        """`(rows, clusters)`: the chance that a row shares a group with each cluster's `cores`."""
         if self.of_row is None or self.drawn is None:
-            return None
+            likeliest = self.membership.argmax(1)[:, None] == np.arange(self.membership.shape[1])
+            return np.asarray(likeliest, np.float32)
         together = np.asarray(sum(each == each[:, None] for each in self.drawn)) / len(self.drawn)
-        cells = self.of_row, np.arange(len(self.of_row))
-        regions = sparse.csr_array(
-            (np.ones(len(self.of_row)), cells), (len(together), len(cells[1]))
-        )
-        weights = (regions @ cores).toarray()
+        weights = np.zeros((len(together), self.membership.shape[1]))
+        np.add.at(weights, (self.of_row[cores], self.membership[cores].argmax(1)), 1)
         weights /= weights.sum(0).clip(min=1e-9)
-        return np.asarray((together @ weights)[self.of_row[rows], clusters])
+        return np.asarray((together @ weights).astype(np.float32)[self.of_row])
 
 
 def new_clusters_of_appended(proposal: Proposal, outset: Outset, unused_id: int) -> Ints:
@@ -46,8 +43,7 @@ def new_clusters_of_appended(proposal: Proposal, outset: Outset, unused_id: int)
     drawn, count = proposal.membership.argmax(1), proposal.membership.shape[1]
     is_new = outset.appended & (outset.labels == ASIDE) & ~outset.fixes.aside
     sizes, known = np.bincount(drawn, is_new, count), np.bincount(drawn, outset.labels >= 0, count)
-    is_born = known * sizes.sum() < _MOST_OLD_ROWS * sizes * known.sum() * known.sum() / len(drawn)
-    is_born &= sizes > 2 * known
+    is_born = (2 * known < sizes) & (known * sizes.sum() < _MOST_OLD_ROWS * known.sum() * sizes)
     ids = np.full(count, ASIDE)
     ids[is_born] = with_new_ids(ids[is_born], sizes[is_born], unused_id)
     return np.where(is_new, ids[drawn], ASIDE)
@@ -57,56 +53,90 @@ def revised(
     labels: Ints, proposal: Proposal, outset: Outset, is_count_fixed: bool, unused_id: int
 ) -> Ints:
     """`labels`, with the changes that are due. New clusters get ids from `unused_id` on."""
-    fixes, membership = outset.fixes, proposal.membership
-    count, drawn = membership.shape[1], membership.argmax(1)
-    surprising, live = outset.surprising, ~fixes.aside
-    growing = _groups_of(surprising[surprising.together], labels)
-    own = _without_later_rows(labels, outset)
-    ids = matching_ids(drawn[live], count, own[live], outset.held, growing)
-    margins = _margins(labels, outset, is_sampled=proposal.drawn is not None)
-    column = np.full(len(margins), ASIDE)  # by id. The last is for rows without a cluster.
-    column[ids[ids != ASIDE]] = np.flatnonzero(ids != ASIDE)
-    entering = np.where(ids == ASIDE, UNANSWERED, margins[ids])
-
-    def margin(rows: Ints, to: Ints) -> Floats:
-        leaving, least = margins[labels[rows]], np.minimum(margins[labels[rows]], entering[to])
-        is_answered = (least <= ANSWERED) & (leaving < np.inf)
-        return np.where(is_answered, least, np.maximum(leaving, entering[to]))
-
-    is_free = live & ~fixes.locked & ((fixes.pinned.event == 0) | fixes.assigned)
-    is_unmatched = (column[labels] == ASIDE) & (labels != ASIDE)
-    is_free &= ~(is_unmatched & np.isin(labels, [*outset.held]))
-    may_divide = _groups_of(surprising[~surprising.together], labels) | _reopened(outset, labels)
-    is_whole = np.isin(labels, [*outset.held - may_divide]) & (ids[drawn] == ASIDE)
-    is_free &= ~is_whole
-
-    # A cluster that appears or ends is judged whole, by how often the draws agree.
-    founding = np.flatnonzero(is_free & (ids[drawn] == ASIDE))
-    ending = np.flatnonzero(is_free & is_unmatched)
-    core = np.flatnonzero(live & ((ids[drawn] == labels) | (ids[drawn] == ASIDE)))
-    cores = sparse.csr_array((np.ones(len(core)), (core, drawn[core])), membership.shape)
-    asked = np.r_[founding, ending], np.r_[column[labels[founding]], drawn[ending]]
-    if (affinity := proposal.affinity(*asked, cores)) is None:
-        affinity = np.r_[np.zeros(len(founding)), np.ones(len(ending))]
-    affinity[asked[1] == ASIDE] = 0
-    gain = np.r_[1 - 2 * affinity[: len(founding)], 2 * affinity[len(founding) :] - 1]
-    excess = (gain - margin(asked[0], drawn[asked[0]])).clip(-2, 2)
+    own, revision = _without_later_rows(labels, outset), _Revision(labels, proposal, outset)
+    ids = revision.match(own)
+    is_free = revision.free_rows(ids)
     born, ended = _accepted(
-        _mean_by(drawn[founding], excess[: len(founding)]),
-        _mean_by(labels[ending], excess[len(founding) :]),
-        is_count_fixed and not outset.is_redraw,
+        *revision.births_and_ends(ids, is_free), is_count_fixed and not outset.is_redraw
     )
-    ids[born] = with_new_ids(ids[born], np.bincount(drawn, is_free, count)[born], unused_id)
+    found = revision.moved(ids, is_free, born, ended, unused_id)
+    return with_majorities_kept(own, found, outset.held, outset)
 
-    open_to = membership * (ids != ASIDE)
-    for lock in fixes.locks:
-        open_to[: lock.size, ids == lock.cluster] = 0
-    rows, best = np.arange(len(labels)), open_to.argmax(1)
-    gain = open_to[rows, best] - membership[rows, column[labels]] * (labels != ASIDE)
-    is_due = np.where(is_unmatched, np.isin(labels, ended), gain > margin(rows, best))
-    is_due |= np.isin(best, born) & (best == drawn) & (margins[labels] < np.inf)
-    found = np.where(open_to[rows, best] > 0, ids[best], ASIDE)
-    return with_majorities_kept(own, np.where(is_free & is_due, found, labels), outset.held, outset)
+
+class _Revision:
+    """The proposal's clusters go by their columns. `ids` has each one's group, or else `ASIDE`."""
+
+    def __init__(self, labels: Ints, proposal: Proposal, outset: Outset) -> None:
+        self._labels, self._proposal, self._outset = labels, proposal, outset
+        self._proposed: Ints = proposal.membership.argmax(1)
+        self._margins = _margins(labels, outset, is_sampled=proposal.drawn is not None)
+
+    def match(self, own: Ints) -> Ints:
+        """`ids`, by the rows that are each group's `own`."""
+        outset, live = self._outset, ~self._outset.fixes.aside
+        growing = _groups_of(outset.surprising[outset.surprising.together], self._labels)
+        count = self._proposal.membership.shape[1]
+        return matching_ids(self._proposed[live], count, own[live], outset.held, growing)
+
+    def free_rows(self, ids: Ints) -> Bools:
+        """No group of the user's ends, and one divides only where an answer has divided it."""
+        outset, labels, fixes = self._outset, self._labels, self._outset.fixes
+        divided = _groups_of(outset.surprising[~outset.surprising.together], labels)
+        whole = outset.held - divided - _reopened(outset, labels)
+        is_bound = fixes.settled | ((fixes.pinned.event > 0) & ~fixes.assigned)
+        is_bound |= np.isin(labels, [*outset.held.difference(ids.tolist())])
+        is_bound |= np.isin(labels, [*whole]) & (ids[self._proposed] == ASIDE)
+        return np.asarray(~is_bound)
+
+    def births_and_ends(
+        self, ids: Ints, is_free: Bools
+    ) -> tuple[dict[int, float], dict[int, float]]:
+        """The evidence beyond the margin: for new clusters by column, and for ending ones by id.
+
+        Each is judged whole, by how often the draws keep its rows with those that stay.
+        """
+        labels, proposed, column = self._labels, self._proposed, self._columns(ids)
+        is_core = ~self._outset.fixes.aside & ((ids[proposed] == labels) | (ids[proposed] == ASIDE))
+        affinity = self._proposal.affinity(np.flatnonzero(is_core))
+        margins = self._margin(ids, proposed)
+        rows = np.flatnonzero(is_free & (ids[proposed] == ASIDE))
+        apart = 1 - 2 * affinity[rows, column[rows]] * (column[rows] != ASIDE)
+        births = _mean_by(proposed[rows], (apart - margins[rows]).clip(-2, 2))
+        rows = np.flatnonzero(is_free & (column == ASIDE) & (labels != ASIDE))
+        together = 2 * affinity[rows, proposed[rows]] - 1
+        return births, _mean_by(labels[rows], (together - margins[rows]).clip(-2, 2))
+
+    def moved(
+        self, ids: Ints, is_free: Bools, born: list[int], ended: list[int], unused_id: int
+    ) -> Ints:
+        """The labels, after these clusters are `born` or `ended`, and the sure rows move."""
+        labels, membership, column = self._labels, self._proposal.membership, self._columns(ids)
+        sizes, new_ids = np.bincount(self._proposed, is_free, len(ids)), ids.copy()
+        new_ids[born] = with_new_ids(ids[born], sizes[born], unused_id)
+        open_to = membership * (new_ids != ASIDE)
+        for lock in self._outset.fixes.locks:
+            open_to[: lock.size, ids == lock.cluster] = 0
+        rows, best = np.arange(len(labels)), open_to.argmax(1)
+        gain = open_to[rows, best] - membership[rows, column] * (labels != ASIDE)
+        is_unmatched = (column == ASIDE) & (labels != ASIDE)
+        is_due = np.where(is_unmatched, np.isin(labels, ended), gain > self._margin(ids, best))
+        is_due |= np.isin(best, born) & (best == self._proposed) & (self._margins[labels] < np.inf)
+        found = np.where(open_to[rows, best] > 0, new_ids[best], ASIDE)
+        return np.where(is_free & is_due, found, labels)
+
+    def _columns(self, ids: Ints) -> Ints:
+        """For each row, the column of its present group, or `ASIDE`."""
+        column = np.full(len(self._margins), ASIDE)
+        column[ids[ids != ASIDE]] = np.flatnonzero(ids != ASIDE)
+        return np.asarray(column[self._labels])
+
+    def _margin(self, ids: Ints, to: Ints) -> Floats:
+        """For each row to go `to` that column. An answer about either cluster lowers it."""
+        leaving = self._margins[self._labels]
+        entering = np.where(ids == ASIDE, UNANSWERED, self._margins[ids])[to]
+        least = np.minimum(leaving, entering)
+        is_answered = (least <= ANSWERED) & (leaving < np.inf)
+        return np.where(is_answered, least, np.maximum(leaving, entering))
 
 
 def with_majorities_kept(

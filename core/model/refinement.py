@@ -63,7 +63,7 @@ def refine(
         outset, neighbours = sample.outset(whole), sample.neighbours(model.neighbours)
         space = Space(model.reduced if sample.is_whole else model.reduced[sample.rows], neighbours)
         given = sample.regions(regions), settings.clusters, outset
-        if saved is None:
+        if saved is None or len(saved["share"]) != len(regions):  # a new count may cut new ones
             posterior = infer(*given, settings.seed)
         else:
             posterior = go_on(Chains.resume(saved, *given), outset.answers, settings.seed)
