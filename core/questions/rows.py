@@ -24,6 +24,7 @@ _ROUNDS = 10
 _MET_ROWS, _MET_BEYOND = 9, 4.0  # an answer settles so many rows, and those that hear a quarter
 _USUALLY_HEARD = 0.7  # of the mean
 _MOST_SPREAD_SINGLY = 32
+_IN_ANOTHER_GROUP = 0.05  # the chance of a group, for a row that lies in another of the user's
 _SURPRISING = 0.4  # the chance of a mistake above which an assignment is checked
 # Puts the need that an answer meets on the scale of a pair's worth. It was set by the benchmark.
 _WORTH_OF_A_NEED = 2.5
@@ -118,7 +119,10 @@ class RowQuestions:
         """For each line of `AssignedRows`. One that is newer than the version is judged by it."""
         lines, size = AssignedRows.of(outset.fixes), len(outset.labels)
         chance = np.full(len(lines), UNKNOWN)
-        if (likeliest := self._likeliest) is not None:
+        if (likeliest := self._likeliest) is None:
+            homes = outset.fixes.surviving(self._clustering.labels[lines.rows])
+            chance[(homes != lines.groups) & np.isin(homes, [*outset.held])] = _IN_ANOTHER_GROUP
+        else:
             places = self._places(lines.rows)
             groups = outset.fixes.surviving(self._ids)[likeliest.clusters[places]]
             found = (likeliest.chances[places] * (groups == lines.groups[:, None])).sum(1)

@@ -6,7 +6,9 @@ from linkwise.core.hosting.home import list_projects
 
 
 def test_uploaded_table_becomes_a_project_with_the_chosen_settings(screen, server, blobs, tmp_path):
-    blobs.to_csv(tmp_path / "insects.csv", index=False)
+    many = blobs.loc[blobs.index.repeat(60)].copy()  # so that there is time to cancel
+    many[[*"abcd"]] += np.random.default_rng(0).normal(size=(len(many), 4))
+    many.to_csv(tmp_path / "insects.csv", index=False)
     screen.upload(tmp_path / "insects.csv")
     screen.page.get_by_role("spinbutton", name="Number of clusters").fill("3")
     screen.choose("Method", "sdec: SDEC, few-answer weighting")
@@ -17,7 +19,7 @@ def test_uploaded_table_becomes_a_project_with_the_chosen_settings(screen, serve
     screen.button("Cancel").click()  # the autoencoder is slow to train
     expect(screen.job).to_contain_text("Refinement cancelled")
     screen.wait_for_version(0)
-    assert len(screen.places()) == 120  # something to explore before any clusters
+    assert len(screen.places()) == 7200  # something to explore before any clusters
     settings = Project.open(server.home / "insects").settings
     assert (settings.clusters, settings.method) == (3, "sdec")
     assert Project.open(server.home / "insects").roles()["d"] == "ignored"
@@ -27,7 +29,7 @@ def test_uploaded_table_becomes_a_project_with_the_chosen_settings(screen, serve
     )
 
     screen.page.get_by_role("link", name="All projects").click()
-    expect(screen.page.get_by_text("120 rows · 0 answers · sdec")).to_be_visible()
+    expect(screen.page.get_by_text("7,200 rows · 0 answers · sdec")).to_be_visible()
     screen.page.locator(".st-key-open-insects button").click()
     screen.wait_for_version(0)
     assert screen.page.url == f"{server.url}/?project=insects"

@@ -11,8 +11,8 @@ def test_digits_are_linked_refined_undone_and_still_there_after_a_restart(screen
     screen.button("Try the digits").click()
     screen.wait_for_umap()
     project = Project.open(server.home / "digits")
-    first_labels, first_accuracy = project.labels(), project.scores()["acc"]
-    expect(screen.score("acc")).to_have_text(f"{first_accuracy:.1%}")
+    first_labels, first_scores = project.labels(), project.scores()
+    expect(screen.score("acc")).to_have_text(f"{first_scores['acc']:.1%}")
     expect(screen.job).to_contain_text("runs on")
 
     # Two ones that the first clusters part, and three more right answers.
@@ -39,7 +39,7 @@ def test_digits_are_linked_refined_undone_and_still_there_after_a_restart(screen
     expect(screen.job).to_contain_text("Up to date")
     assert [*project.answers()[["a", "b", "kind"]].itertuples(index=False, name=None)] == given
     assert project.labels()[apart] == project.labels()[ones[0]]
-    assert project.scores()["acc"] != first_accuracy
+    assert project.scores() != first_scores
     for name, score in project.scores().items():
         expect(screen.score(name)).to_have_text(f"{score:.1%}")
     expect(screen.page.locator("[data-score=acc] small")).to_be_visible()

@@ -103,3 +103,11 @@ def test_a_class_on_two_far_islands_is_joined_so_that_small_classes_get_a_cluste
     review(project, truth, 25)
     review(project, truth, 25)
     assert accuracy(truth, project.labels()) > 0.98
+
+
+def test_two_far_families_of_many_groups_are_not_taken_for_two_groups(tmp_path):
+    rng, truth = np.random.default_rng(0), np.arange(5000) % 200
+    centres = rng.normal(size=(200, 12)) * 5 + 20 * (np.arange(200) % 2)[:, None]
+    project = Project.create(tmp_path / "many", centres[truth] + 0.5 * rng.normal(size=(5000, 12)))
+    project.configure(overrides={"steps": 5})
+    assert 160 < project.refine().clusters < 250

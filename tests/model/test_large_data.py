@@ -41,6 +41,14 @@ def test_rows_outside_the_sample_are_clustered_bound_and_kept_out_of_a_lock(tmp_
     assert np.flatnonzero(labels == -1).tolist() == outside[2][:3].tolist()
     assert (labels == locked).tolist() == (truth == 3).tolist()
 
+    project.configure(clusters=None)
+    project.assign(np.r_[outside[0][1:9], outside[1][1:9]], "Both")
+    project.refine()
+    (both,) = (cluster for cluster, name in project.names().items() if name == "Both")
+    assert np.mean(project.labels()[truth < 2] == both) > 0.99
+    assert (project.predict(points) == project.labels()).sum() == len(points) - 3
+    assert all(both in each.offered for each in project.group_questions(3))
+
 
 def test_many_pairs_are_trained_on_at_length_once_and_still_hold_later(refined_folder, monkeypatch):
     monkeypatch.setattr(posterior, "_PLENTY_OF_ANSWERS", 1000)

@@ -38,7 +38,8 @@ class Filling:
         slopes = np.eye(len(places)) - precision / precision.diagonal()[:, None]
         levels = np.full((len(places), MOST_LEVELS), np.nan, np.float32)
         for own, column, is_known in zip(levels, values.T, known.T > 0, strict=True):
-            if len(found := np.unique(column[is_known])) <= MOST_LEVELS:
+            found = np.unique(column[is_known])
+            if len(found) <= min(MOST_LEVELS, is_known.sum() / 2):  # on a scale, values recur
                 own[: len(found)] = found
         return cls(places, (slopes * spread[:, None] / spread).astype(np.float32), levels)
 
