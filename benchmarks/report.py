@@ -87,4 +87,4 @@ def plot(results: pd.DataFrame, path: Path) -> None:
 
 def mean_and_spread(runs: list[dict[str, float]]) -> str:
     table = pd.DataFrame(runs)
-    return "; ".join(f"{what} {table[what].mean():.1f} ± {table[what].std():.1f}" for what in table)
+    return "; ".join(f"{what} {spread(table[what])}" for what in table)
