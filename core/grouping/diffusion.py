@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from ..records import ASIDE, Floats, Ints
+from .members import means_of, member_matrix
 
 _NEIGHBOURS = 12
 _FALL = 3.0  # of a link's log weight, from a copy to the furthest of those neighbours
@@ -54,16 +55,12 @@ class Space:
 
         Rows that no labelled row reaches go by the groups' centres.
         """
-        known = np.flatnonzero(np.isin(labels, ids))
-        cells = known, np.searchsorted(ids, labels[known])
-        members = sparse.csr_array((np.ones(len(known)), cells), (len(labels), len(ids)))
-        links = self.graph[rows]
-        heard = first = (links @ members).toarray().astype(np.float32)
+        members, links = member_matrix(labels, ids), self.graph[rows]
+        heard = first = (links @ members.T).toarray().astype(np.float32)
         among = links[:, rows] * (labels[rows] == ASIDE)
         for _ in range(ROUNDS if among.count_nonzero() else 0):
             heard = first + among @ heard
-        centres = members.T @ self.points / members.sum(0).clip(min=1)[:, None]
-        distances = cdist(self.points[rows], centres, "sqeuclidean")
+        distances = cdist(self.points[rows], means_of(members, self.points), "sqeuclidean")
         nearness = softmax(-3 * distances / (distances.min(1, keepdims=True) + 1e-9), axis=1)
         heard = heard + 1e-4 * nearness + 1e-12
         return np.asarray(heard / heard.sum(1, keepdims=True), np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
-from ..records import ASIDE, Bools, Fix, FixKind, Ints, Work
+from ..records import ASIDE, Bools, Fix, FixKind, Ints, Work, ids_in
 from .outset import Outset
 
 _MOST_STRAYS = 0.1  # of a selection. With more, they are what the person meant.
@@ -97,7 +97,7 @@ class Planner:
         after, answers = self.labels.copy(), self.work.answers
         after[fix.rows] = fix.cluster
         after[fix.peers] = fix.source if fix.kind == "split" else fix.cluster
-        clusters = len(np.setdiff1d(after, ASIDE))
+        clusters = len(ids_in(after))
         if clusters < min(len(self.outset.groups), 2):
             raise LinkwiseError("That would leave fewer than two clusters.")
         concerned = np.r_[fix.rows, fix.peers]

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from ..records import ASIDE, Floats, Ints
+from ..records import ASIDE, Floats, Ints, ids_in
+from .members import means_of, member_matrix
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class ClusterGeometry:
 
     @cached_property
     def clusters(self) -> Ints:
-        return np.unique(self.labels[self.labels != ASIDE])
+        return ids_in(self.labels)
 
     @cached_property
     def sizes(self) -> Ints:
@@ -26,7 +27,7 @@ class ClusterGeometry:
 
     @cached_property
     def centres(self) -> Floats:
-        return np.asarray(self._members @ self.points / self.sizes[:, None])
+        return means_of(self._members, self.points)
 
     @cached_property
     def closeness(self) -> Floats:
@@ -63,9 +64,7 @@ class ClusterGeometry:
 
     @cached_property
     def _members(self) -> sparse.csr_array:
-        rows = np.flatnonzero(self.labels != ASIDE)
-        cells = np.searchsorted(self.clusters, self.labels[rows]), rows
-        return sparse.csr_array((np.ones(len(rows)), cells), (len(self.clusters), len(self.labels)))
+        return member_matrix(self.labels, self.clusters)
 
     def _place(self, cluster: int) -> int:
         return int(np.searchsorted(self.clusters, cluster))

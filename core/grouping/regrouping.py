@@ -5,7 +5,6 @@ only what the news calls for, so with none every row stays where it is.
 """
 
 import numpy as np
-from scipy import sparse
 
 from ..evidence.assignments import AssignedRows
 from ..records import ASIDE, Answers, Floats, Ints, ids_in
@@ -13,6 +12,7 @@ from .assigned_groups import AssignedGroups
 from .binding import bind
 from .diffusion import Space
 from .fixed_count import parts_to_split_off
+from .members import member_matrix
 from .outset import Outset
 from .regions import Regions
 from .revision import Proposal, new_clusters_of_appended, revised, with_majorities_kept
@@ -99,8 +99,7 @@ class Regrouping:
         rows = np.flatnonzero(np.isin(labels, ids))
         own = np.searchsorted(ids, labels[rows])
         source = self.assigned.chances if self.assigned else proposal.membership
-        members = sparse.csr_array((np.ones(len(rows)), (own, rows)), (len(ids), len(labels)))
-        overlap = members @ np.square(source) + 1e-9
+        overlap = member_matrix(labels, ids) @ np.square(source) + 1e-9
         membership = source @ (overlap / overlap.sum(0)).T.astype(np.float32) + 1e-9
         others = membership[rows]
         others[np.arange(len(rows)), own] = 0

@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from scipy import sparse
 from torch import Tensor, nn
 
 from ..caching import while_array_lives
+from ..grouping.members import means_of, member_matrix
 from ..records import Arrays, Floats, Ints, prefixed, section
 from .devices import chunk_rows
 from .losses import log_assignment
@@ -42,10 +42,7 @@ def to_array(values: Tensor) -> NDArray[Any]:
 
 
 def group_means(z: Tensor, labels: Ints, ids: Ints) -> Tensor:
-    rows = np.flatnonzero(np.isin(labels, ids))
-    cells = np.searchsorted(ids, labels[rows]), rows
-    members = sparse.csr_array((np.ones(len(rows)), cells), (len(ids), len(labels)))
-    return to_tensor(members @ to_array(z) / members.sum(1).clip(min=1)[:, None], z.device)
+    return to_tensor(means_of(member_matrix(labels, ids), to_array(z)), z.device)
 
 
 class Perceptron(nn.Module):
