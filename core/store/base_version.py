@@ -20,10 +20,10 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
     named = store.names.named()
     fresh = Continuation(named=named, unused_id=store.names.unused_id(), blank=data.blank)
     while current := versions.current():
-        entry = versions.entry(_base_version(store, standing, current, named).number)
+        version, taken_in = _base_version(store, standing, current, named)
+        entry = versions.entry(version.number)
         with suppress(DamagedError):  # that version is passed over from now on
             clustering = versions.clustering(entry.version)
-            taken_in = store.log.work_after(entry.version.last_event)
             then, now = _shifted(entry.settings, taken_in, standing), store.settings(standing)
             is_redraw = (then.method, then.clusters) != (now.method, now.clusters)
             return clustering, replace(
@@ -35,27 +35,29 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
     return None, fresh
 
 
-def _base_version(store: Store, standing: Standing, current: Version, named: set[int]) -> Version:
+def _base_version(
+    store: Store, standing: Standing, current: Version, named: set[int]
+) -> tuple[Version, Work]:
+    """With what it has taken in."""
     log, versions, settings = store.log, store.versions, store.settings(standing)
     entry, taken_in = versions.entry(current.number), log.work_after(current.last_event)
     ids = log.ids_after(current.last_event)
     lasting = ids & log.ids_after(standing.last_event)
     if lasting == ids and _shifted(entry.settings, taken_in, standing) == settings:
-        return current
+        return current, taken_in
     # What the user has named or used since must be the same group in the earlier version.
     wanted = named | {each.cluster for each in standing.actions if each.id not in ids}
     wanted -= {each.cluster for each in taken_in.actions if each.id not in lasting}
     earlier = [
-        each
+        (each, log.work_after(each.last_event))
         for each in versions.latest(RECENT_KEPT, entry.features_id)
         if log.ids_after(each.last_event) == lasting and _has_groups(store, each, current, wanted)
     ]
 
-    def has_other_settings(version: Version) -> bool:
-        then = versions.entry(version.number).settings
-        return _shifted(then, log.work_after(version.last_event), standing) != settings
+    def has_other_settings(found: tuple[Version, Work]) -> bool:
+        return _shifted(versions.entry(found[0].number).settings, found[1], standing) != settings
 
-    return min(earlier, key=has_other_settings, default=current)
+    return min(earlier, key=has_other_settings, default=(current, taken_in))
 
 
 def _shifted(settings: Settings, taken_in: Work, standing: Standing) -> Settings:
