@@ -3,13 +3,16 @@
 from dataclasses import asdict
 
 from ..core.hosting.workspace import Workspace
+from ..core.project.advice import standing_finding
 from .widgets.component import Json, Screen
 
 _AUDIT_AHEAD = 12
 
 
 def _advice(workspace: Workspace, _given: Json) -> Json:
-    return asdict(workspace.project.advice())
+    project = workspace.project
+    finding = standing_finding(project.quality(), len(project))
+    return asdict(project.advice()) | {"poor_measure": finding and finding.measure}
 
 
 def _quality(workspace: Workspace, _given: Json) -> Json | None:

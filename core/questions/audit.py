@@ -32,6 +32,9 @@ class Interval(NamedTuple):
     high: float
 
 
+_UNKNOWN = Interval(0.5, 0.0, 1.0)  # of a measure that no verdict supports
+
+
 @dataclass(frozen=True)
 class Tally:
     population: int
@@ -40,7 +43,7 @@ class Tally:
 
     @property
     def rate(self) -> float:
-        return self.same / self.judged if self.judged else 0.5
+        return self.same / self.judged if self.judged else 0.0
 
 
 def populations(geometry: ClusterGeometry) -> Floats:
@@ -92,6 +95,8 @@ def estimate_quality(pairs: Sequence[AuditPair]) -> tuple[Interval, Interval]:
 
 def _precision(inside: Tally) -> Interval:
     """Clopper and Pearson's interval."""
+    if not inside.judged:
+        return _UNKNOWN
     same, different = inside.same, inside.judged - inside.same
     low = beta.ppf(_TAILS[0], same, different + 1) if same else 0.0
     high = beta.ppf(_TAILS[1], same + 1, different) if different else 1.0
@@ -100,11 +105,14 @@ def _precision(inside: Tally) -> Interval:
 
 def _recall(tallies: Sequence[Tally]) -> Interval:
     """The posterior's quantiles, with Jeffreys' prior on each stratum's rate."""
+    is_each_judged = all(each.judged for each in tallies if each.population)
+    if not (is_each_judged and any(each.same for each in tallies)):
+        return _UNKNOWN
     rng, sizes = np.random.default_rng(0), np.array([each.population for each in tallies], float)
     rates = np.array([rng.beta(t.same + 0.5, t.judged - t.same + 0.5, _DRAWS) for t in tallies])
     odds = np.where(rates[FAR] > rates[CLOSE], _FAR_OVER_CLOSE if sizes[FAR] else 1, 1)
     recalls = sizes[INSIDE] * rates[INSIDE] / (sizes @ rates)
     low, high = np.quantile(recalls, _TAILS, weights=odds, method="inverted_cdf").tolist()
     together = sizes * [each.rate for each in tallies]
-    estimate = float(together[INSIDE] / together.sum()) if together.any() else (low + high) / 2
+    estimate = float(together[INSIDE] / together.sum())
     return Interval(estimate, min(low, estimate), max(high, estimate))

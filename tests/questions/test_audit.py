@@ -6,7 +6,8 @@ from sklearn.metrics.cluster import pair_confusion_matrix
 
 from linkwise import LinkwiseError, Project
 from linkwise.core.grouping.geometry import ClusterGeometry
-from linkwise.core.questions.audit import draw_pairs, estimate_quality
+from linkwise.core.questions.audit import CLOSE, FAR, INSIDE, draw_pairs, estimate_quality
+from linkwise.core.records import AuditPair
 
 
 def audit(project, count):
@@ -55,6 +56,20 @@ def test_pairs_wait_for_a_verdict_and_others_are_refused(refined_folder):
     sampled = {(each.a, each.b) for each in (first, second, third)}
     with pytest.raises(LinkwiseError, match="not sampled"):
         project.audit(*next((0, b) for b in range(1, 9) if (0, b) not in sampled), True)
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "known"),
+    [
+        ({CLOSE: "same", FAR: "different"}, [False, False]),
+        ({INSIDE: "same", CLOSE: "different", FAR: "skipped"}, [True, False]),
+        ({INSIDE: "different", CLOSE: "different", FAR: "different"}, [True, False]),
+        ({INSIDE: "different", CLOSE: "same", FAR: "different"}, [True, True]),
+    ],
+)
+def test_a_measure_spans_everything_until_verdicts_support_it(verdicts, known):
+    pairs = [AuditPair(0, 1, stratum, 90, 90, 90, said) for stratum, said in verdicts.items()]
+    assert [each != (0.5, 0, 1) for each in estimate_quality(pairs)] == known
 
 
 def geometry_of(labels):
