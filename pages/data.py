@@ -63,7 +63,7 @@ def _columns(workspace: Workspace, key: str) -> Work | None:
     main, side = st.columns([3, 1], gap="medium")
     with main:
         show_summary(data.source, [note for note in data.notes if note not in data.survey.warnings])
-        chosen = choose_columns(key, data.source, data.survey.plan, side)
+        chosen = choose_columns(key, data.name, data.source, data.survey.plan, side)
     if not side.button("Apply changes", type="primary", disabled=not chosen) or not chosen:
         return None
     return lambda progress: workspace.project.revise(progress=progress, **chosen[0])

@@ -17,7 +17,7 @@ from ..core.hosting.workspaces import Workspaces
 from ..core.project.project import Project
 from ..core.store.archive import is_archive, unpack
 from .widgets.intake.columns import choose_columns
-from .widgets.intake.reading import is_picked, pick, read
+from .widgets.intake.reading import Picked, is_picked, pick, read
 from .widgets.intake.rows import show_summary
 from .widgets.progress import follow
 from .widgets.session import current_visitor
@@ -47,9 +47,7 @@ def show(workspaces: Workspaces) -> str | None:
             picked = pick(_KEY, side_by_side=is_begun())
             if picked and is_archive(picked.path):
                 return _unpack(workspaces, picked.path)
-            if picked is None or (source := read(_KEY, picked)) is None:
-                return None
-            return _preview(workspaces, source, picked.path.name.partition(".")[0])
+            return _preview(workspaces, picked) if picked else None
         except LinkwiseError as error:
             show_problem(error)
             return None
@@ -65,20 +63,24 @@ def _unpack(workspaces: Workspaces, archive: Path) -> str | None:
     return name
 
 
-def _preview(workspaces: Workspaces, source: Source, title: str) -> str | None:
+def _preview(workspaces: Workspaces, picked: Picked) -> str | None:
+    """The fields stay while the data cannot be read, or they would lose what was typed."""
+    source, chosen = read(_KEY, picked), None
     main, side = st.columns([3, 1], gap="medium")
-    label = FOLDER if FOLDER in source.usual_roles else likely_label(source.cells.names)
     top = side.container()  # first, since the choices can outgrow a laptop's screen
-    name = side.text_input("Project name", title).strip()
-    with main:
-        show_summary(source, source.notes)
-        chosen = choose_columns(_KEY, source, Plan(label=label), side)
+    name = side.text_input("Project name", picked.path.name.partition(".")[0]).strip()
+    if source is not None:
+        label = FOLDER if FOLDER in source.usual_roles else likely_label(source.cells.names)
+        with main:
+            show_summary(source, source.notes)
+            chosen = choose_columns(_KEY, picked, source, Plan(label=label), side)
     with side:
         clusters = choose_clusters(None, "new-clusters")
         method = choose_method("guided", "new-method")
     # Not in an `st.empty`: each rerun would draw the button anew, and lose a click under way.
     with top:
-        if chosen and st.session_state.get("create") and _CREATING not in st.session_state:
+        is_asked = st.session_state.get("create") and _CREATING not in st.session_state
+        if is_asked and chosen and source is not None:
             choices, found = chosen
             choices |= {"method": method, "clusters": clusters}
             try:

@@ -35,11 +35,12 @@ _SHOWN_ROWS = 13
 
 
 @dataclass
-class _Draft:
-    examples: Mapping[str, str]
+class _Choices:
+    """What the user has chosen, by the columns' names. It outlasts a change of reading options."""
+
     id: str = field(default_factory=lambda: uuid4().hex)
     roles: dict[str, Role] = field(default_factory=dict)
-    findings: dict[Any, Any] = field(default_factory=dict)
+    labels: dict[str, str | None] = field(default_factory=dict)
     resets: int = 0
 
     def choose(self, roles: Mapping[str, Role]) -> None:
@@ -47,38 +48,53 @@ class _Draft:
         self.resets += 1  # a new editor, whose old edits cannot undo this
 
 
+@dataclass
+class _Reading:
+    """What is known of the data as it is read now."""
+
+    examples: Mapping[str, str]
+    id: str = field(default_factory=lambda: uuid4().hex)
+    findings: dict[Any, Any] = field(default_factory=dict)
+
+
 def choose_columns(
-    name: str, source: Source, start: Plan, side: DeltaGenerator
+    name: str, origin: object, source: Source, start: Plan, side: DeltaGenerator
 ) -> tuple[dict[str, Any], Survey] | None:
     """The choices as `Project` takes them and the reading under them, unless that has a fault.
 
-    The table of columns is drawn in place, and the other choices in `side`.
+    The table of columns is drawn in place, and the other choices in `side`. They are kept as long
+    as the source is read from the same `origin`.
     """
-    draft = remembered(f"{name}-draft", [source], lambda: _Draft(examples_of(source)))
-    key = f"{name}-{draft.id}"
+    choices = remembered(f"{name}-choices", [origin], _Choices)
+    reading = remembered(f"{name}-reading", [source], lambda: _Reading(examples_of(source)))
+    key, names = f"{name}-{reading.id}", source.cells.names
+    roles = {column: choices.roles[column] for column in source.names if column in choices.roles}
     with side:
-        labels = _label_columns(key, source.cells.names, start) if source.cells.names else {}
+        labels = _label_columns(key, names, start, choices) if names else {}
     try:
         with progress_bar() as progress:
-            plan = plans.change_of_plan(draft.roles, **labels)(start)
-            found = survey(source, plan, progress, draft.findings)
+            plan = plans.change_of_plan(roles, **labels)(start)
+            found = survey(source, plan, progress, reading.findings)
     except LinkwiseError as error:
         show_problem(error)
         return None
     with side:
-        roles = [role for role in _ENCODERS if role in found.learned.values()]
-        encoders = {f"{role}_encoder": _encoder(key, role, start) for role in roles}
+        encoded = [role for role in _ENCODERS if role in found.learned.values()]
+        encoders = {f"{role}_encoder": _encoder(choices.id, role, start) for role in encoded}
     with st.container():
-        _show_doubts(key, found, draft)
+        _show_doubts(key, found, choices)
     columns_tab, rows_tab = st.tabs(["Columns", "Rows"])
     with columns_tab:
-        _edit_roles(f"{key}-roles-{draft.resets}", source, found, draft)
+        _edit_roles(f"{key}-roles-{choices.resets}", reading.examples, found, choices)
     with rows_tab:
         show_rows(source, _SHOWN_ROWS)
-    return None if found.problems else ({"roles": draft.roles, **labels, **encoders}, found)
+    return None if found.problems else ({"roles": roles, **labels, **encoders}, found)
 
 
-def _label_columns(key: str, names: list[str], start: Plan) -> dict[str, Any]:
+def _label_columns(key: str, names: list[str], start: Plan, choices: _Choices) -> dict[str, Any]:
+    def take(choice: str) -> None:
+        choices.labels[choice] = st.session_state[f"{key}-{choice}"]
+
     widgets = {
         "label": (
             "True-label column",
@@ -91,10 +107,18 @@ def _label_columns(key: str, names: list[str], start: Plan) -> dict[str, Any]:
     }
     chosen = {}
     for choice, (title, meaning) in widgets.items():
+        first = choices.labels.get(choice, getattr(start, choice))
         # A first value through the state, since only a box that starts empty can be emptied.
-        st.session_state.setdefault(f"{key}-{choice}", getattr(start, choice))
+        st.session_state.setdefault(f"{key}-{choice}", first if first in names else None)
         chosen[choice] = st.selectbox(
-            title, names, None, key=f"{key}-{choice}", placeholder="None", help=meaning
+            title,
+            names,
+            None,
+            key=f"{key}-{choice}",
+            on_change=take,
+            args=[choice],
+            placeholder="None",
+            help=meaning,
         )
     return chosen
 
@@ -109,18 +133,19 @@ def _encoder(key: str, role: Role, start: Plan) -> str | None:
         list(titles).index(current),
         key=f"{key}-{role}-encoder",
         accept_new_options=True,
+        persist_state="page",
         help="Or type a model's name on the Hugging Face hub, or the path of its folder.",
     )
     offered = [name for name in titles if titles[name] == title]
     return offered[0] if offered else current_visitor().encoder(title)
 
 
-def _edit_roles(key: str, source: Source, found: Survey, draft: _Draft) -> None:
+def _edit_roles(key: str, examples: Mapping[str, str], found: Survey, choices: _Choices) -> None:
     def take_edits() -> None:
         for place, edit in st.session_state[key]["edited_rows"].items():
-            draft.roles[found.columns[int(place)].name] = edit["Role"]
+            choices.roles[found.columns[int(place)].name] = edit["Role"]
 
-    examples, learned = draft.examples, found.learned
+    learned = found.learned
     uses = {found.plan.label: "True label", found.plan.known: "Known labels"}
     table = pd.DataFrame(
         {
@@ -149,13 +174,13 @@ def _edit_roles(key: str, source: Source, found: Survey, draft: _Draft) -> None:
     st.caption("To change a role, double-click it.")
 
 
-def _show_doubts(key: str, found: Survey, draft: _Draft) -> None:
+def _show_doubts(key: str, found: Survey, choices: _Choices) -> None:
     for warning in found.warnings:
         show_note(warning)
     if found.giveaways:
         ignored = dict.fromkeys(found.giveaways, "ignored")
         st.button(
-            "Ignore those columns", on_click=draft.choose, args=[ignored], key=f"{key}-ignore"
+            "Ignore those columns", on_click=choices.choose, args=[ignored], key=f"{key}-ignore"
         )
     for problem in found.problems[:5]:
         show_problem(problem)
@@ -167,5 +192,5 @@ def _show_doubts(key: str, found: Survey, draft: _Draft) -> None:
     }
     if faulty:
         st.button(
-            "Count such cells as empty", on_click=draft.choose, args=[faulty], key=f"{key}-gaps"
+            "Count such cells as empty", on_click=choices.choose, args=[faulty], key=f"{key}-gaps"
         )
