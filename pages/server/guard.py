@@ -1,15 +1,17 @@
 """Stands before every route, Streamlit's own among them."""
 
+import asyncio
 import re
+from contextlib import suppress
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from ...core.hosting.options import is_loopback
-from .sign_in import SignIn
+from .sign_in import Admission, SignIn
 
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 _POLICY_VIOLATION = 1008
@@ -24,24 +26,64 @@ _HEADERS = {
 
 
 class Guard:
-    """A request that passes has its `Visitor` in `request.state.visitor`."""
+    """A request that passes has its `Visitor` in `request.state.visitor`.
+
+    A sign-in ends at /logout, and with any reply that removes or replaces its cookie.
+    """
 
     def __init__(self, app: ASGIApp, sign_in: SignIn) -> None:
         self._app = app
         self._sign_in = sign_in
+        self._websockets: dict[asyncio.Timeout, Admission] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        request = HTTPConnection(scope)
+        admission = self._sign_in.admission(request.cookies)
+        refusal = self._refusal(request, admission)
+        request.state.visitor = admission and admission.visitor
+
+        async def send_reply(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                (headers := MutableHeaders(scope=message)).update(_HEADERS)
+                if admission and not refusal and self._signs_out(scope["path"], headers):
+                    await self._end(admission)
             await send(message)
 
-        respond = self._app
-        if scope["type"] != "lifespan" and (refusal := self._refusal(HTTPConnection(scope))):
-            respond = WebSocketClose(_POLICY_VIOLATION) if scope["type"] == "websocket" else refusal
-        await respond(scope, receive, send_with_headers)
+        if scope["type"] == "http":
+            return await (refusal or self._app)(scope, receive, send_reply)
+        if refusal or not admission:
+            return await WebSocketClose(_POLICY_VIOLATION)(scope, receive, send)
+        return await self._serve_websocket(admission, scope, receive, send)
 
-    def _refusal(self, request: HTTPConnection) -> Response | None:
+    async def _serve_websocket(
+        self, admission: Admission, scope: Scope, receive: Receive, send: Send
+    ) -> None:
+        """Until its sign-in ends. The tab then connects again, with the cookie it has by then."""
+        life = asyncio.timeout(None)
+        try:
+            async with life:
+                self._websockets[life] = admission
+                await self._app(scope, receive, send)
+        except TimeoutError:
+            with suppress(OSError, RuntimeError):  # the browser may have closed it first
+                await WebSocketClose(_POLICY_VIOLATION)(scope, receive, send)
+        finally:
+            self._websockets.pop(life, None)
+
+    def _signs_out(self, path: str, reply: Headers) -> bool:
+        set_cookies = [each.partition("=")[0] for each in reply.getlist("set-cookie")]
+        return path == "/logout" or self._sign_in.cookie in set_cookies
+
+    async def _end(self, admission: Admission) -> None:
+        if admission.sign_in_id:
+            await asyncio.to_thread(self._sign_in.sign_outs.add, admission.sign_in_id)
+        for life in [life for life, owner in self._websockets.items() if owner == admission]:
+            del self._websockets[life]
+            life.reschedule(0)
+
+    def _refusal(self, request: HTTPConnection, admission: Admission | None) -> Response | None:
         host, path = request.headers.get("host", ""), request.scope["path"]
         if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             return PlainTextResponse("Requests from another site are refused.", 403)
@@ -49,14 +91,13 @@ class Guard:
             return PlainTextResponse("Open Linkwise at its localhost address.", 403)
         if request.scope["type"] == "http" and path in self._sign_in.open_paths:
             return None
-        if (visitor := self._sign_in.visitor(request.cookies)) is None:
+        if admission is None:
             if "text/html" not in request.headers.get("accept", ""):
                 return JSONResponse({"error": "You are signed out. Reload the page."}, 401)
             query = request.scope["query_string"].decode("latin-1")
             return self._sign_in.welcome(request.cookies, f"{path}?{query}".rstrip("?"))
-        if visitor.guest and "/_stcore/upload_file" in path:
+        if admission.visitor.guest and "/_stcore/upload_file" in path:
             return PlainTextResponse("The demo takes no uploads.", 403)
-        request.state.visitor = visitor
         return None
 
 

@@ -21,12 +21,13 @@ from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_N
 from ...core.errors import LinkwiseError
 from ...core.hosting.options import Hosting
 from ...core.hosting.visitor import Visitor
-from .sign_in import Cookies, SignIn, link, sign_in_page
+from .sign_in import Admission, Cookies, SignIn, link, sign_in_page
 
 _PROVIDER = "default"
 
 
 class OidcSignIn(SignIn):
+    cookie = USER_COOKIE_NAME
     open_paths = ("/login", "/logout", "/auth/login", "/auth/logout", "/oauth2callback")
 
     def __init__(self, hosting: Hosting) -> None:
@@ -38,17 +39,19 @@ class OidcSignIn(SignIn):
         except StreamlitAuthError as error:
             raise LinkwiseError(" ".join(str(error).split())) from None
 
-    def visitor(self, cookies: Cookies) -> Visitor | None:
+    def _read(self, cookies: Cookies) -> Admission | None:
         claims = _claims(cookies)
         email = str(claims.get("email")).lower()
         # Some providers leave this claim out, and some write it as text.
         is_verified = str(claims.get("email_verified", True)).lower() == "true"
         if claims.get("is_logged_in") and is_verified and email in self.hosting.users:
-            return Visitor(email, data_folder=self.hosting.data_folder)
+            visitor = Visitor(email, data_folder=self.hosting.data_folder)
+            # The claims hold the nonce of the login, so no two sign-ins have the same.
+            return Admission(visitor, json.dumps(claims, sort_keys=True))
         return None
 
     def welcome(self, cookies: Cookies, onward: str) -> Response:
-        if claims := _claims(cookies):
+        if (claims := _claims(cookies)) and not self._read(cookies):
             who = claims.get("email", "an account without an e-mail address")
             words = f"You are signed in as {who}, which is not a verified user of this server."
             return sign_in_page(words, link("/logout", "Sign out"), 403)

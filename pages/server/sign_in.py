@@ -4,7 +4,9 @@ import re
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from html import escape
+from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, unquote
 
 from itsdangerous import BadData, URLSafeTimedSerializer
@@ -15,6 +17,7 @@ from starlette.routing import Route
 from ...core.errors import LinkwiseError
 from ...core.hosting.options import Hosting
 from ...core.hosting.public_demo import LIFE_MINUTES
+from ...core.hosting.sign_outs import SignOuts
 from ...core.hosting.visitor import Visitor
 from ...core.project import arguments
 
@@ -44,15 +47,27 @@ _PAGE = """<!doctype html>
 """  # noqa: E501
 
 
+class Admission(NamedTuple):
+    visitor: Visitor
+    sign_in_id: str | None = None  # unique to one sign-in; None where nobody has to sign in
+
+
 class SignIn(ABC):
-    open_paths: tuple[str, ...] = ()  # those that lead in, and so need no visitor
+    cookie: str
+    open_paths: tuple[str, ...] = ()  # those that lead in or out, and so need no visitor
 
     def __init__(self, hosting: Hosting) -> None:
         self.hosting = hosting
+        self.sign_outs = SignOuts(hosting.home)
+
+    def admission(self, cookies: Cookies) -> Admission | None:
+        """None for someone who may not enter."""
+        found = self._read(cookies)
+        return None if found and found.sign_in_id and found.sign_in_id in self.sign_outs else found
 
     @abstractmethod
-    def visitor(self, cookies: Cookies) -> Visitor | None:
-        """None for someone who may not enter."""
+    def _read(self, cookies: Cookies) -> Admission | None:
+        """Whom the cookie would admit, had they not signed out."""
 
     @abstractmethod
     def welcome(self, cookies: Cookies, onward: str) -> Response:
@@ -65,8 +80,7 @@ class SignIn(ABC):
 class FormSignIn(SignIn):
     """A form at /login, which sets a cookie, and /logout, which removes it."""
 
-    open_paths = ("/login",)
-    cookie: str
+    open_paths = ("/login", "/logout")
 
     @abstractmethod
     def _page(self, name: str | None, onward: str) -> tuple[str, str]:
@@ -77,8 +91,8 @@ class FormSignIn(SignIn):
         """The cookie's value, unless it raises."""
 
     def welcome(self, cookies: Cookies, onward: str) -> Response:
-        if visitor := self.visitor(cookies):
-            return sign_in_page(*self._page(visitor.name, onward), 200)
+        if admission := self.admission(cookies):
+            return sign_in_page(*self._page(admission.visitor.name, onward), 200)
         return sign_in_page(*self._page(None, onward), 401)
 
     def routes(self) -> list[Route]:
@@ -114,8 +128,9 @@ class LocalSignIn(FormSignIn):
 
     cookie = "linkwise-name"
 
-    def visitor(self, cookies: Cookies) -> Visitor:
-        return Visitor(unquote(cookies.get(self.cookie, "")) or None, is_local=True)
+    def _read(self, cookies: Cookies) -> Admission:
+        name = unquote(cookies.get(self.cookie, "")) or None
+        return Admission(Visitor(name, is_local=True))
 
     def _page(self, name: str | None, onward: str) -> tuple[str, str]:
         return "Answers from this browser carry this name.", form(onward, "Save", name_field(name))
@@ -134,12 +149,13 @@ class TokenSignIn(FormSignIn):
         self._token = token
         self._signer = URLSafeTimedSerializer(token, self.cookie)
 
-    def visitor(self, cookies: Cookies) -> Visitor | None:
-        try:
-            name = self._signer.loads(cookies.get(self.cookie, ""), _COOKIE_SECONDS)
-        except BadData:
-            return None
-        return Visitor(name, data_folder=self.hosting.data_folder)
+    def _read(self, cookies: Cookies) -> Admission | None:
+        with suppress(BadData):
+            match self._signer.loads(cookies.get(self.cookie, ""), _COOKIE_SECONDS):
+                case [name, sign_in_id]:
+                    visitor = Visitor(name, data_folder=self.hosting.data_folder)
+                    return Admission(visitor, sign_in_id)
+        return None
 
     def _page(self, name: str | None, onward: str) -> tuple[str, str]:
         words = "Whoever runs this server has the token. Your answers will carry your name."
@@ -154,7 +170,7 @@ class TokenSignIn(FormSignIn):
             raise LinkwiseError(
                 "Give your name, so that the team can tell whose answers are whose."
             )
-        return self._signer.dumps(name)
+        return self._signer.dumps([name, secrets.token_hex(16)])
 
 
 class GuestSignIn(FormSignIn):
@@ -162,9 +178,9 @@ class GuestSignIn(FormSignIn):
 
     cookie = "linkwise-guest"
 
-    def visitor(self, cookies: Cookies) -> Visitor | None:
+    def _read(self, cookies: Cookies) -> Admission | None:
         key = cookies.get(self.cookie, "")
-        return Visitor(guest=key) if re.fullmatch("[0-9a-f]{32}", key) else None
+        return Admission(Visitor(guest=key)) if re.fullmatch("[0-9a-f]{32}", key) else None
 
     def _page(self, name: str | None, onward: str) -> tuple[str, str]:
         words = (

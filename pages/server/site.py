@@ -45,10 +45,10 @@ class Site:
         self.middleware = [Middleware(Guard, self._sign_in)]
 
     def show(self) -> None:
-        if (visitor := self._sign_in.visitor(st.context.cookies)) is None:
+        if (admission := self._sign_in.admission(st.context.cookies)) is None:
             show_problem("You are signed out. Reload the page.")
             return
-        remember_visitor(visitor)
+        remember_visitor(admission.visitor)
         navigation.show(self._workspaces)
 
     @asynccontextmanager
@@ -67,6 +67,7 @@ class Site:
         await asyncio.to_thread(remove_old_drafts, home)
         while True:
             await asyncio.to_thread((demo or Trash(home)).remove_expired)
+            await asyncio.to_thread(self._sign_in.sign_outs.remove_expired)
             await asyncio.sleep(_TIDYING_SECONDS)
 
 

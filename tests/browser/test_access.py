@@ -46,6 +46,21 @@ def answer_one(screen):
     expect(screen.receipt).to_contain_text("Saved: rows")
 
 
+def sign_out(screen, server, path):
+    """With the list of projects open in another tab. Returns the cookies from before."""
+    cookies, other_tab = cookies_of(screen), screen.page.context.new_page()
+    other_tab.goto(f"{server.url}/projects")
+    delete = other_tab.get_by_role("button", name="Delete")
+    expect(delete).to_be_enabled()
+    screen.page.goto(server.url + path)
+    expect(delete).to_be_disabled()
+    expect(other_tab.get_by_role("dialog")).to_contain_text("You are signed out")
+    other_tab.close()
+    assert_shut(server, cookies)
+    assert_shut(server, cookies_of(screen))
+    return cookies
+
+
 def test_a_token_opens_every_route_and_paths_stay_in_the_data_folder(
     new_screen, refined_folder, tmp_path, blobs
 ):
@@ -77,8 +92,15 @@ def test_a_token_opens_every_route_and_paths_stay_in_the_data_folder(
         expect(screen.problem).to_contain_text("Only paths under")
         screen.type_in("path of a file", "given.csv")
         expect(screen.button("Label the rows")).to_be_visible()
-        screen.page.goto(f"{server.url}/logout")
-        assert_shut(server, cookies_of(screen))
+
+        namesake = server.sign_in(name='simulated "é" <b>', token=TOKEN)
+        signed_out = sign_out(screen, server, "/logout")
+        server.request("/login", cookie, f"name=other&token={TOKEN}")  # replaces that sign-in
+        assert_shut(server, cookie)
+        server.stop()
+        server.start()
+        assert_shut(server, signed_out)
+        assert Client(server, "blobs", namesake).get("layout")["x"]
 
 
 @contextmanager
@@ -116,8 +138,11 @@ def test_the_oidc_login_lets_in_only_listed_and_verified_users(new_screen, refin
                 assert_shut(server, cookies_of(screen))
         screen.button("Open").click()
         answer_one(screen)
-        screen.page.goto(f"{server.url}/logout")
-        assert_shut(server, cookies_of(screen))
+        for path in ("/logout", "/auth/logout"):
+            signed_out = sign_out(screen, server, path)
+            screen.go_to("Sign in")  # the provider still knows them
+            expect(screen.button("Open")).to_be_visible()
+            assert_shut(server, signed_out)
     assert Project.open(refined_folder).answers()["by"].tolist() == [ALLOWED]
 
 
@@ -145,3 +170,17 @@ def test_the_public_demo_gives_each_guest_a_copy_and_nothing_else(new_screen, re
             assert server.request(f"/api/layout?project={project}", cookie).status == 400
         assert "no uploads" in server.request("/_stcore/upload_file/a/b", own, "x", "PUT").text
     assert Project.open(refined_folder).answers().empty
+
+
+def test_a_new_name_reaches_the_tabs_that_are_open(screen, server, workspace, save):
+    screen.page.goto(f"{server.url}/data?project={workspace.name}")
+    screen.page.get_by_role("tab", name="Import answers").click()
+    upload = screen.page.get_by_role("tabpanel", name="Import answers").locator("input[type=file]")
+    upload.set_input_files(save("a,b,kind\n0,3,must\n", "pairs.csv"))
+    expect(screen.button("Import 1 answer")).to_be_visible()
+    with screen.page.expect_websocket():
+        screen.page.request.post(f"{server.url}/login", form={"name": "simulated"})
+    screen.settle()
+    screen.button("Import 1 answer").click()
+    expect(screen.page.get_by_text("Stored 1 answer.")).to_be_visible()
+    assert workspace.project.answers()["by"].tolist() == ["simulated"]

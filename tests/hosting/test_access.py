@@ -1,9 +1,12 @@
-"""Where the server may listen, and which paths its users may read."""
+"""Where the server may listen, which paths its users may read, and who has signed out."""
+
+import os
 
 import pytest
 
 from linkwise import LinkwiseError
 from linkwise.core import cli
+from linkwise.core.hosting.sign_outs import SignOuts
 from linkwise.core.hosting.visitor import Visitor
 
 
@@ -50,3 +53,21 @@ def test_a_remote_user_reads_only_under_the_data_folder(tmp_path):
         visitor.encoder("someone/some-model")
     with pytest.raises(LinkwiseError, match="no data folder"):
         Visitor("simulated").path("a.csv")
+
+
+def test_a_sign_out_is_kept_until_its_cookie_has_expired(tmp_path):
+    for days, sign_in_id in [(33, "old"), (31, "recent")]:
+        SignOuts(tmp_path).add(sign_in_id)
+        newest = max((tmp_path / ".signed-out").iterdir(), key=os.path.getmtime)
+        os.utime(newest, (0, newest.stat().st_mtime - days * 24 * 3600))
+    SignOuts(tmp_path).remove_expired()
+    after_restart = SignOuts(tmp_path)
+    assert "recent" in after_restart and "old" not in after_restart
+
+
+def test_a_sign_out_holds_though_it_cannot_be_written(tmp_path, caplog):
+    sign_outs = SignOuts(tmp_path)
+    (tmp_path / ".signed-out").touch()
+    sign_outs.add("one")
+    assert "one" in sign_outs
+    assert "until the server restarts" in caplog.text
