@@ -40,6 +40,7 @@ SCREENS = {
     "Export": export.SCREEN,
 }
 _BRAND = '<div class="lw-brand"><img src="/web/logo.svg" alt=""><b>Linkwise</b>{}</div>'
+_PAGE_SCRIPT = '<script type="module" src="/web/double_clicks.js"></script>'
 
 
 def show(workspaces: Workspaces) -> None:
@@ -70,6 +71,7 @@ def show(workspaces: Workspaces) -> None:
     page = st.navigation([projects_page, *screens], position="hidden")
 
     with st.container(key="bar", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.html(_PAGE_SCRIPT, unsafe_allow_javascript=True)
         if workspace:
             show_html(_BRAND.format("<span>{}</span>"), workspace.name, width="content")
             for each in screens:

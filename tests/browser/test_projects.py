@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 from playwright.sync_api import expect
 
@@ -128,3 +130,36 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
     expect(page.locator(".lw-project-name").filter(has_text=markup("name"))).to_be_visible()
     assert markup("name") in list_projects(server.home)
     assert [url for url in requests if url.endswith("/lure")] == []
+
+
+def test_a_double_click_on_delete_spares_the_next_project(screen, server, workspace):
+    other = shutil.copytree(workspace.folder, server.home / f"{workspace.name}-other")
+    screen.page.goto(screen.url)
+    first, second = list_projects(server.home)[:2]
+    screen.settle()
+    delete = screen.page.locator(f".st-key-delete-{first} button:visible")
+    box, mouse = delete.bounding_box(), screen.page.mouse
+    mouse.click(box["x"] + 9, box["y"] + 9)
+    expect(delete).to_have_count(0)
+    screen.settle()
+    assert screen.page.locator(f".st-key-delete-{second} button:visible").bounding_box() == box
+    mouse.down(click_count=2)
+    mouse.up(click_count=2)
+    screen.button("Restore").first.click()
+    expect(delete).to_be_visible()
+    assert other.exists() and workspace.folder.exists()
+
+
+def test_corrected_roles_outlast_other_options_for_reading(screen, server, blobs, save):
+    screen.upload(save(blobs.to_csv(index=False), "reread.csv"))
+    screen.choose("True-label column", "kind")
+    screen.choose_role(1, "ignored")
+    screen.type_in("Project name", "corrected")
+    screen.page.get_by_text("Options for reading it").click()
+    screen.type_in("Skip lines", "two")
+    expect(screen.problem).to_contain_text("must be numbers")
+    screen.type_in("Skip lines", "2")
+    expect(screen.page.get_by_text("119 rows")).to_be_visible()
+    screen.button("Create project").click()
+    expect(screen.score("acc")).to_be_visible()
+    assert Project.open(server.home / "corrected").roles()["b"] == "ignored"
