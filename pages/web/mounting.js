@@ -8,6 +8,7 @@
 export function mounting(build) {
   let mounted = null;
   return ({ parentElement, data }) => {
+    if (!parentElement.isConnected) return; // the user went on while the modules were loading
     const id = JSON.stringify(data);
     if (mounted?.id !== id) {
       mounted?.life.abort();

@@ -23,10 +23,11 @@ Json = dict[str, Any]
 # "person" to the visitor's name. Returns JSON or a response.
 Handler = Callable[[Workspace, Json], object]
 
-# Streamlit runs this from a blob, against which no relative address resolves.
+# Streamlit runs this from a blob, against which no relative address resolves. Calls that wait
+# for one promise go on in their order, which those that each import the module do not.
 _LOADER = """
-export default async (component) =>
-  (await import(`${location.origin}/web/MODULE.js`)).mount(component);
+const loading = import(`${location.origin}/web/MODULE.js`);
+export default async (component) => (await loading).mount(component);
 """
 
 
@@ -45,7 +46,7 @@ class Screen:
         """One that `web/screens/<name>.js` draws."""
 
         def show(workspace: Workspace) -> None:
-            css = styles("screen", "map", "panel", "desk", "groups")
+            css = styles("screen", "map", "panel", "desk", "groups", "narrow")
             mount("mount", css, name, {"screen": name, "project": workspace.name})
 
         return cls(show, routes, in_public_demo)
