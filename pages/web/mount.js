@@ -1,5 +1,6 @@
+import { dismissConnectionDialog } from "./connection_dialog.js";
 import { Session } from "./data/session.js";
-import { el } from "./dom.js";
+import { el, keycap } from "./dom.js";
 import { bindKeys } from "./keys.js";
 import { mounting } from "./mounting.js";
 import { banner } from "./panel/banner.js";
@@ -40,9 +41,11 @@ function build(session, name, signal) {
     scoreCaveat(session, signal),
     banner(session, signal),
     el("div.lw-body", {}, screen.elements),
+    el("p.lw-typing-hint", {}, keycap("Esc"), " leaves the field, and brings back the shortcut keys."),
   );
   followTheme(root, (theme) => session.setTheme(theme), signal);
   bindKeys(screen.keys, signal);
+  dismissConnectionDialog(signal);
   session.follow(signal);
   return root;
 }
