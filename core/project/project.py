@@ -461,7 +461,7 @@ class Project:
         verdict = "skipped" if same is None else "same" if same else "different"
         if not self._store.audits.judge(*arguments.pair(a, b, len(self)), verdict, _author(by)):
             raise LinkwiseError(
-                f"Rows {a} and {b} were not sampled. Take an audit's pairs from audit_questions()."
+                f"Rows {a} and {b} were not sampled. Judge the pairs that the audit asks about."
             )
 
     def quality(self) -> Quality | None:

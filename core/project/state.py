@@ -56,9 +56,7 @@ class ProjectState:
         data, versions = self.store.data(), self.store.versions
         if (version := versions.sound(data.features_id)) is None:
             state = "data has changed" if versions.current() else "clusters are not there yet"
-            raise LinkwiseError(
-                f"This project's {state}. Refine it first, with refine() or `linkwise refine`."
-            )
+            raise LinkwiseError(f"This project's {state}. Refine it first.")
         return CurrentVersion(data, version, versions.clustering(version))
 
     def geometry(self, current: CurrentVersion) -> ClusterGeometry:

@@ -105,7 +105,7 @@ def _read_archive(archive: zipfile.ZipFile, path: Path) -> Source:
     if "x" not in names:
         raise LinkwiseError(
             f'"{path.name}" has no array named "x" (it has: {listing(names) or "none"}). '
-            "Save it with numpy.savez(path, x=data), adding y=labels if there are any."
+            'Save the data under the name "x", and any labels under "y".'
         )
     return array_source(read("x"), read("y") if "y" in names else None)
 
@@ -125,7 +125,7 @@ def _check_header(file: IO[bytes]) -> tuple[int, ...]:
     if dtype.hasobject:
         raise LinkwiseError(
             "The file holds pickled Python objects, which are not safe to load. "
-            "Save plain arrays, such as x.astype(float) and y.astype(str)."
+            "Save the data as an array of numbers, and any labels as numbers or text."
         )
     check_limit(math.prod(shape) * dtype.itemsize, 8 * MAX_VALUES, "bytes in one array")
     return shape
