@@ -1,8 +1,7 @@
 """Pretrained networks that describe texts and images, from the model hub or from a folder."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 from unicodedata import normalize
@@ -10,14 +9,13 @@ from unicodedata import normalize
 import numpy as np
 from PIL.Image import Image
 
-from ..errors import LinkwiseError
 from ..records import Floats, Progress
+from .hub import load_with_progress, loading
 
 MOST_WINDOWS = 32
 TEXTS_A_BLOCK = 2048
 _TEXTS_A_BATCH = 32
 IMAGES_A_BATCH = 8
-_LOADING = "Loading the encoder, which is downloaded on first use"
 
 
 class PretrainedEncoders:
@@ -44,8 +42,8 @@ class PretrainedEncoders:
         return notes
 
     def texts(self, encoder: str, texts: Iterable[str], count: int) -> Floats:
-        self.progress(_LOADING, 0)
-        model, remaining = _text_model(encoder, self.device), iter(texts)
+        model = load_with_progress(partial(_text_model, encoder, self.device), self.progress)
+        remaining = iter(texts)
         vectors = np.empty((count, model.get_embedding_dimension()), np.float32)
         for start in range(0, count, TEXTS_A_BLOCK):
             block = [normalize("NFC", text) for text in islice(remaining, TEXTS_A_BLOCK)]
@@ -66,8 +64,8 @@ class PretrainedEncoders:
     def images(self, encoder: str, images: Iterable[Image], count: int) -> Floats:
         import torch
 
-        self.progress(_LOADING, 0)
-        prepare, model = _image_model(encoder, self.device)
+        load = partial(_image_model, encoder, self.device)
+        prepare, model = load_with_progress(load, self.progress)
         remaining, found = iter(images), list[Floats]()
         while batch := list(islice(remaining, IMAGES_A_BATCH)):
             self.progress("Encoding the images", len(found) * IMAGES_A_BATCH / count)
@@ -100,45 +98,25 @@ class PretrainedEncoders:
 
 @lru_cache(maxsize=1)
 def _text_model(name: str, device: str) -> Any:
-    with _loading(name, "tfidf"):
+    with loading(name, "tfidf") as options:
         from sentence_transformers import SentenceTransformer
 
         from .devices import resolve_device
 
-        return SentenceTransformer(
-            name, device=str(resolve_device(device)), trust_remote_code=False
-        )
+        return SentenceTransformer(name, device=str(resolve_device(device)), **options)
 
 
 @lru_cache(maxsize=1)
 def _image_model(name: str, device: str) -> tuple[Any, Any]:
-    with _loading(name, "pixels"):
+    with loading(name, "pixels") as options:
         from transformers import AutoImageProcessor, AutoModel
 
         from .devices import resolve_device
 
-        prepare = AutoImageProcessor.from_pretrained(name, backend="pil", trust_remote_code=False)
-        model = AutoModel.from_pretrained(name, trust_remote_code=False)
+        prepare = AutoImageProcessor.from_pretrained(name, backend="pil", **options)
+        model = AutoModel.from_pretrained(name, **options)
         model = getattr(model, "vision_model", model)  # CLIP and its kin read texts too
         return prepare, model.to(resolve_device(device)).eval()
-
-
-@contextmanager
-def _loading(name: str, plain_choice: str) -> Iterator[None]:
-    try:
-        from transformers.utils import logging
-
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        yield
-    except LinkwiseError:
-        raise
-    except Exception as error:  # a hub, a network and a file format can each fail in many ways
-        reason = next(iter(str(error).strip().splitlines()), type(error).__name__)
-        raise LinkwiseError(
-            f'The encoder "{name}" could not be loaded: {reason[:300]}\nCheck its name and the '
-            f'connection, give the path of its folder, or choose "{plain_choice}", which needs '
-            "no download."
-        ) from error
 
 
 def _unit(vectors: Floats) -> Floats:
