@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,11 @@ from ..core.errors import LinkwiseError
 from ..core.hosting.workspace import ExportKind, Workspace
 from ..core.records import ASIDE
 from .widgets.component import Screen
-from .widgets.download import offer
+from .widgets.download import Offer, show_offer
 from .widgets.intake.reading import pick, read
 from .widgets.intake.rows import ROW_HEIGHT, table_height
-from .widgets.session import current_visitor
+from .widgets.saved_work import redraw_on_change, situation
+from .widgets.session import current_visitor, remembered
 from .widgets.text import show_problem
 
 _TITLES: Mapping[ExportKind, tuple[str, str]] = {
@@ -23,12 +25,13 @@ _TITLES: Mapping[ExportKind, tuple[str, str]] = {
     "answers": ("Answers", "With your own ids. Another project can import them."),
     "embedding": ("Embedding", "The learned vector of each row."),
     "map": ("Map", "One web page that needs no server. It shows a few cells of each row."),
-    "model": ("Model", "One file that labels new data, in Python or with `linkwise apply`."),
+    "model": ("Model", "One file that labels new data outside the app. Here, use Label new data."),
     "project": ("Whole project", "One archive with data, answers and history, to open elsewhere."),
 }
 
 
 def _show(workspace: Workspace) -> None:
+    drawn_in = situation(workspace)
     with st.container(key="sheet"):
         left, right = st.columns([3, 2], gap="medium")
         with right, st.container(border=True, key="card-names"):
@@ -38,6 +41,7 @@ def _show(workspace: Workspace) -> None:
         if not current_visitor().guest:
             with st.container(border=True, key="card-apply"):
                 _label_new_data(workspace)
+        redraw_on_change(workspace, drawn_in)
 
 
 def _names(workspace: Workspace) -> None:
@@ -45,9 +49,9 @@ def _names(workspace: Workspace) -> None:
     if (version := workspace.version()) is None:
         st.caption("There are none yet. The Map shows how the refinement is going.")
         return
-    names, key = workspace.names(), f"names-{workspace.name}-{version.number}"
-    labels = version.clustering.labels
+    names, labels = workspace.names(), version.clustering.labels
     clusters, sizes = np.unique(labels[labels != ASIDE], return_counts=True)
+    key = _editor_key(workspace.name, {cluster: names[cluster] for cluster in clusters.tolist()})
 
     def rename() -> None:
         try:
@@ -72,6 +76,20 @@ def _names(workspace: Workspace) -> None:
         show_problem(problem)
 
 
+def _editor_key(project: str, names: Mapping[int, str]) -> str:
+    """An editor shows its edits, and sends them again, for as long as it keeps its key.
+
+    So it gets a new one once its rows are other clusters, or an edit is not what is saved.
+    """
+    rows, saved = (project, *names), [*names.values()]
+    key: str = remembered("names-key", rows, lambda: f"names-{uuid4().hex}")
+    edits = st.session_state.get(key, {}).get("edited_rows", {})
+    if all(saved[int(place)] == edit["Name"] for place, edit in edits.items()):
+        return key
+    del st.session_state["names-key"]
+    return _editor_key(project, names)
+
+
 def _take_away(workspace: Workspace) -> None:
     st.subheader("Take it away", anchor=False)
     what = st.radio(
@@ -90,13 +108,9 @@ def _take_away(workspace: Workspace) -> None:
         "model": (".linkwise",),
         "project": (".zip",),
     }[what]
-    offer(
-        "export",
-        f"{workspace.name}-{what}",
-        suffixes,
-        workspace.export_key(),
-        partial(workspace.export, what),
-    )
+    write, needs_clusters = partial(workspace.export, what), what not in ("answers", "project")
+    offer = Offer(f"{workspace.name}-{what}", suffixes, write, needs_clusters=needs_clusters)
+    show_offer("export", workspace, offer)
 
 
 def _label_new_data(workspace: Workspace) -> None:
@@ -109,16 +123,16 @@ def _label_new_data(workspace: Workspace) -> None:
         return
     source = read("apply", picked) if picked else None
     if picked and source is not None:
-        offer(
-            "apply",
+        offer = Offer(
             f"{picked.path.name.partition('.')[0]}-labelled",
             suffixes_for(source),
-            (workspace.export_key(), source),
             lambda path, exact, progress: workspace.project.model().apply(
                 source, path, exact=exact, progress=progress
             ),
             action="Label the rows",
+            inputs=source,
         )
+        show_offer("apply", workspace, offer)
 
 
 SCREEN = Screen(_show)

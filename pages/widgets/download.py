@@ -9,8 +9,10 @@ import streamlit as st
 
 from ...core.errors import LinkwiseError
 from ...core.files import explained_os_errors
+from ...core.hosting.workspace import Workspace
 from ...core.records import Progress
 from .progress import progress_bar
+from .saved_work import missing_work, wait_for_refinement
 from .session import current_visitor
 from .text import show_html, show_note, show_problem
 
@@ -28,22 +30,71 @@ _FORMATS = {
 
 
 @dataclass(frozen=True)
+class Offer:
+    """A file that can be written."""
+
+    stem: str
+    suffixes: Sequence[str]
+    write: Write
+    action: str = "Prepare the file"
+    needs_clusters: bool = True
+    inputs: object = None  # what it is made from, besides the project
+
+
+@dataclass(frozen=True)
+class _Request:
+    name: str
+    exact: bool
+    folder: str
+    inputs: object
+
+
+@dataclass(frozen=True)
 class _Written:
-    request: object
+    request: _Request
+    export_key: object
     path: Path
     notices: list[str]
     scratch: TemporaryDirectory[str]
 
 
-def offer(
-    key: str,
-    stem: str,
-    suffixes: Sequence[str],
-    state: object,
-    write: Write,
-    action: str = "Prepare the file",
-) -> None:
-    """A file that was written under another `state` is out of date, and is not offered."""
+def show_offer(key: str, workspace: Workspace, offer: Offer) -> None:
+    request = _choose(key, offer)
+    is_waiting = st.session_state.get(f"{key}-write", False)
+    # First, since it may refine. Until it ends, the last run's buttons stay on the page.
+    with st.container():
+        if is_waiting or st.session_state.get(f"{key}-write-now"):
+            try:
+                st.session_state[f"{key}-written"] = _write(workspace, offer, request, is_waiting)
+            except LinkwiseError as error:
+                show_problem(error)
+    written: _Written | None = st.session_state.get(f"{key}-written")
+    if written and written.request != request:
+        written = None
+    is_current = written is not None and written.export_key == workspace.export_key()
+    missing = missing_work(workspace) if offer.needs_clusters else None
+    with st.container():
+        if missing:
+            show_note(f'{missing} "{offer.action}" waits for a refinement.')
+        if written and not is_current:
+            show_note("The project has changed since the last file was prepared.")
+    # Not in an `st.empty`: each rerun would draw the buttons anew, and lose a click under way.
+    with st.container(horizontal=True):
+        if missing or not is_current:
+            st.button(offer.action, type="primary", key=f"{key}-write")
+        if missing and not is_current and (version := workspace.version()):
+            st.button(f"Use version {version.number} as it is", key=f"{key}-write-now")
+        if written:
+            _hand_over(key, written, is_current, is_complete=not missing)
+    if written and is_current:
+        if request.folder:
+            show_html("<p>Saved as {}</p>", written.path)
+        for notice in written.notices:
+            show_note(notice)
+
+
+def _choose(key: str, offer: Offer) -> _Request:
+    suffixes = offer.suffixes
     suffix, exact, folder = suffixes[0], False, ""
     format_cell, folder_cell = st.columns([1, 2])
     if len(suffixes) > 1:
@@ -61,38 +112,33 @@ def offer(
         exact = st.checkbox(
             "Keep cells that look like formulas exact", key=f"{key}-exact", help=meaning
         )
-    request, name = (stem, suffix, exact, folder, state), stem + suffix
-    if st.session_state.get(f"{key}-write"):
-        try:
-            st.session_state[f"{key}-written"] = _write(request, folder, name, exact, write)
-        except LinkwiseError as error:
-            show_problem(error)
-    written: _Written | None = st.session_state.get(f"{key}-written")
-    if written is None or written.request != request:
-        # Not in an `st.empty`: each rerun would draw the button anew, and lose a click under way.
-        st.button(action, type="primary", key=f"{key}-write")
-        return
-    st.download_button(
-        "Download",
-        written.path.read_bytes,
-        name,
-        key=f"{key}-download",
-        type="primary",
-        icon=":material/download:",
-        on_click="ignore",
-    )
-    if folder:
-        show_html("<p>Saved as {}</p>", written.path)
-    for notice in written.notices:
-        show_note(notice)
+    return _Request(offer.stem + suffix, exact, folder, offer.inputs)
 
 
-def _write(request: object, folder: str, name: str, exact: bool, write: Write) -> _Written:
-    scratch = TemporaryDirectory(prefix="linkwise-")
+def _write(workspace: Workspace, offer: Offer, request: _Request, is_waiting: bool) -> _Written:
+    scratch, folder = TemporaryDirectory(prefix="linkwise-"), request.folder
     with explained_os_errors(f'use "{folder}"'):
-        path = (current_visitor().path(folder) if folder else Path(scratch.name)) / name
+        path = (current_visitor().path(folder) if folder else Path(scratch.name)) / request.name
         if path.exists():
             raise LinkwiseError(f'"{path}" already exists. Move it, or choose another folder.')
     with progress_bar() as progress:
+        if is_waiting and offer.needs_clusters:
+            wait_for_refinement(workspace, progress)
         progress("Preparing the file", 0)
-        return _Written(request, path, write(path, exact, progress), scratch)
+        export_key = workspace.export_key()
+        notices = offer.write(path, request.exact, progress)
+    return _Written(request, export_key, path, notices, scratch)
+
+
+def _hand_over(key: str, written: _Written, is_current: bool, is_complete: bool) -> None:
+    """An earlier file stays on offer, as such: in a busy team none is current for long."""
+    label = "Download" if is_complete else "Download without the changes"
+    st.download_button(
+        label if is_current else "Download the earlier file",
+        written.path.read_bytes,
+        written.request.name,
+        key=f"{key}-download",
+        type="primary" if is_current and is_complete else "secondary",
+        icon=":material/download:",
+        on_click="ignore",
+    )

@@ -1,5 +1,10 @@
 """A project's settings, folded away in the bar. A new project offers two of them too."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+from uuid import uuid4
+
 import streamlit as st
 
 from ...core.errors import LinkwiseError
@@ -17,64 +22,117 @@ _METHOD_NAMES: dict[Method, str] = {
 }
 
 
+@dataclass
+class _Form:
+    """The saved values that the fields began with. A new key makes Streamlit forget old entries."""
+
+    method: Method
+    clusters: int | None
+    auto_refine: bool
+    overrides: Mapping[str, str]  # as text, since a number input with a value cannot be emptied
+    key: str = field(default_factory=lambda: f"settings-{uuid4().hex}")
+    warned_of: int | None = None
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> Self:
+        saved = workspace.project.settings
+        texts = dict.fromkeys(OVERRIDES, "") | {n: f"{v:g}" for n, v in saved.overrides.items()}
+        return cls(saved.method, saved.clusters, workspace.jobs.auto_refine, texts)
+
+    def draw(self) -> None:
+        choose_method(self.method, f"{self.key}-method")
+        choose_clusters(self.clusters, f"{self.key}-clusters", in_form=True)
+        st.toggle("Refine by itself after answers", self.auto_refine, key=f"{self.key}-auto_refine")
+        with st.expander("Expert settings"):
+            for name, meaning in OVERRIDES.items():
+                st.text_input(
+                    f"`{name}`: {meaning}",
+                    self.overrides[name],
+                    placeholder="The method's own",
+                    key=f"{self.key}-{name}",
+                )
+
+    def changes(self, saved_overrides: Mapping[str, float]) -> dict[str, Any]:
+        """Only what the user changed, since anyone may have changed the rest meanwhile."""
+        entered = {name: self._entry(name) for name in ("method", "clusters", "auto_refine")}
+        # A form cannot clear the box as a number is typed, so a typed number outranks an old tick.
+        if self._entry("clusters-find") and self.clusters is not None:
+            entered["clusters"] = None
+        changes = {name: value for name, value in entered.items() if value != getattr(self, name)}
+        typed = {name: self._entry(name).strip() for name in OVERRIDES}
+        if edited := {name: text for name, text in typed.items() if text != self.overrides[name]}:
+            kept = {name: value for name, value in saved_overrides.items() if name not in edited}
+            changes["overrides"] = kept | {
+                n: _number(n, text) for n, text in edited.items() if text
+            }
+        return changes
+
+    def _entry(self, name: str) -> Any:
+        return st.session_state[f"{self.key}-{name}"]
+
+
 @st.fragment
 def show(workspace: Workspace) -> None:
-    project, saved = workspace.project, workspace.project.settings
     key = f"settings-{workspace.name}"
-    with (
-        st.popover("Settings", icon=":material/tune:", type="tertiary"),
-        st.form("settings", border=False, width=340),
-    ):
-        method = choose_method(saved.method, f"{key}-method")
-        clusters = choose_clusters(saved.clusters, f"{key}-clusters-{saved.clusters}", in_form=True)
-        auto_refine = st.toggle(
-            "Refine by itself after answers", workspace.jobs.auto_refine, key=key
-        )
-        with st.expander("Expert settings"):
-            typed = {name: _override(name, saved.overrides.get(name), key) for name in OVERRIDES}
-        if not _is_applied(workspace, clusters if clusters != saved.clusters else None, key):
-            return
-        try:
-            overrides = {name: _number(name, text) for name, text in typed.items() if text}
-            project.configure(method=method, clusters=clusters, overrides=overrides)
-            workspace.jobs.auto_refine = auto_refine
-            if project.settings != saved:
-                workspace.jobs.request()
-        except LinkwiseError as error:
-            show_problem(error)
-        else:
-            st.caption("Applied. Your answers and your own groups are kept.")
+    popover = st.popover(
+        "Settings",
+        icon=":material/tune:",
+        type="tertiary",
+        key=f"{key}-open",
+        on_change=lambda: st.session_state.pop(key, None),
+    )
+    if not popover.open:
+        return
+    with popover, st.form("settings", border=False, width=340):
+        fields, outcome = st.container(), st.container()
+        is_pressed = st.form_submit_button("Apply", type="primary")
+        is_confirmed = st.session_state.get("settings-anyway", False)
+        with outcome:  # above the button, which may be the last thing in view
+            is_sent = key in st.session_state and (is_pressed or is_confirmed)
+            if is_sent and _apply(workspace, st.session_state[key], is_confirmed):
+                del st.session_state[key]
+        if key not in st.session_state:
+            st.session_state[key] = _Form.of(workspace)
+        with fields:
+            st.session_state[key].draw()
 
 
-def _is_applied(workspace: Workspace, new_count: int | None, key: str) -> bool:
-    """A number of clusters that cannot hold needs a second press, after the reason is shown."""
-    is_pressed = st.form_submit_button("Apply", type="primary")
-    warned_of = st.session_state.pop(f"{key}-warned-of", None)
-    is_confirmed = st.session_state.get(f"{key}-anyway", False)
-    if not (is_pressed or is_confirmed):
+def _apply(workspace: Workspace, form: _Form, is_confirmed: bool) -> bool:
+    """Says how it went, and returns whether the form's entries are saved."""
+    try:
+        before = workspace.project.settings
+        changes = form.changes(before.overrides)
+        count = changes.get("clusters")
+        is_meant = is_confirmed and count == form.warned_of
+        if count is not None and not is_meant and count < (held := workspace.held_groups()):
+            form.warned_of = count
+            _warn_of_count(count, held)
+            return False
+        _save(workspace, changes)
+        if workspace.project.settings != before:
+            workspace.jobs.request()
+    except LinkwiseError as error:
+        show_problem(error)
         return False
-    if new_count is None or (is_confirmed and new_count == warned_of):
-        return True
-    if new_count >= (held := workspace.held_groups()):
-        return True
-    st.session_state[f"{key}-warned-of"] = new_count
+    kept = "Applied. Your answers and your own groups are kept."
+    st.caption(kept if changes else "You have changed nothing.")
+    return True
+
+
+def _save(workspace: Workspace, changes: Mapping[str, Any]) -> None:
+    workspace.project.configure(**{n: v for n, v in changes.items() if n != "auto_refine"})
+    if "auto_refine" in changes:
+        workspace.jobs.auto_refine = changes["auto_refine"]
+
+
+def _warn_of_count(count: int, held: int) -> None:
+    """A number of clusters that cannot hold needs a second press, after the reason is shown."""
     show_note(
         f"Not applied yet. You have named, assigned rows to, fixed or locked {held:,} groups, and "
-        f"only you can end those. There would be {held:,} clusters, and not {new_count:,}, until "
+        f"only you can end those. There would be {held:,} clusters, and not {count:,}, until "
         "you merge some in Clusters."
     )
-    st.form_submit_button("Apply anyway", key=f"{key}-anyway")
-    return False
-
-
-def _override(name: str, current: float | None, key: str) -> str:
-    """Text, because a number input that starts with a value cannot be emptied."""
-    return st.text_input(
-        f"`{name}`: {OVERRIDES[name]}",
-        "" if current is None else f"{current:g}",
-        placeholder="The method's own",
-        key=f"{key}-{name}",
-    ).strip()
+    st.form_submit_button("Apply anyway", key="settings-anyway")
 
 
 def _number(name: str, text: str) -> float:

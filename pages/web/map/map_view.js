@@ -136,7 +136,7 @@ export class MapView {
       hoverCard: new HoverCard(this.#session),
       legend: new Legend((focus) => this.setLook({ focus })),
       linkKey: new LinkKey(),
-      toolbar: new Toolbar(this.#session.api.address("export"), {
+      toolbar: new Toolbar(this.#session, {
         onColourBy: (by) => colouring.want(by, () => by),
         onColumn: (name) => colouring.want([name], () => fetchColumn(this.#session.api, name)),
         onLinks: (links) => this.setLook({ links }),

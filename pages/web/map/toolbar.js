@@ -1,4 +1,5 @@
 import { button, el, fill, keycap, option } from "../dom.js";
+import { downloadLink } from "./download.js";
 
 const COLOURINGS = { cluster: "Cluster", confidence: "Confidence", truth: "True label" };
 
@@ -10,11 +11,8 @@ export class Toolbar {
   #download;
   #tools = el("div.lw-segments", { hidden: "" });
 
-  constructor(exportAddress, { onColourBy, onColumn, onLinks, onZoom, onFit }) {
-    const title =
-      "Every row with its cluster, confidence and place on the map. Text that looks like a " +
-      "formula gets an apostrophe before it. Export has other formats.";
-    this.#download = el("a", { href: exportAddress, download: "", title }, "Download CSV");
+  constructor(session, { onColourBy, onColumn, onLinks, onZoom, onFit }) {
+    this.#download = downloadLink(session);
     this.#fixed = Object.entries(COLOURINGS).map(([name, words]) => option(name, words));
     const onchange = ({ target }) => {
       const isColumn = target.selectedOptions[0].parentElement === this.#columns;
