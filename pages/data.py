@@ -9,6 +9,7 @@ from ..core.data.source import Source
 from ..core.errors import LinkwiseError
 from ..core.hosting.tasks import Task
 from ..core.hosting.workspace import Workspace
+from ..core.project.project import Project
 from ..core.records import Progress
 from .widgets.component import Screen
 from .widgets.intake.columns import choose_columns
@@ -54,7 +55,7 @@ def _follow(task: Task, workspace: Workspace) -> None:
         st.success(
             "Done. Your answers are kept, and so are the groups that you have named, assigned to, "
             "fixed or locked. The other clusters may change as the map is brought up to date. "
-            "History can take you back to before this change."
+            "Undo takes this back, on the Map or in History."
         )
 
 
@@ -66,7 +67,8 @@ def _columns(workspace: Workspace, key: str) -> Work | None:
         chosen = choose_columns(key, data.name, data.source, data.survey.plan, side)
     if not side.button("Apply changes", type="primary", disabled=not chosen) or not chosen:
         return None
-    return lambda progress: workspace.project.revise(progress=progress, **chosen[0])
+    project = _as_visitor(workspace)
+    return lambda progress: project.revise(progress=progress, **chosen[0])
 
 
 def _add_rows(workspace: Workspace, key: str) -> Work | None:
@@ -74,7 +76,8 @@ def _add_rows(workspace: Workspace, key: str) -> Work | None:
     source = _table(key)
     if source is None or not st.button(f"Add {counted(len(source), 'row')}", type="primary"):
         return None
-    return lambda progress: workspace.project.append(source, progress=progress)
+    project = _as_visitor(workspace)
+    return lambda progress: project.append(source, progress=progress)
 
 
 def _import_answers(workspace: Workspace, key: str) -> None:
@@ -85,9 +88,13 @@ def _import_answers(workspace: Workspace, key: str) -> None:
     )
     source = _table(key)
     if source is not None and st.button(f"Import {counted(len(source), 'answer')}", type="primary"):
-        added = workspace.project.import_answers(source, by=current_visitor().name)
+        added = _as_visitor(workspace).import_answers(source, by=current_visitor().name)
         known = f" The other {len(source) - added:,} stood already." * (added < len(source))
         st.success(f"Stored {counted(added, 'answer')}.{known}")
+
+
+def _as_visitor(workspace: Workspace) -> Project:
+    return workspace.editor(current_visitor().name).project
 
 
 def _table(key: str) -> Source | None:

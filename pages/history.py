@@ -10,9 +10,8 @@ _MOST_FLOWS = 50
 
 
 def _history(workspace: Workspace, _given: Json) -> list[Json]:
-    table = workspace.project.history()
     changes = {number: vars(change) for number, change in workspace.data_changes().items()}
-    versions = records(table.assign(decisions=table["version"].map(workspace.decisions())))
+    versions = records(workspace.project.history())
     return [each | {"data_change": changes.get(each["version"])} for each in versions]
 
 

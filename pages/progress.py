@@ -15,6 +15,13 @@ def _advice(workspace: Workspace, _given: Json) -> Json:
     return asdict(project.advice()) | {"poor_measure": finding and finding.measure}
 
 
+def _curve(workspace: Workspace, _given: Json) -> list[Json]:
+    return [
+        {"answers": answers, "version": each.number, "moved": each.moved, "scores": each.scores}
+        for answers, each in workspace.progress_curve()
+    ]
+
+
 def _quality(workspace: Workspace, _given: Json) -> Json | None:
     found = workspace.project.quality()
     return asdict(found) if found else None
@@ -25,5 +32,9 @@ def _audit(workspace: Workspace, _given: Json) -> list[Json]:
 
 
 SCREEN = Screen.in_browser(
-    "progress", ("GET", "advice", _advice), ("GET", "quality", _quality), ("POST", "audit", _audit)
+    "progress",
+    ("GET", "advice", _advice),
+    ("GET", "curve", _curve),
+    ("GET", "quality", _quality),
+    ("POST", "audit", _audit),
 )

@@ -5,17 +5,19 @@ from typing import get_args
 
 from ..core.hosting.workspace import Workspace
 from ..core.project import arguments
-from ..core.questions.dealing import Ask
+from ..core.questions.dealing import SECOND_OPINION, Ask
 from ..core.records import GroupQuestion, Question
 from .widgets.component import Json, Screen, row_numbers
 
 
 def _questions(workspace: Workspace, given: Json) -> list[Json]:
     def describe(question: Question | GroupQuestion) -> Json:
+        # A second opinion must not give the first away, which the clusters have learned.
+        described = asdict(question) | {"blind": question.reason == SECOND_OPINION}
         if isinstance(question, Question):
-            return asdict(question)
-        offered = workspace.choices.previews_of(question.offered)
-        return asdict(question) | {"offered": [*map(vars, offered)]}
+            return described
+        ids = sorted(question.offered) if described["blind"] else question.offered
+        return described | {"offered": [*map(vars, workspace.choices.previews_of(ids))]}
 
     ask: Ask = arguments.choice(given.get("ask", "pairs"), '"ask"', get_args(Ask))
     return [*map(describe, workspace.dealer.deal(given["person"], ask))]

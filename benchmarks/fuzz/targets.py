@@ -163,8 +163,8 @@ def _act(good: Path, folder: Path, rng: random.Random) -> None:
     for action in given:
         (folder / "body.json").write_text(json.dumps({"actions": [action]}))
         if isinstance(action, dict) and action.get("key") and str(action["key"])[0] == "k":
-            actions.carry_out(workspace, None, actions.checked([action]))
-    payloads.saved_answers(workspace, in_value([1, 3], rng))
+            actions.carry_out(workspace, None, actions.checked([action]), 1)
+    payloads.saved_answers(workspace, None, in_value([1, 3], rng))
     actions.checked(
         json_object(in_bytes(json.dumps({"actions": given}).encode(), rng)).get("actions")
     )

@@ -9,6 +9,7 @@ from ..project.arguments import choice
 from ..project.state import ProjectState
 from ..records import METHODS, section
 from ..store.array_files import read_arrays
+from ..store.log_writer import Author
 from ..store.store import Store
 from ..store.versions import Version
 from .design import TITLES, USING_ANSWERS, Variation, learns_from_labels
@@ -52,7 +53,7 @@ def obstacle(store: Store, experiment: Experiment) -> str | None:
     return None
 
 
-def adopt(store: Store, experiment: Experiment, name: str) -> Version:
+def adopt(store: Store, experiment: Experiment, name: str, by: str | None = None) -> Version:
     method, basis = choice(name, "The method to adopt", METHODS), experiment.basis
     if (place := adoptable(experiment).get(method)) is None:
         raise LinkwiseError(
@@ -79,7 +80,7 @@ def adopt(store: Store, experiment: Experiment, name: str) -> Version:
     # Held-out answers, simulated ones and unused fixes leave the log still to be taken in.
     took_all = experiment.design.simulated is None and basis.labelled and not unused_work(basis)
     last_event = basis.last_event if took_all else 0
-    return versions.adopt(store, clustering, settings, basis.features_id, last_event)
+    return versions.adopt(store, clustering, settings, basis.features_id, last_event, Author(by))
 
 
 def caution(experiment: Experiment, method: str) -> str:

@@ -11,6 +11,7 @@ from ..jobs.refining import refine_holding_lock
 from ..project.project import Project
 from ..project.state import ProjectState
 from ..store.archive import copy_project
+from ..store.base_version import pending_changes
 from ..store.locks import holding
 from ..store.store import Store
 from .design import Run
@@ -44,7 +45,7 @@ def play(experiment: Experiment, original: Store, progress: ExperimentProgress) 
             progress(f"Answer {given} of {design.simulated}", 0)
             time.sleep(DEMO_PAUSE_SECONDS * design.watched)
         began = time.perf_counter()
-        if version is None or store.log.count_after(version.last_event):
+        if version is None or pending_changes(store):
             with holding(store.refinement_lock):
                 draw = mapper.draw if mapper else None
                 version = refine_holding_lock(store, progress=progress, draw=draw)

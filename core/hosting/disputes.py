@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..records import Fix, Ints
-from ..store.answer_log import Standing
+from ..store.standing import Standing
 
 
 class Dispute(NamedTuple):

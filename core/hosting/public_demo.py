@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
+from ..data.known_labels import is_column
 from ..errors import LinkwiseError
 from ..files import explained_os_errors
 from ..store.archive import copy_project
@@ -43,10 +44,7 @@ class PublicDemo:
         shutil.rmtree(self.folder, ignore_errors=True)
         with explained_os_errors(f'create "{self.folder}"'):
             self.folder.mkdir(parents=True)
-        names = [
-            copy_project(each, self.folder / free_name(self.folder, each.folder.name)).folder.name
-            for each in originals
-        ]
+        names = [self._copy_without_names(each) for each in originals]
         self.samples = {
             name: Workspace(self.folder / name)
             for name in names or [create_digits_sample(self.folder)]
@@ -72,14 +70,16 @@ class PublicDemo:
                 self._copies[guest, name] = _Copy(workspace, time.monotonic(), time.monotonic())
         return self.get(guest, name)
 
-    def get(self, guest: str, name: str, actions: int = 0) -> Workspace:
+    def get(self, guest: str, name: str) -> Workspace:
         """It makes no copy, or a forgotten tab would hold a place for good."""
-        if (copy := self._copies.get((guest, name))) is None:
-            raise LinkwiseError("Your copy of the sample has expired. Reload the page for another.")
-        if copy.actions + actions > MOST_ACTIONS:
-            raise LinkwiseError(f"The demo ends after {MOST_ACTIONS:,} actions.")
-        copy.used, copy.actions = time.monotonic(), copy.actions + actions
-        return copy.workspace
+        return self._copy(guest, name).workspace
+
+    def admit(self, guest: str, name: str, actions: int) -> int:
+        """How many of these further actions they may still do."""
+        copy = self._copy(guest, name)
+        admitted = min(actions, MOST_ACTIONS - copy.actions)
+        copy.actions += admitted
+        return admitted
 
     def remove_expired(self) -> None:
         with self._lock:
@@ -89,3 +89,18 @@ class PublicDemo:
             with suppress(LinkwiseError):
                 release(folder)
             shutil.rmtree(folder, ignore_errors=True)
+
+    def _copy(self, guest: str, name: str) -> _Copy:
+        if (copy := self._copies.get((guest, name))) is None:
+            raise LinkwiseError("Your copy of the sample has expired. Reload the page for another.")
+        copy.used = time.monotonic()
+        return copy
+
+    def _copy_without_names(self, original: Store) -> str:
+        """Its authors become "Person 1" and so on. Returns the copy's name."""
+        copy = copy_project(original, self.folder / free_name(self.folder, original.folder.name))
+        spellings = copy.log.read(lambda replay: replay.people.everyone())
+        named = {given: by for given, by in spellings.items() if by and not is_column(by)}
+        numbers = {by: number for number, by in enumerate(dict.fromkeys(named.values()), 1)}
+        copy.replace_authors({given: f"Person {numbers[by]}" for given, by in named.items()})
+        return copy.folder.name

@@ -22,10 +22,14 @@ from ..project.project import Project
 from ..project.state import ProjectState
 from ..questions.dealing import Dealer
 from ..records import ASIDE, METHODS_WITHOUT_ANSWERS, Clustering, Floats, Ints, Progress
-from ..store.answer_log import Standing
+from ..store.base_version import pending_changes
 from ..store.data_files import DataFiles
+from ..store.log_writer import Author
+from ..store.standing import Standing
 from ..store.store import Store
 from ..store.versions import Version
+from .curve import Point, progress_curve
+from .editor import Editor
 from .group_choices import GroupChoices
 from .returns import DataChange, data_changes
 from .tasks import Task
@@ -67,12 +71,18 @@ class Workspace:
         self.turn = threading.Lock()
         self.task: Task | None = None  # a change of its data, until someone has seen it end
         self.log, self.jobs, self.notices = self._store.log, self._store.jobs, self._store.notices
+        self.audits = self._store.audits
         self.dealer = Dealer(partial(question_source, self._state))
         self.conflicts = ConflictWatch(self._store)
         self.choices = GroupChoices(self._state)
         self._preview = lru_cache(1)(lambda data: provisional.principal_plane(data.features()))
         self._names = lru_cache(1)(lambda *_what_they_rest_on: self.project.names())
+        self._pending = lru_cache(1)(lambda *_what_it_rests_on: pending_changes(self._store))
         self._levels = lru_cache(1)(lambda data: display.levels(data.source))
+
+    def editor(self, person: str | None, key: str | None = None) -> Editor:
+        """For one action of this person's. With a `key`, it is stored only once."""
+        return Editor(self._state, Author(person, key))
 
     def data(self) -> DataFiles:
         return self._store.data()
@@ -121,9 +131,6 @@ class Workspace:
             return chosen
         return self.choices.successor(chosen, arguments.rows(members, self.data().rows))
 
-    def pass_over(self, row: int, by: str | None, key: str | None) -> int:
-        return assignments.pass_over(self._state, self._state.checked_row(row), by, key)
-
     def held_groups(self) -> int:
         """How many groups are the user's own, which no number of clusters can end."""
         return len(self._state.held_groups())
@@ -159,18 +166,12 @@ class Workspace:
         image = display.picture(data.source, row, self._levels(data))
         return None if image is None else display.thumbnail(image, _THUMBNAIL_SIDE)
 
-    def return_to(self, version: int, person: str | None) -> None:
-        """Without waiting for a refinement under way, and only once if it is asked for twice."""
-        last = self._store.versions.history()[-1:]
-        if not last or last[0].origin != version or self.pending():
-            self.jobs.cancel()
-            self.project.return_to(version, by=person)
+    def progress_curve(self) -> list[Point]:
+        return progress_curve(self._store)
 
-    def decisions(self) -> dict[int, int]:
-        """By version, the answers and fixes behind it. One on many rows counts once."""
-        versions = [each.version for each in self._store.versions.history()]
-        counts = self.log.counts_after([each.last_event for each in versions])
-        return {each.number: then.decisions for each, then in zip(versions, counts, strict=True)}
+    def checked(self) -> set[str]:
+        """What someone has confirmed: an answer's first id, or "ID-ROW" for an assigned row."""
+        return {*self.log.read(lambda replay: replay.choices.in_force("checked"))}
 
     def data_changes(self) -> dict[int, DataChange]:
         return data_changes(self._store)
@@ -179,9 +180,9 @@ class Workspace:
         return self._state.facets(self.data())
 
     def pending(self) -> int:
-        """How many answers, undos and the like the current version has not taken in."""
+        """How many changes the current version lacks. It is 0 only if that is up to date."""
         version = self._store.versions.current()
-        return self.log.count_after(version.last_event if version else 0)
+        return self._pending(version and version.number, self.log.last_event())
 
     def outweighed(self, standing: Standing) -> list[int]:
         """The firm answers that were free to yield, and did in the current version."""

@@ -33,13 +33,18 @@ class Workspaces:
             return self.public_demo.open(visitor.guest or "", name)
         return self._project(name)
 
-    def for_request(self, visitor: Visitor, name: str, actions: int) -> Workspace:
+    def for_request(self, visitor: Visitor, name: str) -> Workspace:
         if self.public_demo:
-            return self.public_demo.get(visitor.guest or "", name, actions)
+            return self.public_demo.get(visitor.guest or "", name)
         project, _, number = name.partition(DEMO_COPY)
         if number.isdecimal() and len(number) < 10:
             return self._demo_copy(project, int(number))
         return self._project(name)
+
+    def admit(self, visitor: Visitor, name: str, actions: int) -> int:
+        """How many of these actions may be done. Only the public demo has a limit."""
+        demo = self.public_demo
+        return demo.admit(visitor.guest or "", name, actions) if demo else actions
 
     def is_changing(self, name: str) -> bool:
         """Whether that project is being created, or its data changed."""

@@ -1,12 +1,13 @@
 """One job: takes a snapshot from the store, refines it, and has the store publish the result."""
 
 import time
+from contextlib import suppress
 from functools import partial
 
-from ..errors import LinkwiseError
+from ..errors import DamagedError, LinkwiseError
 from ..grouping.cluster_ids import are_kept, new_id_count, with_new_ids_moved
 from ..records import Progress
-from ..store.base_version import base_clustering
+from ..store.base_version import base_clustering, publish_copy, up_to_date_version
 from ..store.jobs import Jobs
 from ..store.locks import holding
 from ..store.store import Store
@@ -23,14 +24,27 @@ class Cancelled(LinkwiseError):
 def refine(store: Store, progress: Progress | None = None) -> Version:
     """Refine in this process, after any refinement under way. The map is left for later."""
     with holding(store.refinement_lock):
-        return refine_holding_lock(store, progress=progress)
+        store.jobs.begin()
+        return _run(store, progress, None, is_requested=True)
 
 
 def refine_holding_lock(
-    store: Store, *, progress: Progress | None = None, draw: Draw | None = None
+    store: Store, draw: Draw | None, progress: Progress | None = None
 ) -> Version:
-    store.jobs.begin()
+    """The job that is due. It trains nothing if its changes cancel out, unless it was asked for."""
+    return _run(store, progress, draw, is_requested=store.jobs.begin())
+
+
+def _run(store: Store, progress: Progress | None, draw: Draw | None, is_requested: bool) -> Version:
     try:
+        standing = store.log.standing()
+        with suppress(DamagedError):  # that version is passed over from now on
+            found = up_to_date_version(store, standing)
+            if found and found.version != store.versions.sound():
+                return publish_copy(store, found, standing)
+            if found and not is_requested:
+                store.jobs.end("done")
+                return found.version
         return _refine(store, _Reporter(store.jobs, progress), draw)
     except (Cancelled, KeyboardInterrupt):
         store.jobs.end("cancelled")

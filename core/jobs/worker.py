@@ -66,7 +66,7 @@ class Worker:
             if taken and store.jobs.is_due():
                 self._refining = store
                 try:
-                    refine_holding_lock(store, draw=self._mapper.draw)
+                    refine_holding_lock(store, self._mapper.draw)
                 finally:
                     self._refining = None
 

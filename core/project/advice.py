@@ -27,17 +27,18 @@ def standing_finding(quality: Quality | None, rows: int) -> AuditFinding | None:
 
 
 def _from_changes(state: ProjectState, current: CurrentVersion) -> Advice:
-    """Compares the labels with those of earlier versions of its method, on the rows they had."""
+    """Compares the labels with those of the versions that it came from, on the rows they had."""
     versions, method, clustering = state.store.versions, current.version.method, current.clustering
     if method in METHODS_WITHOUT_ANSWERS:
         return Advice(True, f"The method {method} uses no answers.", None, None, None)
-    alike = [each for each in versions.latest(-1) if each.method == method]
-    counts = state.store.log.counts_after([each.last_event for each in alike])
+    alike = [each for each in versions.line() if each.version.method == method]
+    counts = state.store.log.counts_after([each.made_after for each in alike])
     given = [each.decisions for each in counts]
 
     def change(back: int) -> tuple[int, float] | None:
         for earlier, then in zip(alike, given, strict=True):
-            if given[0] - then >= back and (old := versions.labels(earlier.number)) is not None:
+            number = earlier.version.number
+            if given[0] - then >= back and (old := versions.labels(number)) is not None:
                 return given[0] - then, float(np.mean(old != clustering.labels[: len(old)]))
         return None
 

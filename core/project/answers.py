@@ -10,7 +10,7 @@ from ..grouping.posterior import current_belief
 from ..questions.dealing import QuestionSource, Subjects
 from ..questions.pairs import ranked_pairs
 from ..records import GroupQuestion, Question
-from ..store.answer_log import Standing
+from ..store.standing import Standing
 from ..store.store import Store
 from .assignments import mistake_chances
 from .state import ProjectState

@@ -1,6 +1,7 @@
 """The answers to "which group?": storing and listing them, and the groups that they can name."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from ..evidence.reliability import PRIOR_ERROR_RATE
 from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
 from ..records import ASIDE, Fix, Floats, Ints
-from ..store.answer_log import Standing
+from ..store.log_writer import Author
+from ..store.standing import Standing
 from .state import ProjectState
 
 
@@ -32,36 +34,40 @@ def groups(state: ProjectState) -> list[Group]:
     return found + [Group(None, n) for n in state.store.names.listed() if n.casefold() not in used]
 
 
-def list_groups(state: ProjectState, names: Iterable[str]) -> None:
+def list_groups(state: ProjectState, names: Iterable[str], author: Author) -> None:
     distinct: dict[str, str] = {}
     for name in filter(None, names):
         distinct.setdefault(name.casefold(), name)
-    state.store.names.list_only(distinct.values())
+    state.store.log.choose(author, {"list": [*distinct.values()]})
 
 
 def assign(
     state: ProjectState, rows: Ints, group: int | str, by: str | None, key: str | None
 ) -> int:
-    def plan(standing: Standing) -> Fix:
-        outset, names = state.outset(standing), state.given_names()
-        cluster, name = (
-            _named(state, standing, rows, group)
-            if isinstance(group, str)
-            else (_numbered(outset, group), names.get(group, ""))
-        )
-        for lock in outset.fixes.locks:
-            is_inside = np.isin(rows, lock.rows)
-            if np.any(~is_inside & (rows < lock.size) if cluster == lock.cluster else is_inside):
-                raise LinkwiseError(f"Cluster {lock.cluster} is locked. Unlock it first.")
-        return Fix("assign", rows, cluster, len(outset.labels), name=name)
+    return state.store.log.add_fix(partial(planned, state, rows, group), by, key).id
 
-    return state.store.log.add_fix(plan, by, key).id
+
+def planned(state: ProjectState, rows: Ints, group: int | str, standing: Standing) -> Fix:
+    outset, names = state.outset(standing), state.given_names()
+    cluster, name = (
+        _named(state, standing, rows, group)
+        if isinstance(group, str)
+        else (_numbered(outset, group), names.get(group, ""))
+    )
+    for lock in outset.fixes.locks:
+        is_inside = np.isin(rows, lock.rows)
+        if np.any(~is_inside & (rows < lock.size) if cluster == lock.cluster else is_inside):
+            raise LinkwiseError(f"Cluster {lock.cluster} is locked. Unlock it first.")
+    return Fix("assign", rows, cluster, len(outset.labels), name=name)
+
+
+def unsure_of(state: ProjectState, row: int) -> Fix:
+    """Whoever says this is not asked about the row again."""
+    return Fix("unsure", np.array([row]), ASIDE, state.store.data().rows)
 
 
 def pass_over(state: ProjectState, row: int, by: str | None, key: str | None) -> int:
-    """The person is unsure of this row's group, and is not asked about it again."""
-    unsure = Fix("unsure", np.array([row]), ASIDE, state.store.data().rows)
-    return state.store.log.add_fix(lambda _: unsure, by, key).id
+    return state.store.log.add_fix(lambda _: unsure_of(state, row), by, key).id
 
 
 def likeliest_groups(state: ProjectState, rows: Ints) -> list[int]:

@@ -5,8 +5,10 @@ from itertools import islice
 
 import numpy as np
 
+from ..errors import LinkwiseError
 from ..questions.audit import Interval, draw_pairs, estimate_quality
 from ..records import AuditPair, Question
+from ..store.log_writer import Author
 from ..store.store import Store
 from .state import ProjectState
 
@@ -34,6 +36,15 @@ def waiting_pairs(state: ProjectState, count: int) -> list[Question]:
 
     waiting = [pair for pair in audits.sample(number, more) if not pair.verdict]
     return [Question(pair.a, pair.b, 0, "An audit.") for pair in waiting[:count]]
+
+
+def judge(store: Store, a: int, b: int, same: bool | None, author: Author) -> None:
+    if (sampled := store.audits.last_sampled(a, b)) is None:
+        raise LinkwiseError(
+            f"Rows {a} and {b} were not sampled. Judge the pairs that the audit asks about."
+        )
+    verdict = "skipped" if same is None else "same" if same else "different"
+    store.log.choose(author, {f"verdict/{sampled}": verdict})
 
 
 def latest_quality(store: Store) -> Quality | None:

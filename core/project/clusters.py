@@ -1,5 +1,6 @@
 """Describes the current version's clusters, and lists the rows that need a look."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..data.traits import Trait
 from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
 from ..records import Floats, Ints
+from ..store.log_writer import Author
 from .assignments import groups
 from .state import ProjectState
 
@@ -60,10 +62,11 @@ def profile(state: ProjectState, cluster: int) -> Profile:
     )
 
 
-def rename(state: ProjectState, cluster: int, name: str) -> None:
-    if cluster not in {each.cluster for each in groups(state)}:
+def rename(state: ProjectState, names: Mapping[int, str], author: Author) -> None:
+    """An empty name takes the present one away."""
+    for cluster in names.keys() - {each.cluster for each in groups(state)}:
         _members(state.current().clustering.labels, cluster)
-    state.store.names.give(cluster, name)
+    state.store.log.choose(author, {f"name/{cluster}": name for cluster, name in names.items()})
 
 
 def suggested_names(state: ProjectState) -> dict[int, str]:

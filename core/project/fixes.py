@@ -11,7 +11,7 @@ from ..grouping.fix_plans import Planner
 from ..grouping.regions import Regions
 from ..grouping.splitting import split_off
 from ..records import Fix, FixKind, Ints
-from ..store.answer_log import Standing
+from ..store.standing import Standing
 from . import arguments
 from .state import ProjectState
 

@@ -9,7 +9,8 @@ from ..data.answer_files import Assignment, read_answers
 from ..data.source import Source
 from ..evidence.fixes import merged_into
 from ..records import Fix, NewAnswer
-from ..store.answer_log import Standing
+from ..store.log_writer import Author
+from ..store.standing import Standing
 from . import arguments
 from .assignments import ids_by_name
 from .state import ProjectState
@@ -18,17 +19,22 @@ from .state import ProjectState
 _Said = Mapping[tuple[int, str | None], list[int]]
 
 
-def import_table(state: ProjectState, table: Source, by: str | None, insist: bool) -> int:
-    """Returns how many of its lines were new."""
+def import_table(
+    state: ProjectState, table: Source, by: str | None, insist: bool, author: Author | None
+) -> int:
+    """Returns how many of its lines were new. They are one action of `author`, or one each."""
     data = state.store.data()
     lines = read_answers(table, data.ids, data.rows, by)
+    people = {name: state.store.log.person(name) for name in {line.by for line in lines}}
     pairs = {
-        place: line._replace(insist=line.insist and insist)
+        place: line._replace(insist=line.insist and insist, by=people[line.by])
         for place, line in enumerate(lines)
         if isinstance(line, NewAnswer)
     }
     assigned = {
-        place: line._replace(name=arguments.typed_name(line.name, "A group's name"))
+        place: line._replace(
+            name=arguments.typed_name(line.name, "A group's name"), by=people[line.by]
+        )
         for place, line in enumerate(lines)
         if isinstance(line, Assignment)
     }
@@ -42,7 +48,7 @@ def import_table(state: ProjectState, table: Source, by: str | None, insist: boo
             new |= _as_events(lacking, ids, state.given_names(), data.rows)
         return [new[place] for place in sorted(new)]
 
-    return state.store.log.add_all(batch)
+    return state.store.log.add_all(batch, author)
 
 
 def _said(standing: Standing) -> _Said:

@@ -16,8 +16,10 @@ from ..data.truth import read_classes
 from ..errors import LinkwiseError
 from ..jobs.dask.encoders import DistributedEncoders
 from ..records import Fix, Floats, NewAnswer, Progress, Settings
-from ..store.answer_log import Batch, Standing
+from ..store.answer_log import Batch
 from ..store.locks import holding
+from ..store.log_writer import Author
+from ..store.standing import Standing
 from ..store.store import Store
 from .assignments import ids_by_name
 from .state import ProjectState
@@ -33,7 +35,7 @@ def create(
     return Store.create(folder, dataset, settings, known)
 
 
-def append(state: ProjectState, new: Source, progress: Progress) -> None:
+def append(state: ProjectState, new: Source, progress: Progress, author: Author) -> None:
     with holding((store := state.store).data_lock):
         data = store.data()
         if new.labels is not None and (name := data.survey.plan.label):
@@ -46,10 +48,12 @@ def append(state: ProjectState, new: Source, progress: Progress) -> None:
         known = _known_labels(state, source, plan, data.rows)
         dataset = _build(source, found, data.encoded(), store.settings().device, progress)
         progress("Saving the project", 0)
-        store.change_data(data, dataset, None, known)
+        store.change_data(data, dataset, None, known, author)
 
 
-def revise(state: ProjectState, change: Callable[[Plan], Plan], progress: Progress) -> None:
+def revise(
+    state: ProjectState, change: Callable[[Plan], Plan], progress: Progress, author: Author
+) -> None:
     with holding((store := state.store).data_lock):
         data = store.data()
         source, before = data.source, data.survey
@@ -65,7 +69,7 @@ def revise(state: ProjectState, change: Callable[[Plan], Plan], progress: Progre
         else:
             dataset = _build(source, found, data.encoded(), store.settings().device, progress)
         progress("Saving the project", 0)
-        store.change_data(data, dataset, dropped, known)
+        store.change_data(data, dataset, dropped, known, author)
 
 
 def _build(

@@ -37,9 +37,11 @@ from ..records import (
     no_progress,
 )
 from ..store import archive
+from ..store.log_writer import Author
 from ..store.store import Store
 from ..store.versions import Version
 from . import (
+    advice,
     answers,
     arguments,
     assignments,
@@ -50,6 +52,8 @@ from . import (
     imports,
     intake,
     plans,
+    settings,
+    steps,
     team,
     versions,
 )
@@ -71,8 +75,10 @@ class Project:
     Get one with `create` or `open`. Several threads and processes may use a project at once.
     """
 
-    def __init__(self, state: ProjectState) -> None:
+    def __init__(self, state: ProjectState, editor: Author | None = None) -> None:
         self._state, self._store = state, state.store
+        self._editor = editor  # in the app, who does the things that take no `by`
+        self._author = editor or Author()
 
     @classmethod
     def create(
@@ -101,14 +107,14 @@ class Project:
         """
         path, progress = arguments.path(folder, "The folder"), progress or no_progress
         check_vacant(path)
-        settings = Settings(method, clusters, seed, arguments.device(device))
+        given = Settings(method, clusters, seed, arguments.device(device))
         plan = plans.first_plan(
             ignore, roles, known=known, text_encoder=text_encoder, image_encoder=image_encoder
         )
         source = read_source(data, checked_options(reading), progress)
         source, label_name = plans.with_label(source, label)
-        settings = arguments.settings(settings, max(len(source), MIN_ROWS))
-        store = intake.create(path, source, replace(plan, label=label_name), settings, progress)
+        checked = arguments.settings(given, max(len(source), MIN_ROWS))
+        store = intake.create(path, source, replace(plan, label=label_name), checked, progress)
         project = cls(ProjectState(store))
         project._report_new_notes(())
         return project
@@ -155,7 +161,7 @@ class Project:
         """Add rows after the present ones, keeping every answer and name. Then refine."""
         before, progress = self.notes, progress or no_progress
         source = read_source(data, checked_options(reading), progress)
-        intake.append(self._state, plans.with_label(source, label)[0], progress)
+        intake.append(self._state, plans.with_label(source, label)[0], progress, self._author)
         self._report_new_notes(before)
 
     def revise(
@@ -173,7 +179,7 @@ class Project:
         change = plans.change_of_plan(
             roles, label=label, known=known, text_encoder=text_encoder, image_encoder=image_encoder
         )
-        intake.revise(self._state, change, progress or no_progress)
+        intake.revise(self._state, change, progress or no_progress, self._author)
         self._report_new_notes(before)
 
     def configure(
@@ -186,9 +192,7 @@ class Project:
         """Change the given settings from the next refinement on. Every answer is kept."""
         given: dict[str, Any] = {"method": method, "clusters": clusters, "overrides": overrides}
         changes = {name: value for name, value in given.items() if value is not ...}
-        self._store.change_settings(
-            lambda old: arguments.settings(replace(old, **changes), len(self))
-        )
+        settings.change(self._store, self._author, changes)
 
     # Answers and questions
 
@@ -225,7 +229,7 @@ class Project:
     ) -> int:
         """Store a table's pairs and assignments, all or none. Returns how many were new."""
         table = read_source(data, checked_options(reading))
-        return imports.import_table(self._state, table, _author(by), bool(insist))
+        return imports.import_table(self._state, table, _name(by), bool(insist), self._editor)
 
     def retract(self, id: int, *, by: str | None = None, key: str | None = None) -> None:
         """Withdraw an answer, an assignment or a fix. The log keeps both events."""
@@ -236,13 +240,11 @@ class Project:
 
         With `by`, it is that person's last, and otherwise anyone's.
         """
-        by, key = arguments.signature(by, key)
-        return self._store.log.undo(... if by is None else by, key) is not None
+        return steps.in_script(self._store, "undo", Author(*arguments.signature(by, key)))
 
     def redo(self, *, by: str | None = None, key: str | None = None) -> bool:
         """Do again what was last undone. Any other action of that person's ends the chance."""
-        by, key = arguments.signature(by, key)
-        return self._store.log.redo(... if by is None else by, key) is not None
+        return steps.in_script(self._store, "redo", Author(*arguments.signature(by, key)))
 
     def answers(self) -> pd.DataFrame:
         """The standing answers, with whether each `holds` in the current version."""
@@ -253,7 +255,9 @@ class Project:
 
         In a team, the share `overlap` of them are pairs that one other person has answered.
         """
-        found = questions_for(_author(by), _count(n), answers.question_source(self._state), "pairs")
+        found = questions_for(
+            self._person(by), _count(n), answers.question_source(self._state), "pairs"
+        )
         return [each for each in found if isinstance(each, Question)]
 
     def conflicts(self) -> list[list[int]]:
@@ -282,13 +286,15 @@ class Project:
 
     def group_questions(self, n: int = 1, *, by: str | None = None) -> list[GroupQuestion]:
         """The `n` rows whose group is most worth knowing, each with its likeliest groups."""
-        found = questions_for(_author(by), _count(n), answers.question_source(self._state), "rows")
+        found = questions_for(
+            self._person(by), _count(n), answers.question_source(self._state), "rows"
+        )
         return [each for each in found if isinstance(each, GroupQuestion)]
 
     def list_groups(self, names: Iterable[str]) -> None:
         """Set the names that Review offers before any row has them. It changes no cluster."""
         typed = (arguments.typed_name(each, "A group's name") for each in arguments.names(names))
-        assignments.list_groups(self._state, typed)
+        assignments.list_groups(self._state, typed, self._author)
 
     # Refinements and versions
 
@@ -330,15 +336,15 @@ class Project:
 
         Later rows, roles, answers and fixes are withdrawn in one event, which `undo` takes back.
         """
-        return versions.return_to(self._store, _version(version), _author(by))
+        return versions.return_to(self._store, _version(version), Author(_name(by)))
 
     def pin(self, version: int, pinned: bool = True) -> None:
         """Keep a version whole, however old it gets."""
-        versions.pin(self._store, _version(version), bool(pinned))
+        versions.pin(self._store, _version(version), bool(pinned), self._author)
 
     def advice(self) -> Advice:
         """Whether more answers are likely to help, as of the current version."""
-        return versions.advice(self._state)
+        return advice.advice(self._state)
 
     # Understanding the clusters, and finding rows
 
@@ -349,7 +355,7 @@ class Project:
     def rename(self, cluster: int, name: str | None) -> None:
         """Name a cluster, or with None take its name away. It follows the cluster from now on."""
         typed = arguments.typed_name(name, "A cluster's name")
-        clusters.rename(self._state, _cluster(cluster), typed)
+        clusters.rename(self._state, {_cluster(cluster): typed}, self._author)
 
     def clusters(self) -> pd.DataFrame:
         """Each `cluster`'s `name`, `size`, `nearest` other, and whether it is `locked`."""
@@ -458,11 +464,8 @@ class Project:
         """Give or correct the verdict on a sampled pair. None skips it. Verdicts never train."""
         if same is not None and not isinstance(same, bool | np.bool_):
             raise LinkwiseError(f"`same` must be True, False or None, not {same!r}.")
-        verdict = "skipped" if same is None else "same" if same else "different"
-        if not self._store.audits.judge(*arguments.pair(a, b, len(self)), verdict, _author(by)):
-            raise LinkwiseError(
-                f"Rows {a} and {b} were not sampled. Judge the pairs that the audit asks about."
-            )
+        author = self._editor or Author(_name(by))
+        audits.judge(self._store, *arguments.pair(a, b, len(self)), same, author)
 
     def quality(self) -> Quality | None:
         """From the latest audit, or None without any."""
@@ -477,7 +480,7 @@ class Project:
 
     @overlap.setter
     def overlap(self, share: float) -> None:
-        self._store.set_overlap(arguments.share(share, "The overlap"))
+        self._store.log.choose(self._author, {"overlap": arguments.share(share, "The overlap")})
 
     def people(self) -> pd.DataFrame:
         """Each author, as `by`, with their standing `answers`, `fixes` and `assignments`.
@@ -543,11 +546,14 @@ class Project:
         target = arguments.path(path, _EXPORT)
         report(exports.write_map(self._state, target, self._state.drawn_coordinates, no_progress))
 
+    def _person(self, by: object) -> str | None:
+        return self._store.log.person(_name(by))
+
     def _report_new_notes(self, before: Collection[str]) -> None:
         report([note for note in self.notes if note not in before])
 
 
-def _author(by: object) -> str | None:
+def _name(by: object) -> str | None:
     return arguments.optional_text(by, "`by`")
 
 

@@ -16,9 +16,9 @@ from ..grouping.regions import Regions
 from ..map import drawing, provisional
 from ..questions.rows import AskableRows, RowQuestions
 from ..records import ASIDE, Clustering, Floats, Ints
-from ..store.answer_log import Standing
 from ..store.base_version import base_clustering
 from ..store.data_files import DataFiles
+from ..store.standing import Standing
 from ..store.store import Store
 from ..store.versions import Version
 from . import arguments

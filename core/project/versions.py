@@ -7,12 +7,14 @@ import pandas as pd
 
 from ..errors import LinkwiseError
 from ..grouping.cluster_ids import with_steady_ids
-from ..questions.stopping import Advice, advise
-from ..records import METHODS_WITHOUT_ANSWERS, Clustering, Ints, Settings
+from ..records import Clustering, Ints, Settings
+from ..store.base_version import pending_changes, publish_copy, settle_jobs
 from ..store.data_files import DataFiles
 from ..store.locks import holding
+from ..store.log_writer import Author, LogWriter
 from ..store.store import Store
 from ..store.versions import FEATURES_KEPT, RECENT_KEPT, Entry, Version
+from .settings import as_choices
 from .state import ProjectState
 
 _SCORES = ("acc", "nmi", "ari")
@@ -20,7 +22,7 @@ _SCORES = ("acc", "nmi", "ari")
 
 def history_table(store: Store) -> pd.DataFrame:
     entries = store.versions.history()
-    counts = store.log.counts_after([entry.version.last_event for entry in entries])
+    counts = store.log.counts_after([entry.made_after for entry in entries])
     listed = [
         (
             *(version.number, version.method, version.clusters, then.answers, then.fixes),
@@ -47,36 +49,21 @@ def moved_table(store: Store, first: int, second: int) -> pd.DataFrame:
     return pd.DataFrame({"row": rows, "before": before[rows], "after": after[rows]})
 
 
-def pin(store: Store, number: int, pinned: bool) -> None:
+def pin(store: Store, number: int, pinned: bool, author: Author) -> None:
     store.versions.entry(number)  # refuses an unknown version
     with holding(store.refinement_lock):
         if pinned and not store.versions.is_whole(number):
             raise LinkwiseError(f"Only the labels of version {number} are left.")
-        store.versions.pin(number, pinned)
-
-
-def advice(state: ProjectState) -> Advice:
-    """Compares the labels with those of earlier versions of its method, on the rows they had."""
-    current, versions = state.current(), state.store.versions
-    method, clustering = current.version.method, current.clustering
-    if method in METHODS_WITHOUT_ANSWERS:
-        return Advice(True, f"The method {method} uses no answers.", None, None, None)
-    alike = [each for each in versions.latest(-1) if each.method == method]
-    counts = state.store.log.counts_after([each.last_event for each in alike])
-    given = [each.decisions for each in counts]
-
-    def change(back: int) -> tuple[int, float] | None:
-        for earlier, then in zip(alike, given, strict=True):
-            if given[0] - then >= back and (old := versions.labels(earlier.number)) is not None:
-                return given[0] - then, float(np.mean(old != clustering.labels[: len(old)]))
-        return None
-
-    doubt = clustering.regions.get("doubt") if method == "guided" else None
-    return advise(given[0], None if doubt is None else max(doubt.item(), 0.0), change)
+        store.log.choose(author, {f"pin/{number}": pinned})
 
 
 def adopt(
-    store: Store, clustering: Clustering, settings: Settings, features_id: str, last_event: int
+    store: Store,
+    clustering: Clustering,
+    settings: Settings,
+    features_id: str,
+    last_event: int,
+    author: Author,
 ) -> Version:
     """Publish what was trained elsewhere on these features, and take on its settings."""
     with holding(store.refinement_lock):
@@ -87,9 +74,16 @@ def adopt(
             unused_id = store.names.reserve_ids(len(clustering.network["ids"]))
             clustering = with_steady_ids(clustering, before, unused_id)
             clustering = _with_groups_kept(ProjectState(store), clustering)
-        store.change_settings(lambda _: settings)
-        version = store.versions.publish(data, clustering, settings, last_event, None)
-        store.jobs.settle(store.log.standing().last_event)
+
+        def write(log: LogWriter) -> None:
+            log.append("adopt", shown=last.number if last else None)
+            log.choose(as_choices(settings))
+
+        made_after = store.log.act(author, write)
+        version = store.versions.publish(
+            data, clustering, settings, last_event, None, made_after=made_after
+        )
+        settle_jobs(store)
         return version
 
 
@@ -112,21 +106,36 @@ def _with_groups_kept(state: ProjectState, clustering: Clustering) -> Clustering
     return replace(clustering, labels=labels)
 
 
-def return_to(store: Store, number: int, by: str | None) -> Version:
-    """Publish a copy of an earlier version, with its data, its settings and what stood then."""
-    versions = store.versions
+def is_shown_already(store: Store, number: int) -> bool:
+    """Whether the current version is a copy of that one, and nothing has changed since."""
+    current = store.versions.current()
+    is_copy = current is not None and store.versions.entry(current.number).origin == number
+    return is_copy and not pending_changes(store)
+
+
+def return_to(store: Store, number: int, author: Author, interrupt: bool = False) -> Version:
+    """Publish a copy of an earlier version, with its data, its settings and what stood then.
+
+    With `interrupt`, it cancels the refinement in its way.
+    """
+    versions, entry = store.versions, store.versions.entry(number)
+    if interrupt and not _obstacle_to_return(store, entry):
+        store.jobs.cancel()
     with holding(store.refinement_lock), holding(store.data_lock, wait=False) as is_data_at_rest:
-        entry, shown = versions.entry(number), versions.sound()
         if obstacle := _obstacle_to_return(store, entry):
             raise LinkwiseError(obstacle)
         if not is_data_at_rest:
             raise LinkwiseError("The project's data is being changed. Return once that is done.")
-        old, data = entry.version, _data_to_return_to(store, entry)
-        clustering, drawn = versions.clustering(old), versions.maps.get(number)
-        last_event = store.log.return_to(old.last_event, by, data.name)
-        store.change_settings(lambda now: replace(entry.settings, device=now.device))
-        copy = versions.publish(data, clustering, entry.settings, last_event, drawn, number, shown)
-        store.jobs.settle(last_event)
+        last, data = versions.sound(), _data_to_return_to(store, entry)
+        versions.clustering(entry.version)  # refuses a damaged file before anything is logged
+
+        def write(log: LogWriter) -> None:
+            log.return_to(entry.made_after, data.name, number, last.number if last else None)
+            log.choose(as_choices(entry.settings))
+
+        store.log.act(author, write)
+        copy = publish_copy(store, entry, store.log.standing(), last)
+        settle_jobs(store)
         return copy
 
 

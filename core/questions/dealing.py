@@ -28,7 +28,7 @@ _POOL_SECONDS = 2.0
 _RECENT_ANSWERS = 100
 _EFFORT_OF_A_ROW = 1.5  # beside a pair's 1: its group is often not the first one offered
 
-_SECOND_OPINION = "A second opinion, which shows how well the team agrees."
+SECOND_OPINION = "A second opinion, which shows how well the team agrees."
 
 
 class _Said(NamedTuple):
@@ -79,9 +79,9 @@ class QuestionSource:
             is_others = by is not None and by != person and not is_column(by)
             if is_others and is_decided and len(authors.pop(subject, ())) == 1:
                 if not isinstance(subject, int):
-                    yield Question(*subject, 2, _SECOND_OPINION)
+                    yield Question(*subject, 2, SECOND_OPINION)
                 elif offered := self.offered(subject):
-                    yield GroupQuestion(subject, offered, _SECOND_OPINION)
+                    yield GroupQuestion(subject, offered, SECOND_OPINION)
 
     @cached_property
     def _pairs_said(self) -> list[_Said]:

@@ -44,7 +44,7 @@ def advise(answers: int, doubt: float | None, change: Change) -> Advice:
     if recent is None:
         reason = f"It is too early to tell. That takes {_SHORT_RUN} answers after a refinement."
         return Advice(False, reason, doubt, None, None)
-    moved = f"The last {recent[0]:,} answers moved {recent[1]:.1%} of the rows"
+    moved = f"The last {recent[0]:,} answers and fixes moved {recent[1]:.1%} of the rows"
     open_share = "" if doubt is None else f", and about {doubt:.1%} are still in doubt"
     stop, reason = False, f"{moved}{open_share}."
     if answers < _LEAST_ANSWERS:
@@ -52,7 +52,8 @@ def advise(answers: int, doubt: float | None, change: Change) -> Advice:
     elif recent[1] < _STILL and doubt is not None and doubt < _SURE:
         stop = True
     elif long is not None and max(recent[1], long[1]) < _STILL:
-        stop, reason = True, f"The last {long[0]:,} answers moved only {long[1]:.1%} of the rows."
+        stop = True
+        reason = f"The last {long[0]:,} answers and fixes moved only {long[1]:.1%} of the rows."
     return Advice(stop, reason, doubt, *recent)
 
 

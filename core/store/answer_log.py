@@ -1,166 +1,174 @@
-"""The append-only log of answers, assignments, fixes and changes of the data."""
+"""The append-only log of all that people do: answers, fixes, choices and changes of the data."""
 
 import sqlite3
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..records import Answer, AnswerKind, Answers, Fix, NewAnswer, Work, pair_of
+from ..records import Answer, AnswerKind, Answers, Fix, NewAnswer, Work
 from . import data_states, events
-from .data_states import DataState, Stage
 from .database import Database
-from .replay import Counts, Replay, Whose
+from .effects import Counts
+from .log_writer import Author, LogWriter, NewData
+from .replay import Replay
+from .standing import Standing
+from .undo_stacks import Action
 
-
-@dataclass(frozen=True)
-class Standing:
-    """What stands after the event `last_event`, oldest first."""
-
-    last_event: int
-    records: list[Answer]  # about pairs
-    arrays: Answers  # the same
-    actions: list[Fix]  # the fixes and the assignments
-    manifest: str = ""  # of the data whose rows they name
-
-    @cached_property
-    def fixes(self) -> list[Fix]:
-        return [each for each in self.actions if not each.is_assignment]
-
-    @cached_property
-    def assignments(self) -> list[Fix]:
-        """With the rows that someone was unsure of."""
-        return [each for each in self.actions if each.is_assignment]
-
-    @property
-    def work(self) -> Work:
-        return Work(self.arrays, self.actions, self.last_event)
+StepKind = Literal["undo", "redo"]
+_Result = TypeVar("_Result")
 
 
 # Sees what stands, and gives the pairs and assignments to store, each with its own author.
 Batch = Callable[[Standing], Sequence[NewAnswer | Fix]]
+Write = Callable[[LogWriter], object]
 
 
-class NewData(NamedTuple):
-    before: str  # the manifest that it was made from
-    manifest: str
-    stage: Stage
-    dropped_column: str | None  # the author of known labels that it no longer has
+class _Overtaken(Exception):
+    """A plan was made for what no longer stands."""
 
 
 class AnswerLog:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
+        self._forget()
+
+    def _forget(self) -> None:
         self._standing = Standing(0, [], Answers.of([]), [])
         self._action_ids: list[int] = []
         self._replay_so_far: Replay | None = None
 
-    def add(self, answer: NewAnswer, key: str | None) -> int:
-        with self._database.writing() as connection:
-            if earlier := events.with_key(connection, key, "answer"):
-                return earlier[0]
-            _check_rows([answer], data_states.present(connection))
-            return events.append(connection, "answer", key=key, answer=answer, by=answer.by)
+    def act(self, author: Author, write: Write, action: str | None = None) -> int | None:
+        """One action, all or none. Returns its first event, if it had any.
 
-    def add_all(self, batch: Batch, data: NewData | None = None) -> int:
-        """All or none, with any new data. Returns how many pairs and assigned rows were new.
-
-        `batch` runs again if a fix or an assignment is stored meanwhile.
+        If its key is in the log already, on an event of that `action`, nothing is written.
         """
+        with self._replayed(writing=True) as (connection, replay):
+            if earlier := events.with_key(connection, author.key, action):
+                return earlier[0]
+            write(writer := LogWriter(connection, replay, author, partial(self._now, replay)))
+            return writer.id
+
+    def act_on_plan(
+        self, author: Author, plan: Callable[[Standing], Write], action: str | None = None
+    ) -> int | None:
+        """`plan` may take long, and runs again if a fix or an assignment is stored meanwhile."""
+
+        def write_if_current(log: LogWriter) -> None:
+            if not self._is_current(seen, log.replay):
+                raise _Overtaken
+            write(log)
+
         while True:
-            new = batch(seen := self.standing())
-            with self._replayed(writing=True) as (connection, replay):
-                if not self._is_current(seen, replay):
-                    continue
-                if data is not None:
-                    _append_data(connection, replay.data, data)
-                _check_rows(new, data_states.present(connection))
-                return _append_new(connection, new, self._now(replay).records)
+            with self._database.reading() as connection:
+                if earlier := events.with_key(connection, author.key, action):
+                    return earlier[0]
+            write = plan(seen := self.standing())
+            with suppress(_Overtaken):
+                return self.act(author, write_if_current, action)
+
+    def add(self, answer: NewAnswer, key: str | None) -> int:
+        return self.act(Author(answer.by, key), lambda log: log.give(answer), "answer") or 0
+
+    def add_all(self, batch: Batch, author: Author | None, data: NewData | None = None) -> int:
+        """With any new data. Returns how many pairs and assigned rows were new.
+
+        They are one action of `author`, or without one, an action each.
+        """
+        count = 0
+
+        def write(log: LogWriter, new: Sequence[NewAnswer | Fix]) -> None:
+            nonlocal count
+            if data is not None:
+                log.switch_data(data)
+            elif author is not None:
+                log.append("import")
+            count = log.give_new(new, log.standing().records, each_alone=log.id is None)
+
+        self.act_on_plan(author or Author(), lambda seen: partial(write, new=batch(seen)))
+        return count
 
     def add_fix(self, plan: Callable[[Standing], Fix], by: str | None, key: str | None) -> Fix:
-        """`plan` sees what stands. It runs again if another fix is stored meanwhile."""
-        with self._database.reading() as connection:
-            event = (events.with_key(connection, key, "fix") or [None])[0]
-        while event is None:
-            fix = plan(seen := self.standing())
-            with self._replayed(writing=True) as (connection, replay):
-                if earlier := events.with_key(connection, key, "fix"):
-                    event = earlier[0]
-                elif self._is_current(seen, replay):
-                    _check_rows([fix], replay.data)
-                    event = events.append_fix(connection, fix, by, key)
-        with self._replayed() as (_, replay):
-            stored = replay.given[event]
+        def give(standing: Standing) -> Write:
+            return partial(LogWriter.give, new=replace(plan(standing), by=by))
+
+        event = self.act_on_plan(Author(by, key), give, "fix")
+        stored = self.read(lambda replay: replay.given[event or 0])
         assert isinstance(stored, Fix)
         return stored
 
-    def change(
-        self, answer_id: int, kind: AnswerKind, by: str | None, key: str | None, insist: bool = True
-    ) -> int:
+    def change(self, answer_id: int, kind: AnswerKind, by: str | None, key: str | None) -> int:
         """A new answer about the same pair takes its place, in one event."""
-        with self._replayed(writing=True) as (connection, replay):
-            if earlier := events.with_key(connection, key, "answer"):
-                return earlier[0]
-            old = replay.given.get(answer_id)
-            if not isinstance(old, Answer) or answer_id not in replay.standing:
+
+        def write(log: LogWriter) -> None:
+            old = log.replay.given.get(answer_id)
+            if not isinstance(old, Answer) or answer_id not in log.replay.standing:
                 raise LinkwiseError(f"No standing answer has the id {answer_id}.")
-            new = NewAnswer(old.a, old.b, kind, by, insist)
-            return events.append(connection, "answer", target=old.id, key=key, answer=new, by=by)
+            log.give(NewAnswer(old.a, old.b, kind, by), old.id)
+
+        return self.act(Author(by, key), write, "answer") or 0
 
     def retract(self, target: int, by: str | None, key: str | None) -> None:
-        with self._replayed(writing=True) as (connection, replay):
-            if target not in replay.given:
+        def write(log: LogWriter) -> None:
+            if target not in (replay := log.replay).given:
                 raise LinkwiseError(f"There is no answer with the id {target}.")
-            is_live = replay.is_wanted(target) or target in replay.undone
-            if is_live and not events.with_key(connection, key, "retract"):
-                events.append(connection, "retract", target=target, key=key, by=by)
+            if replay.is_wanted(target) or replay.stacks.is_undone(replay.actions[target]):
+                log.retract([target])
+
+        self.act(Author(by, key), write, "retract")
 
     def retract_all(self, whose: str | None, by: str | None, key: str | None) -> int:
         """One author's answers, assignments and fixes, in one event. Returns how many went."""
-        with self._replayed(writing=True) as (connection, replay):
-            if events.with_key(connection, key, "retract-all"):
-                return 0
-            if count := len(replay.standing_by(whose)):
-                events.append(connection, "retract-all", key=key, by=by, whose=whose)
-            return count
+        gone: list[int] = []
 
-    def return_to(self, event: int, by: str | None, manifest: str) -> int:
-        """Let that data and what stood after that event stand again. Returns the last event."""
-        with self._replayed(writing=True) as (connection, replay):
-            is_same_data = manifest == replay.data.manifest
-            if is_same_data and replay.restored_by_return(event) == replay.standing:
-                return replay.last_event
-            data = None if is_same_data else data_states.named(connection, manifest)
-            return events.append(connection, "return", target=event or None, by=by, data=data)
+        def write(log: LogWriter) -> None:
+            gone.extend(log.replay.standing_by(whose))
+            if gone:
+                log.append("retract-all", whose=whose)
 
-    def undo(self, whose: Whose, key: str | None) -> int | None:
-        """Returns the id of the event that it took back."""
-        return self._step("undo", whose, key, Replay.last_done)
+        self.act(Author(by, key), write, "retract-all")
+        return len(gone)
 
-    def undo_answer(self, author: str | None, key: str | None) -> int | None:
-        """Takes back the author's newest answer or assignment, whatever was done after it."""
+    def choose(self, author: Author, values: Mapping[str, Any]) -> bool:
+        """By the subjects of `choices`. Returns whether any differed."""
+        return self.act(author, lambda log: log.choose(values)) is not None
 
-        def newest(replay: Replay, whose: Whose) -> int | None:
-            now = self._now(replay)
-            given: list[Answer | Fix] = [*now.records, *now.assignments]
-            return max((each.id for each in given if each.by == whose), default=None)
+    def step(
+        self,
+        step: StepKind,
+        author: Author,
+        choose: Callable[[Replay], Action | None],
+        shown: int | None = None,
+    ) -> bool:
+        """Undo or redo the action that `choose` gives, if any. `shown` is the current version."""
+        event = self.act(author, lambda log: log.step(step, choose(log.replay), shown), step)
+        if author.key is None:
+            return event is not None
+        with self._database.reading() as connection:
+            return (events.with_key(connection, author.key) or (0, None))[1] is not None
 
-        return self._step("undo", author, key, newest)
-
-    def redo(self, whose: Whose, key: str | None) -> int | None:
-        return self._step("redo", whose, key, Replay.last_undone)
-
-    def next_steps(self, whose: Whose) -> tuple[int | None, int | None]:
-        """The events that undo and redo would act on."""
+    def read(self, look: Callable[[Replay], _Result]) -> _Result:
+        """`look` sees the log as it is now. It must not use the log in any other way."""
         with self._replayed() as (_, replay):
-            return replay.last_done(whose), replay.last_undone(whose)
+            return look(replay)
+
+    def person(self, name: str | None) -> str | None:
+        """As the log spells them."""
+        return name and self.read(lambda replay: replay.people.spelling(name))
+
+    def has_key(self, key: str | None) -> bool:
+        with self._database.reading() as connection:
+            return events.with_key(connection, key) is not None
+
+    def last_event(self) -> int:
+        """Of any kind. That of `standing()` passes over names and settings."""
+        return self.read(lambda replay: replay.last_event)
 
     def standing(self) -> Standing:
         with self._replayed() as (_, replay):
@@ -183,7 +191,7 @@ class AnswerLog:
     def changes_since(self, event: int) -> tuple[Standing, list[Answer], list[int]]:
         """With the answers that stand and are news since then, and the ids of what has gone."""
         with self._replayed() as (_, replay):
-            touched, standing = replay.touched_since(event), replay.standing
+            touched, standing = replay.effects.touched_since(event), replay.standing
             given = (replay.given[each] for each in sorted(touched & standing))
             added = [each for each in given if isinstance(each, Answer)]
             return self._now(replay), added, sorted(touched - standing)
@@ -191,7 +199,7 @@ class AnswerLog:
     def work_after(self, event: int) -> Work:
         """What stood after that event."""
         with self._replayed() as (_, replay):
-            now, ids = self._now(replay), replay.standing_after(event)
+            now, ids = self._now(replay), replay.effects.standing_after(event)
             gone = [replay.given[each] for each in sorted(ids - replay.standing)]
             actions = [each for each in now.actions if each.id in ids]
         answers = now.arrays[np.isin(now.arrays.ids, [*ids])]
@@ -202,16 +210,15 @@ class AnswerLog:
     def ids_after(self, event: int) -> set[int]:
         """Of the answers, fixes and assignments that stood after that event."""
         with self._replayed() as (_, replay):
-            return replay.standing_after(event)
+            return replay.effects.standing_after(event)
 
     def counts_after(self, last_events: Sequence[int]) -> list[Counts]:
         with self._replayed() as (_, replay):
-            return replay.counts_after(last_events)
+            return replay.effects.counts_after(last_events)
 
     def count_after(self, event: int) -> int:
-        """How many later events could change a version."""
-        with self._database.reading() as connection:
-            return events.count_after(connection, event)
+        """How many later events make a difference to what stands."""
+        return self.read(lambda replay: replay.effects.changes_since(event))
 
     def data_in_reach(self) -> set[str]:
         with self._replayed() as (_, replay):
@@ -222,34 +229,16 @@ class AnswerLog:
         with self._replayed() as (connection, replay):
             return replay.names_only_real_rows() and replay.data == data_states.present(connection)
 
-    def _step(
-        self,
-        action: Literal["undo", "redo"],
-        whose: Whose,
-        key: str | None,
-        choose: Callable[[Replay, Whose], int | None],
-    ) -> int | None:
-        with self._replayed(writing=True) as (connection, replay):
-            if earlier := events.with_key(connection, key, action):
-                return earlier[1]
-            target, by = choose(replay, whose), None if whose is ... else whose
-            # A step with nothing to act on still uses up its key, or a resend could act.
-            if target is not None or key is not None:
-                events.append(connection, action, target=target, key=key, by=by)
-            if switch := replay.switch_of(action, target):
-                data_states.make_present(connection, switch.new)
-            return target
-
     def _is_current(self, seen: Standing, replay: Replay) -> bool:
         now = self._now(replay)
         return (now.actions, now.manifest) == (seen.actions, seen.manifest)
 
     def _now(self, replay: Replay) -> Standing:
         """Only the pairs that are newer than the oldest thing touched are listed again."""
-        old = self._standing
-        if (old.last_event, old.manifest) != (replay.last_event, replay.data.manifest):
-            touched = replay.touched_since(old.last_event)
-            first = min(touched, default=replay.last_event + 1)
+        old, last_event = self._standing, replay.effects.last_event
+        if (old.last_event, old.manifest) != (last_event, replay.data.manifest):
+            touched = replay.effects.touched_since(old.last_event)
+            first = min(touched, default=last_event + 1)
             kept = int(old.arrays.ids.searchsorted(first))
             ids = touched.union(old.arrays.ids[kept:].tolist(), self._action_ids)
             given = [replay.given[each] for each in sorted(ids & replay.standing)]
@@ -257,7 +246,7 @@ class AnswerLog:
             actions = [replay.known_pairs.as_it_stands(e) for e in given if isinstance(e, Fix)]
             self._action_ids = [each.id for each in actions]
             self._standing = Standing(
-                replay.last_event,
+                last_event,
                 old.records[:kept] + records,
                 old.arrays[:kept] + Answers.of(records),
                 [each for each in actions if len(each.rows)],
@@ -268,48 +257,17 @@ class AnswerLog:
     @contextmanager
     def _replayed(self, writing: bool = False) -> Iterator[tuple[sqlite3.Connection, Replay]]:
         transaction = self._database.writing if writing else self._database.reading
-        with self._lock, transaction() as connection:
-            replay = self._replay_so_far or Replay(data_states.first(connection))
-            self._replay_so_far = replay
-            for event in events.after(connection, replay.last_event):
-                replay.take(event)
-            yield connection, replay
-
-
-def _append_data(connection: sqlite3.Connection, present: DataState, data: NewData) -> None:
-    if present.manifest != data.before:
-        raise LinkwiseError("Someone has returned to other data meanwhile. Try again.")
-    data_states.add(connection, state := present.followed_by(data.manifest, data.stage))
-    events.append(connection, "data", data=state)
-    if (column := data.dropped_column) is not None:
-        events.append(connection, "retract-all", by=column, whose=column)
-
-
-def _append_new(
-    connection: sqlite3.Connection, new: Sequence[NewAnswer | Fix], standing: Sequence[Answer]
-) -> int:
-    """A pair that stands already is passed over, or replaced if only the new one insists."""
-    twins: dict[object, list[Answer]] = defaultdict(list)
-    for answer in standing:
-        twins[pair_of(answer), answer.kind, answer.by].append(answer)
-    count = 0
-    for each in new:
-        if isinstance(each, Fix):
-            events.append_fix(connection, each, each.by)
-            count += len(each.rows)
-            continue
-        alike = twins[pair_of(each), each.kind, each.by]
-        twin = max(alike, key=lambda old: old.insist == each.insist, default=None)
-        if twin is not None:
-            alike.remove(twin)
-        if twin is None or each.insist > twin.insist:
-            events.append(connection, "answer", target=twin and twin.id, answer=each, by=each.by)
-            count += 1
-    return count
-
-
-def _check_rows(new: Sequence[NewAnswer | Fix], data: DataState) -> None:
-    """The caller has checked them, but a return to earlier data may have come between."""
-    lasts = (each.rows.max() if isinstance(each, Fix) else max(each[:2]) for each in new)
-    if (last := max(lasts, default=0)) >= data.rows:
-        raise LinkwiseError(f"Row {last} has gone, with a return to the data before it came.")
+        with self._lock:
+            stored = None
+            try:
+                with transaction() as connection:
+                    replay = self._replay_so_far or Replay(data_states.first(connection))
+                    self._replay_so_far = replay
+                    for event in events.after(connection, replay.last_event):
+                        replay.take(event)
+                    stored = replay.last_event
+                    yield connection, replay
+            except BaseException:
+                if stored is not None and replay.last_event != stored:
+                    self._forget()  # it has taken events that were then rolled back
+                raise

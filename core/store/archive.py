@@ -6,7 +6,6 @@ import shutil
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -100,8 +99,8 @@ def _try_out(folder: Path) -> list[DataFiles]:
     is_sound = store.log.is_sound() and np.isin(store.log.standing().arrays.kinds, KINDS).all()
     if not is_sound or not all(_fits(store, data, s.rows) for s, data in kept.items()):
         raise DamagedError(folder)
-    # This machine may lack the GPU that was named.
-    store.change_settings(lambda old: old if old.device == "cpu" else replace(old, device="auto"))
+    if store.settings().device != "cpu":
+        store.set_device("auto")  # this machine may lack the GPU that was named
     return [store.data(), *kept.values()]
 
 

@@ -1,9 +1,8 @@
 """Sampled pairs and the verdicts on them. Training never reads these."""
 
-import time
 from collections.abc import Callable, Sequence
 
-from ..records import AuditPair
+from ..records import AuditPair, RowPair
 from .database import Database
 
 
@@ -29,15 +28,17 @@ class Audits:
         with self._database.reading() as connection:
             return [AuditPair(*row) for row in connection.execute(_OF_VERSION, (version,))]
 
-    def judge(self, a: int, b: int, verdict: str, by: str | None) -> bool:
-        """Sets the verdict where the pair was last sampled. False if it never was."""
-        with self._database.writing() as connection:
-            changed = connection.execute(
-                "UPDATE audits SET verdict = ?, author = ?, at = ? "
-                "WHERE id = (SELECT max(id) FROM audits WHERE a = ? AND b = ?)",
-                (verdict, by, time.time(), min(a, b), max(a, b)),
-            )
-            return changed.rowcount > 0
+    def last_sampled(self, a: int, b: int) -> int | None:
+        """The id under which the pair's verdict is a choice."""
+        query = "SELECT max(id) FROM audits WHERE a = ? AND b = ?"
+        with self._database.reading() as connection:
+            found: int | None = connection.execute(query, (min(a, b), max(a, b))).fetchone()[0]
+        return found
+
+    def pair(self, sampled: int) -> RowPair:
+        with self._database.reading() as connection:
+            a, b = connection.execute("SELECT a, b FROM audits WHERE id = ?", (sampled,)).fetchone()
+        return a, b
 
     def last_version(self, judged: bool) -> int | None:
         """The newest that has sampled pairs or, with `judged`, verdicts."""

@@ -1,4 +1,4 @@
-"""Which version the next one goes on from."""
+"""Which version the next one goes on from, or is a copy of."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,9 +6,69 @@ from dataclasses import replace
 from ..errors import DamagedError
 from ..grouping.cluster_ids import are_kept
 from ..records import Clustering, Continuation, Settings, Work
-from .answer_log import Standing
+from .standing import Standing
 from .store import Store
-from .versions import RECENT_KEPT, Version
+from .versions import RECENT_KEPT, Entry, Version
+
+
+def is_up_to_date(store: Store, entry: Entry, standing: Standing) -> bool:
+    """Whether the version was made for the work, the settings and the features that stand."""
+    return (
+        entry.features_id == store.data(standing).features_id
+        and not store.log.count_after(entry.made_after)
+        and replace(entry.settings, device="") == replace(store.settings(standing), device="")
+    )
+
+
+def up_to_date_version(store: Store, standing: Standing) -> Entry | None:
+    """The newest of the recent ones that is, if any. After an undo or a redo it is an old one."""
+    versions = store.versions
+    recent = versions.latest(RECENT_KEPT, store.data(standing).features_id)
+    for entry in (versions.entry(each.number) for each in recent):
+        if is_up_to_date(store, entry, standing) and can_come_back(store, entry, entry.made_after):
+            return entry
+    return None
+
+
+def can_come_back(store: Store, entry: Entry, since: int) -> bool:
+    """Whether it is whole, and has the groups that anyone has named or used since that event."""
+    if (current := store.versions.current()) is None or current == entry.version:
+        return current is not None
+    named = store.log.read(lambda replay: replay.choices.in_force("name", since))
+    used = (each.cluster for each in store.log.standing().actions if each.id > since)
+    return _has_groups(store, entry.version, current, {*map(int, named), *used})
+
+
+def publish_copy(
+    store: Store, entry: Entry, standing: Standing, last: Version | None = None
+) -> Version:
+    """With its map. The caller holds the refinement lock."""
+    versions, old = store.versions, entry.version
+    made_after = (
+        entry.made_after if store.log.count_after(entry.made_after) else standing.last_event
+    )
+    last_event = made_after if old.last_event == entry.made_after else old.last_event
+    clustering, drawn = versions.clustering(old), versions.maps.get(old.number)
+    data, settings = store.data(standing), entry.settings
+    return versions.publish(
+        data, clustering, settings, last_event, drawn, old.number, last, made_after
+    )
+
+
+def pending_changes(store: Store) -> int:
+    """How many changes the current version was not made for. Settings and data count as one."""
+    if (version := store.versions.current()) is None:
+        return store.log.count_after(0)
+    entry = store.versions.entry(version.number)
+    is_behind = not is_up_to_date(store, entry, store.log.standing())
+    return max(store.log.count_after(entry.made_after), int(is_behind))
+
+
+def settle_jobs(store: Store) -> None:
+    """After a version was put in place by hand, a refinement is due only if it is behind."""
+    store.jobs.settle()
+    if pending_changes(store):
+        store.jobs.note_change()
 
 
 def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None, Continuation]:

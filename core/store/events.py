@@ -1,9 +1,11 @@
 """The log's events, as rows of the database."""
 
+import json
 import sqlite3
 import time
 import zlib
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,53 +14,58 @@ from ..records import Answer, Fix, Ints, NewAnswer
 from . import data_states
 from .data_states import DataState
 from .database import note_change
+from .schema import FORMAT
 
+STEPS = ("undo", "redo")
+_WORK = ("answer", "fix", "retract", "retract-all", "return", "data")
 _SETS = ("rows", "peers", "strays", "overruled")
+
+# For each subject in `choices`, its value before and after.
+Chosen = Mapping[str, tuple[Any, Any]]
 
 
 class Event(NamedTuple):
+    """schema.py says what each column means."""
+
     id: int
     action: str
     target: int | None
     by: str | None
-    whose: str | None  # of a retract-all
+    whose: str | None
     given: Answer | Fix | None
-    data: DataState | None  # that it switches to
+    data: DataState | None
+    chosen: Chosen
+    part_of: int | None
+    version: int | None
+    shown: int | None
+    format: int
 
 
 def after(connection: sqlite3.Connection, last: int) -> list[Event]:
     query = (
-        "SELECT id, action, target, a, b, kind, author, at, whose, insist, data FROM events "
-        "WHERE id > ? ORDER BY id"
+        "SELECT id, action, target, a, b, kind, author, at, whose, insist, data, chosen, "
+        "part_of, version, shown, format FROM events WHERE id > ? ORDER BY id"
     )
     found, rows = [], connection.execute(query, (last,)).fetchall()
-    for event, action, target, a, b, kind, by, at, whose, insist, manifest in rows:
+    for event, action, target, a, b, kind, by, at, whose, insist, manifest, chosen, *rest in rows:
         given: Answer | Fix | None = None
         if action == "answer":
             given = Answer(event, a, b, kind, by, at, bool(insist))
         elif action == "fix":
             given = _read_fix(connection, event, by, at)
         data = manifest and data_states.named(connection, manifest)
-        found.append(Event(event, action, target, by, whose, given, data))
+        chosen = json.loads(chosen) if chosen else {}
+        found.append(Event(event, action, target, by, whose, given, data, chosen, *rest))
     return found
 
 
-def count_after(connection: sqlite3.Connection, last: int) -> int:
-    """Without a step that had nothing to act on, or an assignment that only restates pairs."""
-    query = (
-        "SELECT count(*) FROM events WHERE id > ? AND CASE "
-        "WHEN target IS NULL THEN action NOT IN ('undo', 'redo') ELSE action != 'fix' END"
-    )
-    return int(connection.execute(query, (last,)).fetchone()[0])
-
-
 def with_key(
-    connection: sqlite3.Connection, key: str | None, action: str
+    connection: sqlite3.Connection, key: str | None, action: str | None = None
 ) -> tuple[int, int | None] | None:
-    """The id and target of the event that already has this key."""
+    """The id and target of the event that already has this key. It must be of that `action`."""
     query = "SELECT id, target, action FROM events WHERE key = ?"
     found = connection.execute(query, (key,)).fetchone()
-    if found and found[2] != action:
+    if found and action not in (None, found[2]):
         raise LinkwiseError(f'The key "{key}" was already used, to {found[2]}. Choose a new one.')
     return (found[0], found[1]) if found else None
 
@@ -67,43 +74,44 @@ def append(
     connection: sqlite3.Connection,
     action: str,
     *,
-    target: int | None = None,
-    key: str | None = None,
+    by: str | None,
     answer: NewAnswer | None = None,
-    by: str | None = None,
-    whose: str | None = None,
     data: DataState | None = None,
+    chosen: Chosen | None = None,
+    **columns: int | str | None,
 ) -> int:
-    now = time.time()
-    said = (*answer[:3], answer.insist) if answer else (None, None, None, True)
-    cursor = connection.execute(
-        "INSERT INTO events (action, target, key, at, author, whose, data, a, b, kind, insist) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (action, target, key, now, by, whose, data and data.manifest, *said),
-    )
+    row = columns | {"action": action, "author": by, "at": time.time(), "format": FORMAT}
+    row |= {"data": data and data.manifest, "chosen": json.dumps(chosen) if chosen else None}
+    if answer:
+        row |= {"a": answer.a, "b": answer.b, "kind": answer.kind, "insist": answer.insist}
+    query = f"INSERT INTO events ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    event = connection.execute(query, [*row.values()]).lastrowid
     if data is not None:
         data_states.make_present(connection, data)
-    if target or action not in ("undo", "redo"):
-        note_change(connection, now)
-    assert cursor.lastrowid is not None
-    return cursor.lastrowid
+    if action in _WORK:
+        note_change(connection, time.time())
+    assert event is not None
+    return event
 
 
-def append_fix(
-    connection: sqlite3.Connection,
-    fix: Fix,
-    by: str | None,
-    key: str | None = None,
-    restating: int | None = None,
-) -> int:
-    """Its size grows with the rows that it names, not with their pairs."""
-    event = append(connection, "fix", target=restating, key=key, by=by)
+def add_fix(connection: sqlite3.Connection, event: int, fix: Fix) -> None:
+    """What an event of the action "fix" says. It grows with its rows, and not with their pairs."""
     values = event, fix.kind, fix.cluster, fix.size, fix.change
     sets = (_packed(getattr(fix, name)) for name in _SETS)
     query = "INSERT INTO fixes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
     connection.execute(query, (*values, *sets, fix.name, fix.source))
     connection.execute("UPDATE state SET unused_id = max(unused_id, ?)", (fix.cluster + 1,))
-    return event
+
+
+def replace_authors(connection: sqlite3.Connection, names: Mapping[str | None, str]) -> None:
+    """For a copy of a project that nobody has open. No trace of the old names stays in the file."""
+    connection.execute("PRAGMA secure_delete = ON")
+    connection.create_function("replaced", 1, lambda name: names.get(name, name))
+    connection.execute("UPDATE audits SET author = NULL")
+    connection.execute(
+        "UPDATE events SET key = NULL, author = replaced(author), "
+        "whose = CASE action WHEN 'retract-all' THEN replaced(whose) END"
+    )
 
 
 def _read_fix(connection: sqlite3.Connection, event: int, by: str | None, at: float) -> Fix:

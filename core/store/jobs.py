@@ -63,6 +63,9 @@ class Jobs:
     def auto_refine(self, on: bool) -> None:
         self._write("UPDATE state SET auto_refine = ?", bool(on))
 
+    def note_change(self) -> None:
+        self._write("UPDATE state SET changed_at = ?", time.time())
+
     def request(self) -> None:
         self._write("UPDATE state SET requested = 1")
 
@@ -78,19 +81,20 @@ class Jobs:
 
     # The rest is for the holder of the refinement lock.
 
-    def begin(self) -> None:
+    def begin(self) -> bool:
+        """Returns whether someone asked for this job."""
         with self._writing() as connection:
             _take_up_killed(connection)
+            (requested,) = connection.execute("SELECT requested FROM state").fetchone()
             connection.execute("UPDATE state SET requested = 0, changed_at = NULL")
             connection.execute("INSERT INTO jobs (state, stage) VALUES ('running', 'Starting')")
+        return bool(requested)
 
-    def settle(self, last_event: int) -> None:
-        """A version was put in place by hand. Only a later answer sets off a refinement."""
-        self._write(
-            "UPDATE state SET requested = 0, changed_at = NULL "
-            "WHERE ? >= (SELECT coalesce(max(id), 0) FROM events)",
-            last_event,
-        )
+    def settle(self) -> None:
+        """A version was put in place by hand, so earlier requests and failures no longer count."""
+        with self._writing() as connection:
+            connection.execute("UPDATE state SET requested = 0, changed_at = NULL")
+            connection.execute("INSERT INTO jobs (state) VALUES ('done')")
 
     def report(self, stage: str, fraction: float) -> None:
         self._write(
@@ -102,7 +106,7 @@ class Jobs:
             query = "SELECT (SELECT cancelling FROM jobs ORDER BY id DESC LIMIT 1)"
             return bool(connection.execute(query).fetchone()[0])
 
-    def end(self, state: Literal["failed", "cancelled"], message: str = "") -> None:
+    def end(self, state: Literal["done", "failed", "cancelled"], message: str = "") -> None:
         self._write(
             "UPDATE jobs SET state = ?, message = ? WHERE state = 'running'", state, message
         )

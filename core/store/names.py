@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..records import Fix
+from . import choices
 from .database import Database
 
 
@@ -19,11 +20,6 @@ class Names:
         """The ids that have a name from a rename."""
         return {cluster for cluster, name in self._renamed().items() if name}
 
-    def give(self, cluster: int, name: str) -> None:
-        """An empty name takes the present one away."""
-        with self._database.writing() as connection:
-            connection.execute("INSERT OR REPLACE INTO names VALUES (?, ?)", (cluster, name))
-
     def can_take(self, cluster: int, name: str) -> bool:
         """Whether the id has never gone by another name, even in an action since undone."""
         query = "SELECT name FROM fixes WHERE cluster = ? AND name != ''"
@@ -34,13 +30,7 @@ class Names:
     def listed(self) -> list[str]:
         """The names that the user has listed in advance. They have no id of their own."""
         with self._database.reading() as connection:
-            query = "SELECT name FROM names WHERE cluster IS NULL ORDER BY rowid"
-            return [name for (name,) in connection.execute(query)]
-
-    def list_only(self, names: Iterable[str]) -> None:
-        with self._database.writing() as connection:
-            connection.execute("DELETE FROM names WHERE cluster IS NULL")
-            connection.executemany("INSERT INTO names VALUES (NULL, ?)", zip(names))
+            return list(choices.read(connection, "list"))
 
     def unused_id(self) -> int:
         """No cluster has had this id, or a higher one."""

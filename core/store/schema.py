@@ -20,7 +20,8 @@ CREATE TABLE data_states (
 );
 CREATE TABLE events (
     id INTEGER PRIMARY KEY,
-    -- One of answer, fix, retract, retract-all, return, undo, redo and data.
+    -- One of answer, fix, retract, retract-all, return, data, choose, undo and redo. Or one that
+    -- only names what its parts do: import, settle, mend, confirm, adopt, or repeat if nothing.
     action TEXT NOT NULL,
     target INTEGER REFERENCES events,      -- the event replaced, restated, withdrawn or returned to
     a INTEGER, b INTEGER, kind TEXT, author TEXT,
@@ -28,7 +29,12 @@ CREATE TABLE events (
     at REAL NOT NULL,
     whose TEXT,                            -- the author whose work a retract-all withdraws
     insist INTEGER NOT NULL DEFAULT 1,
-    data TEXT                              -- the manifest that a return or new data switches to
+    data TEXT,                             -- the manifest that a return or new data switches to
+    chosen TEXT,                           -- for each subject of a choice, its old and new value
+    part_of INTEGER REFERENCES events,     -- the first event of its action, if it is a later one
+    version INTEGER,                       -- that is returned to
+    shown INTEGER,                         -- the current version, which the event replaces
+    format INTEGER NOT NULL DEFAULT 4      -- that wrote it, where 4 stands for the earlier ones too
 );
 CREATE TABLE fixes (                       -- and assignments
     event INTEGER PRIMARY KEY REFERENCES events,
@@ -54,16 +60,17 @@ CREATE TABLE versions (
     at REAL NOT NULL,
     edition TEXT NOT NULL,                 -- the id of the features that it was trained on
     pinned INTEGER NOT NULL DEFAULT 0,
-    origin INTEGER REFERENCES versions,    -- the version that it is a return to
+    origin INTEGER REFERENCES versions,    -- the version that it is a copy of
     learned_from_labels INTEGER NOT NULL DEFAULT 0,
-    data TEXT                              -- its manifest, unless an older format did not keep it
+    data TEXT,                             -- its manifest, unless an older format did not keep it
+    made_after INTEGER NOT NULL DEFAULT 0  -- an event. An adopted run has not taken it all in.
 );
 CREATE TABLE audits (
     id INTEGER PRIMARY KEY,
     version INTEGER NOT NULL REFERENCES versions,
     a INTEGER NOT NULL, b INTEGER NOT NULL, stratum INTEGER NOT NULL,
     inside INTEGER NOT NULL, close INTEGER NOT NULL, far INTEGER NOT NULL,  -- the strata's sizes
-    verdict TEXT, author TEXT, at REAL
+    verdict TEXT, author TEXT, at REAL     -- from format 5 on, the log says who gave it and when
 );
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY,

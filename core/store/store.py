@@ -1,9 +1,8 @@
 """`Store`, one project's folder, and finding the projects in a folder."""
 
 import json
-import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import dropwhile, pairwise
@@ -14,20 +13,22 @@ from ..data.dataset import Dataset
 from ..errors import LinkwiseError
 from ..files import building, explained_os_errors, remove_old_drafts
 from ..records import Settings
-from . import data_states
-from .answer_log import AnswerLog, Batch, NewData, Standing
+from . import choices, data_states, events
+from .answer_log import AnswerLog, Batch
 from .audits import Audits
 from .backup import BACKUP_NAME, Backup
 from .data_files import DataFiles, remove_unused, write_data
 from .data_states import DataState, Stage
-from .database import Database, note_change
+from .database import Database
 from .jobs import Jobs
 from .locks import holding
+from .log_writer import Author, NewData
 from .migration import migrate
 from .names import Names
 from .notices import Notices
 from .pretrained import PretrainedFiles
 from .schema import FILE_NAME, FORMAT
+from .standing import Standing
 from .versions import Versions
 
 _OPENED_MARK = "opened"
@@ -70,7 +71,7 @@ class Store:
             data = write_data(draft / "data", dataset, None)
             first = DataState(data.name, (Stage(data.features_id, data.rows),))
             Database(draft).create(json.dumps(asdict(settings)), first)
-            AnswerLog(Database(draft)).add_all(known)
+            AnswerLog(Database(draft)).add_all(known, None)
         return cls(folder)
 
     def data(self, standing: Standing | None = None) -> DataFiles:
@@ -107,7 +108,12 @@ class Store:
         return all(old.rows < new.rows for old, new in pairwise(since))
 
     def change_data(
-        self, before: DataFiles, dataset: Dataset, dropped_column: str | None, known: Batch
+        self,
+        before: DataFiles,
+        dataset: Dataset,
+        dropped_column: str | None,
+        known: Batch,
+        author: Author,
     ) -> None:
         """With the known labels that it brings, and without those by `dropped_column`.
 
@@ -115,31 +121,31 @@ class Store:
         """
         after = write_data(before.folder, dataset, before)
         stage = Stage(after.features_id, after.rows)
-        self.log.add_all(known, NewData(before.name, after.name, stage, dropped_column))
+        self.log.add_all(known, author, NewData(before.name, after.name, stage, dropped_column))
         self._remove_unused_data()
 
     def settings(self, standing: Standing | None = None) -> Settings:
         """With the number of clusters that the merges and splits in `standing` have left."""
-        shift = _shift(standing or self.log.standing())
+        shift = sum(fix.change for fix in (standing or self.log.standing()).fixes)
         with self._database.reading() as connection:
-            return _read_settings(connection, shift)
+            saved = Settings(**choices.read_settings(connection))
+        if saved.clusters is None:
+            return saved
+        return replace(saved, clusters=max(saved.clusters + shift, 2))
 
-    def change_settings(self, change: Callable[[Settings], Settings]) -> None:
-        shift = _shift(self.log.standing())
+    def set_device(self, device: str) -> None:
+        """It belongs to the machine, so it is no action in the log."""
         with self._database.writing() as connection:
-            if (new := change(old := _read_settings(connection, shift))) != old:
-                if new.clusters is not None:
-                    new = replace(new, clusters=new.clusters - shift)
-                connection.execute("UPDATE state SET settings = ?", (json.dumps(asdict(new)),))
-                note_change(connection, time.time())
+            choices.write_settings(connection, {"device": device})
+
+    def replace_authors(self, names: Mapping[str | None, str]) -> None:
+        """This store must not be used afterwards, and no other may be open."""
+        with self._database.writing() as connection:
+            events.replace_authors(connection, names)
 
     def overlap(self) -> float:
         with self._database.reading() as connection:
-            return float(connection.execute("SELECT overlap FROM state").fetchone()[0])
-
-    def set_overlap(self, share: float) -> None:
-        with self._database.writing() as connection:
-            connection.execute("UPDATE state SET overlap = ?", (share,))
+            return float(choices.read(connection, "overlap"))
 
     def mark_opened(self) -> None:
         """From now on the app's worker looks after this project."""
@@ -195,14 +201,3 @@ def was_written_within(folder: Path, seconds: float) -> bool:
     with suppress(OSError):
         return abs(time.time() - folder.stat().st_mtime) < seconds
     return False
-
-
-def _shift(standing: Standing) -> int:
-    return sum(fix.change for fix in standing.fixes)
-
-
-def _read_settings(connection: sqlite3.Connection, shift: int) -> Settings:
-    saved = Settings(**json.loads(connection.execute("SELECT settings FROM state").fetchone()[0]))
-    return (
-        saved if saved.clusters is None else replace(saved, clusters=max(saved.clusters + shift, 2))
-    )

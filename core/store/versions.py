@@ -60,8 +60,9 @@ class Entry(NamedTuple):
     features_id: str
     at: float
     pinned: bool
-    origin: int | None  # the version that it is a return to
+    origin: int | None  # the version that it is a copy of, after a return or an undo
     manifest: str | None  # of its data. None where an older format has not kept that.
+    made_after: int  # an event: the version's last, unless it is a run that was adopted later
 
 
 class Versions:
@@ -93,6 +94,19 @@ class Versions:
         lists = json.dumps(wanted), json.dumps(self._known_damaged())
         return [entry.version for entry in self._entries(clause, *lists, count)]
 
+    def line(self) -> list[Entry]:
+        """The current version and those that it came from, newest first.
+
+        A copy stands for its original, so the versions between the two are left out.
+        """
+        entries = {each.version.number: each for each in self.history()}
+        line, newest = [], len(entries)
+        for entry in (entries[version.number] for version in self.latest(-1)):
+            if entry.version.number <= newest:
+                newest = entry.origin or entry.version.number
+                line += [] if entry.origin else [entry]
+        return line
+
     def history(self) -> list[Entry]:
         """Oldest first."""
         return self._entries("ORDER BY number")
@@ -116,10 +130,6 @@ class Versions:
     def manifests_in_use(self) -> set[str]:
         whole = (each for each in self.history() if self.is_whole(each.version.number))
         return {each.manifest for each in whole if each.manifest}
-
-    def pin(self, number: int, pinned: bool) -> None:
-        with self._database.writing() as connection:
-            connection.execute("UPDATE versions SET pinned = ? WHERE number = ?", (pinned, number))
 
     def current(self, features_id: str | None = None) -> Version | None:
         return next(iter(self.latest(1, features_id)), None)
@@ -167,6 +177,7 @@ class Versions:
         drawn: Map | None,
         origin: int | None = None,
         last: Version | None = None,
+        made_after: int | None = None,
     ) -> Version:
         """Score it, and make it the current version. The caller holds the refinement lock.
 
@@ -206,12 +217,13 @@ class Versions:
             "edition": data.features_id,
             "origin": origin,
             "data": data.name,
+            "made_after": last_event if made_after is None else made_after,
         }
         with self._database.writing() as connection:
             connection.execute(
                 "INSERT INTO versions VALUES (:number, :method, :clusters, :moved, :scores, "
                 ":error_rate, :last_event, :settings, :at, :edition, 0, :origin, "
-                ":learned_from_labels, :data)",
+                ":learned_from_labels, :data, :made_after)",
                 row,
             )
             unused = "UPDATE state SET unused_id = max(unused_id, ?)"
@@ -285,7 +297,7 @@ class Versions:
     def _entries(self, clause: str, *values: object) -> list[Entry]:
         query = (
             "SELECT number, method, clusters, moved, scores, error_rate, last_event, "
-            "learned_from_labels, settings, edition, at, pinned, origin, data "
+            "learned_from_labels, settings, edition, at, pinned, origin, data, made_after "
             f"FROM versions {clause}"
         )
         with self._database.reading() as connection:
@@ -334,9 +346,9 @@ def _labels_file(folder: Path, number: int) -> Path:
 
 def _entry(row: tuple[Any, ...]) -> Entry:
     number, method, clusters, moved, scores, error_rate, last_event, marked, *rest = row
-    settings, features_id, at, pinned, origin, manifest = rest
+    settings, features_id, at, pinned, origin, manifest, made_after = rest
     version = Version(
         number, method, clusters, moved, json.loads(scores), error_rate, last_event, bool(marked)
     )
     saved = Settings(**json.loads(settings))
-    return Entry(version, saved, features_id, at, bool(pinned), origin, manifest)
+    return Entry(version, saved, features_id, at, bool(pinned), origin, manifest, made_after)

@@ -1,9 +1,12 @@
 """Carries out what the user did in the browser. Any action is safe to send twice."""
 
 from ...core.errors import LinkwiseError, StorageError
+from ...core.hosting.editor import Editor
+from ...core.hosting.public_demo import MOST_ACTIONS
 from ...core.hosting.workspace import Workspace
 from ...core.project.fixes import Signature
 from ...core.project.project import Project
+from ...core.store.people import is_same_person
 from ..widgets.component import Json
 
 _LONGEST_KEY = 200
@@ -16,70 +19,94 @@ def checked(actions: object) -> list[Json]:
     return actions
 
 
-def carry_out(workspace: Workspace, person: str | None, actions: list[Json]) -> Json:
-    """Do the actions in order. A refused one is acknowledged too, or it would block the rest.
+def carry_out(workspace: Workspace, person: str | None, actions: list[Json], admitted: int) -> Json:
+    """Do the first `admitted` of the actions, in order, and refuse the rest.
 
-    If the disk fails, none is acknowledged, and the browser sends them all again.
+    A refused one is acknowledged too, or it would block the rest. If the disk fails, none is, and
+    the browser sends them all again. One that somebody else did in this tab is held for them.
     """
+    held = [each["key"] for each in actions if not is_same_person(each.get("by") or person, person)]
+    own = [each for each in actions if each["key"] not in held]
     refusals = []
-    for action in actions:
+    for place, action in enumerate(own):
         try:
-            _do(workspace, action, {"by": person, "key": action["key"]})
+            if place >= admitted:
+                raise LinkwiseError(f"The demo ends after {MOST_ACTIONS:,} actions.")
+            _do(workspace, workspace.editor(person, action["key"]), action)
         except StorageError:
             raise
         except LinkwiseError as error:
             refusals.append(f"Not saved: {error}")
-    return {"acknowledged": [action["key"] for action in actions], "refusals": refusals}
+    return {"acknowledged": [each["key"] for each in own], "refusals": refusals, "held": held}
 
 
 def _is_action(action: object) -> bool:
-    key = action.get("key") if isinstance(action, dict) else None
+    if not isinstance(action, dict) or not isinstance(action.get("by"), str | None):
+        return False
+    key = action.get("key")
     return isinstance(key, str) and key.isprintable() and len(key) <= _LONGEST_KEY
 
 
-def _do(workspace: Workspace, action: Json, sign: Signature) -> None:
-    project, person, key = workspace.project, sign["by"], action["key"]
+def _do(workspace: Workspace, editor: Editor, action: Json) -> None:
+    match action.get("type"):
+        case "refine":
+            workspace.jobs.request()
+        case "cancel":
+            workspace.jobs.cancel()
+        case "dismiss":
+            workspace.notices.dismiss()
+        case _:
+            editor.once(lambda: _edit(workspace, editor, action))
+
+
+def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
+    project, sign = editor.project, Signature(by=editor.author.by, key=editor.author.key)
     match action:
         case {"type": "answer", "a": a, "b": b, "kind": kind}:
-            project.answer(a, b, kind, insist=action.get("insist") is not False, **sign)
+            editor.answer(a, b, kind, insist=action.get("insist") is not False)
         case {"type": "assign", "rows": rows, "group": group}:
-            project.assign(rows, workspace.chosen_group(group, action.get("members", ())), **sign)
+            chosen = workspace.chosen_group(group, action.get("members", ()))
+            editor.assign(rows, chosen, action.get("replacing"))
         case {"type": "unsure", "rows": [row]}:
-            workspace.pass_over(row, **sign)
+            editor.pass_over(row)
         case {"type": "list-groups", "names": [*names]}:
             project.list_groups(names)
         case {"type": "change", "id": answer, "kind": kind}:
-            project.change_answer(answer, kind, **sign)
+            editor.change(answer, kind)
+        case {"type": "confirm", "id": answer}:
+            editor.confirm(answer, action.get("row"))
+        case {"type": "settle", "id": answer}:
+            editor.settle(answer, action.get("rows"))
+        case {"type": "mend", "id": answer}:
+            editor.mend(answer)
         case {"type": "retract", "id": event}:
-            project.retract(event, **sign)
+            editor.retract(event)
         case {"type": "retract-all", "whose": whose}:
             project.retract_all(whose, **sign)
         case {"type": "fix"}:
             _fix(project, action, sign)
-        case {"type": "undo"}:
-            workspace.log.undo(person, key)
-        case {"type": "redo"}:
-            workspace.log.redo(person, key)
+        case {"type": "undo" | "redo" as step}:
+            editor.step(step)
         case {"type": "back"}:
-            workspace.log.undo_answer(person, key)
+            editor.undo_last_answer()
         case {"type": "rename", "cluster": cluster, "name": name}:
             project.rename(cluster, name)
+        case {"type": "rename", "names": dict(by_id)} if all(map(_is_id, by_id)):
+            editor.rename({int(cluster): name for cluster, name in by_id.items()})
         case {"type": "audit", "a": a, "b": b, "same": same}:
-            project.audit(a, b, same, by=person)
+            project.audit(a, b, same)
         case {"type": "pin", "version": version, "pinned": pinned}:
             project.pin(version, pinned)
         case {"type": "return", "version": version}:
-            workspace.return_to(version, person)
+            editor.return_to(version)
         case {"type": "overlap", "share": share}:
             project.overlap = share
-        case {"type": "refine"}:
-            workspace.jobs.request()
-        case {"type": "cancel"}:
-            workspace.jobs.cancel()
-        case {"type": "dismiss"}:
-            workspace.notices.dismiss()
         case _:
             raise LinkwiseError(_UNKNOWN)
+
+
+def _is_id(text: str) -> bool:
+    return text.isdecimal() and len(text) < 10
 
 
 def _fix(project: Project, action: Json, sign: Signature) -> None:

@@ -1,6 +1,7 @@
 """A project as the browser takes it."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
@@ -8,10 +9,11 @@ from ...core.data.known_labels import is_column
 from ...core.hosting.workspace import VersionView, Workspace
 from ...core.metrics import LEARNED_FROM_LABELS
 from ...core.records import METHODS_WITHOUT_ANSWERS, Answer, Fix
-from ...core.store.answer_log import Standing
+from ...core.store.replay import Replay
+from ...core.store.standing import Standing
 from ..widgets.component import Json, floats, ints
+from .undo_payloads import fix_payload, recent_actions, samples
 
-_SAMPLES = 12
 _MOST_CONFLICTS = 50
 
 
@@ -19,7 +21,9 @@ def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
     # The job first: one that ends between the two reads is then not idle with an old version.
     job, version = workspace.jobs.latest(), workspace.version()
     method = workspace.project.settings.method
-    last_done, last_undone = workspace.log.next_steps(person)
+    last_done, last_undone = workspace.log.read(
+        lambda replay: [replay.next_step(step, person) for step in ("undo", "redo")]
+    )
     return {
         "me": person,
         "present": len(workspace.dealer.greet(person)),
@@ -33,37 +37,41 @@ def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
         "data": f"{workspace.folder.name}/{workspace.data().name}",
         "method": method,
         "usesAnswers": method not in METHODS_WITHOUT_ANSWERS,
-        "lastDone": last_done,
+        "lastDone": last_done and last_done.id,
         "canRedo": last_undone is not None,
     }
 
 
-def saved_answers(workspace: Workspace, known: object) -> Json | None:
+def saved_answers(workspace: Workspace, person: str | None, known: object) -> Json | None:
     """What has changed in the log and the groups since the state that the browser knows, if any."""
     match known:
         case [int(since), *_, known_groups]:
             pass
         case _:
             since, known_groups = 0, None
+    last_event = workspace.log.last_event()  # first, so that a later one is news at the next poll
     standing, added, gone = workspace.log.changes_since(since)
     clusters, listing = workspace.project.settings.clusters, workspace.choices.listing()
     outweighed = workspace.outweighed(standing)
     searched, conflicts = workspace.conflicts.newest(
         standing, clusters, _MOST_CONFLICTS + 1, outweighed
     )
-    digest = [standing.last_event, clusters, searched, str(hash((*outweighed,))), listing.key]
+    rest = str(hash((last_event, person, *outweighed)))
+    digest = [standing.last_event, clusters, searched, rest, listing.key]
     if digest == known:
         return None
     had = workspace.log.ids_after(since) if standing.assignments else set()
     groups = {"groups": listing.groups, "listed": listing.listed, "merged": listing.merged}
     return (groups if listing.key != known_groups else {}) | {
         "digest": digest,
+        **recent_actions(workspace, person),
         "added": _listed_pairs(standing, added, conflicts),
+        "firstIds": workspace.log.read(partial(_first_ids, added)),
         "assigned": [_assignment(each) for each in standing.assignments if each.id not in had],
         "gone": gone,
         "outweighed": outweighed,
         "overruled": [each for fix in standing.fixes for each in fix.overruled.tolist()],
-        "fixes": [*map(_fix, standing.fixes)],
+        "fixes": [*map(fix_payload, standing.fixes)],
         "conflicts": conflicts[-_MOST_CONFLICTS:],
         "moreConflicts": len(conflicts) > _MOST_CONFLICTS,
     }
@@ -113,18 +121,9 @@ def _version(version: VersionView) -> Json:
     }
 
 
-def _fix(fix: Fix) -> Json:
-    return {
-        "id": fix.id,
-        "kind": fix.kind,
-        "cluster": fix.cluster,
-        "rows": len(fix.rows),
-        "samples": _samples(fix),
-        "leftOut": len(fix.strays),
-        "overruled": len(fix.overruled),
-        "by": fix.by,
-        "at": 1000 * fix.at,
-    }
+def _first_ids(answers: list[Answer], replay: Replay) -> dict[int, int]:
+    """Of those that have been changed."""
+    return {each.id: first for each in answers if (first := replay.first_id(each.id)) != each.id}
 
 
 def _listed_pairs(
@@ -140,11 +139,7 @@ def _listed_pairs(
 
 def _assignment(fix: Fix) -> list[object]:
     """A list, since there may be thousands. Of the rows it has only the number and a sample."""
-    return [fix.id, fix.kind, fix.cluster, fix.name, len(fix.rows), _samples(fix), fix.by, fix.at]
-
-
-def _samples(fix: Fix) -> list[int]:
-    return [*fix.rows[:: len(fix.rows) // _SAMPLES + 1].tolist()]
+    return [fix.id, fix.kind, fix.cluster, fix.name, len(fix.rows), samples(fix), fix.by, fix.at]
 
 
 def _stage(version: VersionView | None) -> str:

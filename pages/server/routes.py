@@ -63,16 +63,19 @@ class Api:
 
     def _handle(self, handler: Handler, visitor: Visitor, project: str, given: Json) -> object:
         count = len(actions.checked(given.get("actions", [])))
-        workspace = self._workspaces.for_request(visitor, project, count)
+        workspace = self._workspaces.for_request(visitor, project)
+        admitted = self._workspaces.admit(visitor, project, count)
         with workspace.sharing_reads():
-            return handler(workspace, given | {"person": visitor.name})
+            person = workspace.log.person(visitor.name)
+            return handler(workspace, given | {"person": person, "admitted": admitted})
 
     def _sync(self, workspace: Workspace, given: Json) -> Json:
         """Store the browser's actions, then say how the project stands."""
-        receipt = actions.carry_out(workspace, given["person"], given.get("actions", []))
+        person = given["person"]
+        receipt = actions.carry_out(workspace, person, given.get("actions", []), given["admitted"])
         with workspace.turn:
-            state = payloads.state(workspace, given["person"], self._supervisor.device())
-            saved = payloads.saved_answers(workspace, given.get("digest"))
+            state = payloads.state(workspace, person, self._supervisor.device())
+            saved = payloads.saved_answers(workspace, person, given.get("digest"))
         return receipt | {"state": state, "saved": saved}
 
 

@@ -16,7 +16,10 @@ export function fill(node, ...children) {
   node.replaceChildren(...children.flat().filter(Boolean));
 }
 
-export function button(selector, onclick, ...children) {
+/** One that acts ignores the second half of a double click, which would land on what came next. */
+export function button(selector, action, ...children) {
+  const acts = /\.lw-(button|answer|choose)\b/.test(selector);
+  const onclick = (event) => (!acts || event.detail < 2) && action(event);
   return el(`button${selector}`, { type: "button", onclick }, ...children);
 }
 

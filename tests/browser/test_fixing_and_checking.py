@@ -73,7 +73,7 @@ def test_clusters_are_renamed_merged_split_and_returned_to(screen, workspace):
     screen.go_to("History")
     expect(page.get_by_role("heading", name="40 rows moved from version 2 to 3")).to_be_visible()
     page.locator("[data-entry='1']").get_by_role("button", name="Return").click()
-    expect(page.locator("[data-entry='4']")).to_contain_text("return to 1")
+    expect(page.locator("[data-entry='4']")).to_contain_text("copy of 1")
     assert (project.labels().tolist(), len(project.fixes())) == (first.tolist(), 0)
 
 
@@ -90,7 +90,7 @@ def test_a_contradiction_is_mended_and_an_answer_changed(screen, workspace):
     page.get_by_role("tab", name="All answers").click()
     expect(page.locator(".lw-facts").first).to_contain_text(MARKUP)
     page.get_by_label("Answer on rows 0 and 3").select_option("cannot")
-    expect(screen.receipt).to_contain_text("Saved: rows 0 and 3, different groups")
+    expect(screen.receipt).to_contain_text("Saved: rows 0 and 3, changed from “same group” to")
     page.get_by_role("tab", name="Probably mistaken").click()
     expect(page.locator(".lw-answer-entry").first).to_have_attribute("data-answer", "5")
 
@@ -127,7 +127,7 @@ def test_history_says_what_a_return_does_to_added_rows_and_undo_brings_them_back
 
     screen.button("Return…").click()
     screen.button("Return with its data").click()
-    expect(page.locator(".lw-version.lw-entry").first).to_contain_text("return to 1")
+    expect(page.locator(".lw-version.lw-entry").first).to_contain_text("copy of 1")
     assert (len(project), len(project.assignments())) == (120, 0)
     screen.button("Undo").click()
     expect(screen.score("answers")).to_have_text("1")

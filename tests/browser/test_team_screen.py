@@ -46,6 +46,7 @@ def test_two_people_answer_undo_their_own_and_settle_a_disagreement(new_screen, 
     expect(two.page.get_by_role("heading", name="Disagreements: 0")).to_be_visible()
     two.page.get_by_label("Overlap").select_option("0.2")
     two.page.locator(".lw-person", has_text=MARKED).get_by_role("button").click()
+    two.button("Retract them all").click()
     expect(two.score("answers")).to_have_text("1")
     two.button("Undo").click()
     expect(two.score("answers")).to_have_text("2")

@@ -47,7 +47,7 @@ def test_the_browser_gets_each_assignment_once_and_only_a_sample_of_its_rows(ref
 
     def news():
         nonlocal digest
-        saved = json.loads(json.dumps(payloads.saved_answers(workspace, digest)))
+        saved = json.loads(json.dumps(payloads.saved_answers(workspace, None, digest)))
         digest = saved["digest"] if saved else digest
         return saved
 
@@ -66,9 +66,9 @@ def test_the_browser_gets_each_assignment_once_and_only_a_sample_of_its_rows(ref
 def test_known_labels_reach_the_browser_as_pairs_only_in_a_contradiction(tmp_path, blobs):
     Project.create(tmp_path / "p", blobs, known="kind")
     workspace = Workspace(tmp_path / "p")
-    saved = payloads.saved_answers(workspace, None)
+    saved = payloads.saved_answers(workspace, None, None)
     assert (saved["added"], len(saved["assigned"])) == ([], 3)
     workspace.project.answer(0, 3, "cannot")
-    saved = payloads.saved_answers(workspace, saved["digest"])
+    saved = payloads.saved_answers(workspace, None, saved["digest"])
     assert len(saved["conflicts"]) == 1
     assert {each.id for each in saved["added"]} == {*saved["conflicts"][0]}

@@ -39,6 +39,20 @@ def test_copies_are_few_and_expire(demo, monkeypatch, limit):
 
 def test_a_guest_has_only_so_many_actions(demo):
     demo.open("one", "blobs")
-    demo.get("one", "blobs", public_demo.MOST_ACTIONS)
-    with pytest.raises(LinkwiseError, match="ends after"):
-        demo.get("one", "blobs", 1)
+    assert demo.admit("one", "blobs", public_demo.MOST_ACTIONS - 2) == public_demo.MOST_ACTIONS - 2
+    assert [demo.admit("one", "blobs", 3) for _ in range(2)] == [2, 0]
+    assert demo.get("one", "blobs").version().number == 1
+
+
+def test_strangers_are_not_told_who_answered(tmp_path, refined_folder):
+    project = Project.open(refined_folder)
+    project.answer(0, 3, "must", by="Zoë Quill")
+    project.answer(1, 4, "must", by="zoë  quill")
+    project.assign([2], "Cats", by="Xavier")
+    project.answer(5, 8, "must", by="Wilhelmina")
+    project.retract_all("Wilhelmina", by="Xavier")
+    copy = PublicDemo(tmp_path, [refined_folder]).open("one", "blobs")
+    assert list(copy.project.people()["by"]) == ["Person 1", "Person 2"]
+    stored = (copy.folder / "project.db").read_bytes()
+    assert not any(name in stored for name in (b"uill", b"Xavier", b"Wilhelmina"))
+    assert list(project.people()["by"]) == ["Zoë Quill", "Xavier"]

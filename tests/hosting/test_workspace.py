@@ -16,18 +16,25 @@ def standing(workspace):
     return workspace.project.answers()["id"].tolist()
 
 
+def next_steps(workspace):
+    def look(replay):
+        return [replay.next_step(step, None) for step in ("undo", "redo")]
+
+    return tuple(action and action.id for action in workspace.log.read(look))
+
+
 def test_undo_and_redo_walk_the_answers_and_survive_reopening(new_folder):
     workspace = Workspace(new_folder)
-    assert (workspace.log.next_steps(None)[0], workspace.project.undo()) == (None, False)
+    assert (next_steps(workspace)[0], workspace.project.undo()) == (None, False)
     first, second = workspace.project.answer(0, 1, "must"), workspace.project.answer(2, 3, "cannot")
-    assert (workspace.log.next_steps(None)[0], workspace.project.undo()) == (second, True)
+    assert (next_steps(workspace)[0], workspace.project.undo()) == (second, True)
     assert (standing(workspace), workspace.project.undo()) == ([first], True)
 
     workspace = Workspace(new_folder)
-    assert (standing(workspace), workspace.log.next_steps(None)) == ([], (None, first))
+    assert (standing(workspace), next_steps(workspace)) == ([], (None, first))
     assert workspace.project.redo()
     third = workspace.project.answer(4, 5, "should")
-    assert (workspace.log.next_steps(None)[1], workspace.project.redo()) == (None, False)
+    assert (next_steps(workspace)[1], workspace.project.redo()) == (None, False)
     assert standing(workspace) == [first, third]
 
 
@@ -37,7 +44,7 @@ def test_a_resent_undo_acts_once_even_if_it_first_found_nothing(new_folder):
     first, _ = workspace.project.answer(0, 1, "must"), workspace.project.answer(2, 3, "must")
     assert not workspace.project.undo(key="early")
     assert workspace.project.undo(key="u") and Project.open(new_folder).undo(key="u")
-    assert (standing(workspace), workspace.pending()) == ([first], 3)
+    assert (standing(workspace), workspace.pending()) == ([first], 1)
 
 
 def test_a_retracted_answer_cannot_be_redone(new_folder):

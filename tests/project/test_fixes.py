@@ -129,7 +129,7 @@ def test_a_new_cluster_can_be_smaller_than_a_region(project):
 
 def test_junk_gives_up_its_cluster_is_not_asked_about_and_can_come_back(project, tmp_path):
     before = project.labels()
-    project.answer(0, 1, "must")
+    answer = project.answer(0, 1, "must")
     project.set_aside(TRUTH == 0)
     assert not any(q.a % 4 == 0 or q.b % 4 == 0 for q in project.questions(30))
     assert refined(project).tolist() == np.where(TRUTH == 0, -1, before).tolist()
@@ -141,7 +141,7 @@ def test_junk_gives_up_its_cluster_is_not_asked_about_and_can_come_back(project,
         3,
     )
 
-    project.retract(1)
+    project.retract(answer)
     project.bring_back(range(ROWS))
     assert accuracy(TRUTH, refined(project)) == 1
 
@@ -193,7 +193,9 @@ def test_a_selection_is_one_small_event_and_a_resent_one_is_stored_once(project,
         ["group", 600, "simulated"]
     ]
     with closing(sqlite3.connect(tmp_path / "p" / "project.db")) as database:
-        assert database.execute("SELECT count(*) FROM events").fetchone() == (1,)
+        assert database.execute(
+            "SELECT count(*) FROM events WHERE action != 'choose'"
+        ).fetchone() == (1,)
         assert database.execute("SELECT length(rows) FROM fixes").fetchone()[0] < 600
 
 

@@ -19,9 +19,8 @@ class Model:
     versions: dict = field(default_factory=dict)  # by number: what stood, and the labels
     clusters: int = 3
 
-    def do(self, person, added=(), removed=()):
-        if added or removed:
-            self.done[person].append(({*added}, {*removed}))
+    def do(self, person, added=(), removed=(), replaced_version=None):
+        self.done[person].append(({*added}, {*removed}, replaced_version))
         self.standing = (self.standing - {*removed}) | {*added}
 
     def fixes(self):
@@ -57,8 +56,11 @@ class Machine:
     def undo(self, person):
         assert self.project.undo(by=person) == bool(self.model.done[person])
         if self.model.done[person]:
-            added, removed = self.model.done[person].pop()
+            added, removed, replaced_version = self.model.done[person].pop()
             self.model.standing = (self.model.standing - added) | removed
+            if replaced_version:
+                assert self.project.labels().tolist() == replaced_version[1]
+                self.model.versions[max(self.model.versions) + 1] = replaced_version
 
     def merge(self, person):
         self.refine(person)
@@ -90,8 +92,9 @@ class Machine:
     def return_(self, person):
         number = self.rng.choice(sorted(self.model.versions)[-15:])
         then, labels = self.model.versions[number]
+        last, now = self.model.versions[max(self.model.versions)], self.model.standing
         version = self.project.return_to(number, by=person)
-        self.model.do(person, then - self.model.standing, self.model.standing - then)
+        self.model.do(person, then - now, now - then, last)
         assert self.project.labels().tolist() == labels
         self.published(version)
 

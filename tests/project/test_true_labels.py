@@ -85,6 +85,17 @@ def test_the_mark_follows_a_return_and_ends_with_a_run_that_used_no_labels(folde
     assert not adopt(folder, 1, "dec").learned_from_labels
 
 
+def test_a_return_to_an_adopted_run_keeps_the_answers_that_stood_then(folder):
+    project = Project.open(folder)
+    stood = [project.answer(0, row, "must", by=f"simulated {row}") for row in (1, 2)]
+    adopt(folder, 1, "guided")
+    project.answer(0, 3, "must")
+    project.refine()
+    project.return_to(2)
+    assert project.answers()["id"].tolist() == stood
+    assert project.history()["answers"].tolist() == [0, 2, 3, 2]
+
+
 def test_the_command_line_says_so_beside_the_scores(folder, capsys):
     assert main(None, ["refine", str(folder)]) == 0
     assert CAVEAT not in capsys.readouterr().out

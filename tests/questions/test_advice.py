@@ -8,7 +8,7 @@ def test_unsure_answers_about_pairs_and_rows_prove_nothing(refined_folder):
     project = workspace.project
     for row in range(105):
         project.answer(row, row + 1, "unsure")
-        workspace.pass_over(row, None, None)
+        workspace.editor(None).pass_over(row)
     assert project.refine().moved == 0
     given = advice(project._state)
     assert (given.stop, given.recent_answers) == (False, None)

@@ -189,9 +189,10 @@ def fill(spare):
 fill(0)
 action = {"type": "answer", "a": 0, "b": 1, "kind": "cannot", "key": "k"}
 with pytest.raises(LinkwiseError, match="disk is full"):
-    carry_out(workspace, None, [action])
+    carry_out(workspace, None, [action], 1)
 fill(version_bytes - 10_000)  # room for an answer, but not for a version
-assert carry_out(workspace, None, [action]) == {"acknowledged": ["k"], "refusals": []}
+reply = carry_out(workspace, None, [action], 1)
+assert (reply["acknowledged"], reply["refusals"]) == (["k"], [])
 with pytest.raises(LinkwiseError, match="No space left"):
     project.refine()
 assert (workspace.jobs.latest().state, workspace.version().number) == ("failed", 1)

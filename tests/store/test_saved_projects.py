@@ -141,6 +141,8 @@ def test_a_project_of_format_5_keeps_its_groups_and_its_earlier_data(tmp_path):
         assert project.labels().tolist() == saved["labels"]
         assert project.names() == {int(each): given for each, given in saved["names"].items()}
         project.refine()
+    Workspace(tmp_path / "groups").editor("simulated").step("redo")
+    assert project.settings.method == "scdec"
     project.return_to(1)
     assert project.labels().tolist() == saved["first_labels"]
 

@@ -44,13 +44,28 @@ _ADDED = {
         "ALTER TABLE versions ADD COLUMN learned_from_labels INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE versions ADD COLUMN data TEXT",
         "ALTER TABLE events ADD COLUMN insist INTEGER NOT NULL DEFAULT 1",
+        "ALTER TABLE versions ADD COLUMN made_after INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE events ADD COLUMN data TEXT",
+        "ALTER TABLE events ADD COLUMN chosen TEXT",
+        "ALTER TABLE events ADD COLUMN part_of INTEGER REFERENCES events",
+        "ALTER TABLE events ADD COLUMN version INTEGER",
+        "ALTER TABLE events ADD COLUMN shown INTEGER",
+        "ALTER TABLE events ADD COLUMN format INTEGER NOT NULL DEFAULT 4",
         "ALTER TABLE fixes ADD COLUMN name TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE fixes ADD COLUMN source INTEGER NOT NULL DEFAULT -1",
         "ALTER TABLE fixes DROP COLUMN rivals",
         "ALTER TABLE state ADD COLUMN unused_id INTEGER NOT NULL DEFAULT 0",
     ],
 }
+
+
+# A version that took in no event, though one before it had, is an adopted run. Its time tells.
+_MADE_AFTER = """
+    UPDATE versions SET made_after = CASE
+        WHEN last_event = 0 AND origin IS NULL AND (learned_from_labels OR EXISTS (
+            SELECT 1 FROM versions AS old WHERE old.number < versions.number AND old.last_event))
+        THEN (SELECT coalesce(max(id), 0) FROM events WHERE events.at <= versions.at)
+        ELSE last_event END"""
 
 
 def migrate(database: Database, folder: Path) -> None:
@@ -77,4 +92,5 @@ def _fill_format_5(connection: sqlite3.Connection, folder: Path) -> None:
     query = "UPDATE versions SET data = ? WHERE edition = ?"
     connection.execute(query, (data.name, data.features_id))
     mark_versions(connection, folder / "experiments")
+    connection.execute(_MADE_AFTER)
     make_groups_last(connection, folder, data)

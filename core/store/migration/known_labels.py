@@ -40,7 +40,9 @@ def assign_known_labels(
             _name(connection, _ended_home(old, known, code, ids_in_use), name)
         elif len(rows := rows[is_news | (labels[rows] == homes[code])]):
             fix = Fix("assign", rows, homes[code], data.rows, name=name)
-            events.append_fix(connection, fix, author_of(column), None, int(first_pairs[rows[0]]))
+            restated = int(first_pairs[rows[0]])
+            event = events.append(connection, "fix", by=author_of(column), target=restated)
+            events.add_fix(connection, event, fix)
         else:
             _name(connection, homes[code], name)
     connection.execute("UPDATE state SET changed_at = ?", (changed_at,))  # nothing new to learn

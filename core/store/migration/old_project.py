@@ -28,7 +28,7 @@ class OldProject:
         number, labels = next(self._versions(), (0, np.empty(0, np.int64)))
         self.labels: Ints = labels
         self.ids = {*np.unique(self.labels).tolist()}  # of the current version's clusters
-        self.taken_in = self.log.standing_after(self._last_events.get(number, 0))
+        self.taken_in = self.log.effects.standing_after(self._last_events.get(number, 0))
 
     def kept_labels(self) -> Iterator[Ints]:
         """Newest first."""
@@ -36,7 +36,8 @@ class OldProject:
 
     def first_labels_with(self, fix: Fix) -> Ints | None:
         later = [number for number, last in self._last_events.items() if last >= fix.id]
-        if not later or fix.id not in self.log.standing_after(self._last_events[min(later)]):
+        stood = self.log.effects.standing_after
+        if not later or fix.id not in stood(self._last_events[min(later)]):
             return None
         return read_labels(self._folder, min(later))
 

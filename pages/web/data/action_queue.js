@@ -11,12 +11,14 @@ export class ActionQueue {
   #prefix = crypto.getRandomValues(new Uint32Array(4)).join(".");
   #count = 0;
   #stored;
+  /** What somebody did in this tab before another person signed in. */
+  held = [];
 
   constructor(project) {
     this.#stored = new Stored(project, "actions");
     this.waiting = this.#stored.read() ?? [];
     // They would survive a reload, but not the closing of the tab.
-    addEventListener("beforeunload", (event) => this.waiting.length && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.waiting.length + this.held.length && event.preventDefault());
   }
 
   add(action) {
@@ -27,8 +29,24 @@ export class ActionQueue {
     if (keys.length) this.#keep(this.waiting.filter(({ key }) => !keys.includes(key)));
   }
 
+  hold(keys) {
+    if (!keys.length) return;
+    this.held = [...this.held, ...this.waiting.filter(({ key }) => keys.includes(key))];
+    this.acknowledge(keys);
+  }
+
+  /** The server says again whose they are. */
+  resendHeld() {
+    this.#keep([...this.held.splice(0), ...this.waiting]);
+  }
+
+  discardHeld() {
+    this.held = [];
+    this.#keep(this.waiting);
+  }
+
   #keep(actions) {
     this.waiting = actions;
-    this.#stored.write(actions);
+    this.#stored.write([...this.held, ...actions]);
   }
 }

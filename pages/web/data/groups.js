@@ -45,9 +45,9 @@ export class Groups {
       name,
       ...(this.#previews.get(cluster) ?? { members: assigned.get(cluster)?.flatMap(({ rows }) => rows) ?? [] }),
     }));
-    for (const { type, cluster, name, group, rows } of actions.waiting) {
-      const renamed = type === "rename" && groups.find((each) => each.cluster === cluster);
-      if (renamed) renamed.name = name || null;
+    for (const { type, cluster, name, names = { [cluster]: name }, group, rows } of actions.waiting) {
+      const renamed = type === "rename" ? groups.filter((each) => each.cluster in names) : [];
+      for (const each of renamed) each.name = names[each.cluster] || null;
       const founds = type === "assign" && typeof group === "string";
       if (founds && !groups.some((each) => each.name && sameName(each.name, group))) {
         groups.push({ cluster: null, name: group, members: rows });

@@ -17,6 +17,8 @@ export class Questions {
 
   #session;
   #queue = [];
+  /** Those that the user went back from, the next one first. */
+  #leftOpen = [];
   #wanted = null;
   #fetched = null;
   #fetching = false;
@@ -52,12 +54,13 @@ export class Questions {
     const answered = new Set(recent.filter((answer) => this.#session.isOwn(answer)).map(subjectOf));
     const junk = new Set(recent.filter(({ kind }) => kind === "junk").map(subjectOf));
     const isOpen = (question) => !answered.has(subjectOf(question)) && !rowsOf(question).some((row) => junk.has(row));
-    return this.#queue.find((question) => this.allows(question) && isOpen(question)) ?? null;
+    this.#leftOpen = this.#leftOpen.filter(isOpen);
+    return [...this.#leftOpen, ...this.#queue].find((question) => this.allows(question) && isOpen(question)) ?? null;
   }
 
-  /** Puts a question back at the head of the queue. */
+  /** Puts a question back at the head of the queue, where it stays until it is answered. */
   restore(question) {
-    this.#queue.unshift(question);
+    this.#leftOpen.unshift(question);
   }
 
   /** Fetches a new queue unless the present one was made for `situation`. */

@@ -21,10 +21,16 @@ export class Saved {
   /** The newest lists of the ids of answers that cannot all hold. */
   conflicts = [];
   moreConflicts = false;
+  /** This person's last actions, and the last thing that they did, undid or redid. */
+  done = [];
+  undone = [];
+  lastStep = null;
 
-  take({ added, assigned, gone, overruled, outweighed, ...rest }) {
+  take({ added, firstIds, assigned, gone, overruled, outweighed, ...rest }) {
     for (const id of gone) this.byId.delete(id);
-    for (const [id, a, b, kind, by, at] of added) this.byId.set(id, { id, a, b, kind, by, at: 1000 * at });
+    for (const [id, a, b, kind, by, at] of added) {
+      this.byId.set(id, { id, firstId: firstIds[id] ?? id, a, b, kind, by, at: 1000 * at });
+    }
     for (const [id, kind, chosen, name, size, rows, by, at] of assigned) {
       this.byId.set(id, { id, kind, chosen, name, size, rows, by, at: 1000 * at });
     }

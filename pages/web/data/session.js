@@ -6,6 +6,7 @@ import { fetchLayout } from "./layout.js";
 import { Questions } from "./questions.js";
 import { isPair, Saved } from "./saved.js";
 import { Selection } from "./selection.js";
+import { foreseen } from "./undo_stacks.js";
 
 const BUSY_POLL_MS = 100;
 const IDLE_POLL_MS = 1000;
@@ -33,6 +34,8 @@ export class Session extends EventTarget {
   acknowledged = 0;
   /** Why the last request failed, until one succeeds. */
   trouble = null;
+  /** Whether trying again could end the trouble. */
+  mayRecover = true;
   /** Why the server refused the last action, until the next one. */
   refusal = null;
   /** The version during which each answer arrived. A redone one is news despite its old id. */
@@ -69,21 +72,12 @@ export class Session extends EventTarget {
   /** Standing answers, oldest first, as they will be once the waiting actions are stored. */
   get given() {
     if (!this.actions.waiting.length) return this.saved.given;
-    const answers = [...this.saved.given];
-    const lastOwn = () => answers.findLastIndex((answer) => this.isOwn(answer));
-    let undoesAnswer = answers[lastOwn()]?.id === this.state?.lastDone;
-    for (const action of this.actions.waiting) {
-      const answer = answerIn(action);
-      if (answer) answers.push(answer);
-      const takesBack = action.type === "back" || action.isBack || (action.type === "undo" && undoesAnswer);
-      if (takesBack && lastOwn() >= 0) answers.splice(lastOwn(), 1);
-      if (action.type !== "undo") undoesAnswer = Boolean(answer);
-    }
-    return answers;
+    const { gone, added } = this.undoStacks;
+    return [...this.saved.given.filter(({ id }) => !gone.has(id)), ...added];
   }
 
-  get lastOwnAnswer() {
-    return this.given.findLast((answer) => this.isOwn(answer));
+  get undoStacks() {
+    return foreseen(this.saved, this.actions.waiting);
   }
 
   /** One that has no id yet is still on its way from this tab. */
@@ -122,17 +116,10 @@ export class Session extends EventTarget {
 
   act(type, details = {}) {
     this.refusal = null;
-    this.actions.add({ type, ...details });
+    this.actions.add({ type, ...details, by: this.state?.me });
     this.#wake();
     this.announce("act");
     this.announce("change");
-  }
-
-  /** Takes back the user's last answer. The server's "back" passes over junk, which is a fix. */
-  takeBack() {
-    const { id, kind } = this.lastOwnAnswer;
-    if (kind !== "junk") this.act("back");
-    else this.act(id ? "retract" : "undo", { id, isBack: true });
   }
 
   showHeldLayout() {
@@ -177,12 +164,15 @@ export class Session extends EventTarget {
     } catch (error) {
       const isExplained = error instanceof Refusal || error instanceof Hindrance;
       this.trouble = isExplained ? error.message : "The server does not answer.";
+      this.mayRecover = !(error instanceof Refusal);
     }
     this.announce("change");
   }
 
-  #take({ acknowledged, refusals, state, saved }) {
+  #take({ acknowledged, refusals, held, state, saved }) {
     this.actions.acknowledge(acknowledged);
+    this.actions.hold(held);
+    if (this.state && this.state.me !== state.me) this.actions.resendHeld();
     this.acknowledged += acknowledged.length;
     this.refusal = refusals.at(-1) ?? this.refusal;
     // With other rows or columns, nothing that the page holds is still true.
@@ -216,12 +206,4 @@ export class Session extends EventTarget {
       this.#fetchingLayout = false;
     }
   }
-}
-
-/** What a waiting action says, in the form of `Saved.given`, if it is an answer. */
-function answerIn(action) {
-  const { type, kind, rows } = action;
-  if (type === "answer") return action;
-  if (type === "assign" || type === "unsure") return { kind: type, size: rows.length, rows };
-  return type === "fix" && kind === "aside" && rows.length === 1 ? { kind: "junk", size: 1, rows } : null;
 }

@@ -10,9 +10,7 @@ export class AnswerButtons {
     this.#buttons = Object.entries(KINDS).map(([kind, { words, term, key }]) => {
       this.keys[key] = () => onAnswer(kind);
       const text = el("span", {}, el("b", {}, words), kind !== "unsure" && el("small", {}, term));
-      // The second half of a double click would land on the next pair.
-      const onClick = (event) => event.detail < 2 && onAnswer(kind);
-      const node = button(".lw-answer", onClick, text, keycap(key));
+      const node = button(".lw-answer", this.keys[key], text, keycap(key));
       node.dataset.kind = kind;
       return node;
     });

@@ -3,7 +3,6 @@ import { button, el, keycap } from "../dom.js";
 import { counted } from "../format.js";
 import { swatch } from "../map/legend.js";
 import { markerOf } from "../map/palette.js";
-import { oneClick } from "../widgets/answer_entries.js";
 import { gists } from "../widgets/tiles.js";
 import { tableLines } from "./member_table.js";
 
@@ -30,12 +29,12 @@ export function groupOption(session, group, { asked, columns, key, onChoose, onN
   return el(
     "div.lw-option",
     { "data-cluster": cluster ?? "" },
-    button(".lw-choose", oneClick(onChoose), key && keycap(key), content),
+    button(".lw-choose", onChoose, key && keycap(key), content),
     !name && el("button.lw-text-button", naming, "Name it"),
   );
 }
 
 export function newGroupOption(name, onChoose) {
   const heading = el("span.lw-option-heading", {}, "New group:", el("b", {}, name));
-  return el("div.lw-option.lw-new", {}, button(".lw-choose", oneClick(onChoose), heading, keycap("Shift+Enter")));
+  return el("div.lw-option.lw-new", {}, button(".lw-choose", onChoose, heading, keycap("Shift+Enter")));
 }

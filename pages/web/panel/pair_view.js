@@ -10,6 +10,7 @@ export class PairView {
   #session;
   #rows = [];
   #options;
+  #isBlind = false;
 
   /** A `blind` one hides the clusters. With `onSimilar(row)`, it offers each row's neighbours. */
   constructor(session, signal, options = {}) {
@@ -19,8 +20,8 @@ export class PairView {
   }
 
   /** A `single` row takes the whole width, and leaves no place for a second. */
-  show(rows, single = false) {
-    this.#rows = rows;
+  show(rows, single = false, blind = false) {
+    [this.#rows, this.#isBlind] = [rows, blind];
     this.element.classList.toggle("lw-single", single);
     this.#draw();
     this.#load(rows);
@@ -39,7 +40,8 @@ export class PairView {
   }
 
   #draw() {
-    const [{ items, layout, theme }, { blind, onSimilar }] = [this.#session, this.#options];
+    const [{ items, layout, theme }, { onSimilar }] = [this.#session, this.#options];
+    const blind = this.#isBlind || this.#options.blind;
     const [first, second] = this.#rows.map((row) => items.get(row));
     const heading = (side) => {
       const row = this.#rows[side];
@@ -50,7 +52,7 @@ export class PairView {
         {},
         el("span.lw-side", {}, "AB"[side]),
         el("b", {}, row === undefined ? "Click a point" : `Row ${row}`),
-        row !== undefined && onSimilar && el("button.lw-text-button", similar, "≈"),
+        row !== undefined && onSimilar && !blind && el("button.lw-text-button", similar, "≈"),
         row !== undefined && !blind && clusterOf(row, layout?.version, theme),
       );
     };

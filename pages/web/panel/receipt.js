@@ -1,11 +1,11 @@
-import { isPair } from "../data/saved.js";
 import { el } from "../dom.js";
 import { counted } from "../format.js";
 import { KINDS } from "../kinds.js";
-import { describeAssignment, describeFix } from "./fix_words.js";
+import { describeAction } from "./action_words.js";
 
 const HINT_MS = 2500;
 const LONGEST_CHAIN = 5;
+const STEPS = { do: "Saved", undo: "Undone", redo: "Redone" };
 
 /** Says what became of the last action: on its way, saved, refused or contradicting others. */
 export class Receipt {
@@ -15,7 +15,7 @@ export class Receipt {
   #timer;
   #quiet;
 
-  /** A `quiet` one does not repeat the last answer. */
+  /** A `quiet` one names the last action only if it was undone or redone. */
   constructor(session, signal, { quiet = false } = {}) {
     [this.#session, this.#quiet] = [session, quiet];
     session.on(["act"], () => this.hint(null), signal);
@@ -39,7 +39,7 @@ export class Receipt {
   }
 
   #message() {
-    const { trouble, refusal, actions, lastOwnAnswer: last, saved, state, layout } = this.#session;
+    const { trouble, refusal, actions, saved } = this.#session;
     const unsaved = actions.waiting.length;
     if (trouble && unsaved) {
       return ["bad", `${counted(unsaved, "action")} not saved yet. Keep this tab open.`];
@@ -47,19 +47,16 @@ export class Receipt {
     if (refusal) return ["bad", refusal];
     if (this.#hint) return ["warn", this.#hint];
     if (unsaved) return ["saving", "Saving…"];
-    if (this.#quiet) return ["saved", ""];
-    const fix = saved.fixes.find(({ id }) => id === state.lastDone);
-    if (fix) return ["saved", `Saved: ${describeFix(fix, layout?.version)}.`];
-    if (!last || last.id !== state.lastDone) {
-      return ["saved", "Each action is saved at once, and can be undone."];
-    }
-    if (!isPair(last)) return ["saved", `Saved: ${describeAssignment(last, this.#session.groups)}.`];
-    const conflict = saved.conflicts.find((ids) => ids.includes(last.id));
-    if (conflict) {
-      const others = saved.among(conflict.filter((id) => id !== last.id));
-      return ["warn", `Saved, but ${equation(last)} contradicts ${chain(others)}. Z takes it back.`];
-    }
-    return ["saved", `Saved: rows ${last.a} and ${last.b}, ${KINDS[last.kind].words.toLowerCase()}.`];
+    if (!saved.lastStep) return ["saved", this.#quiet ? "" : "Each action is saved at once, and can be undone."];
+    const { step, action, changedAnything } = saved.lastStep;
+    if (this.#quiet && step === "do") return ["saved", ""];
+    const said = `${STEPS[step]}: ${describeAction(action, this.#session)}.`;
+    if (!changedAnything && action.type !== "repeat") return ["warn", `${said} That changed nothing, because of what was done since.`];
+    const last = step === "do" && action.type === "answer" && action.subject;
+    const conflict = last && saved.conflicts.find((ids) => ids.includes(last.id));
+    if (!conflict) return ["saved", said];
+    const others = saved.among(conflict.filter((id) => id !== last.id));
+    return ["warn", `Saved, but ${equation(last)} contradicts ${chain(others)}. Z takes it back.`];
   }
 }
 

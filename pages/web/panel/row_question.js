@@ -1,5 +1,4 @@
 import { button, el, keycap } from "../dom.js";
-import { oneClick } from "../widgets/answer_entries.js";
 import { GroupChooser } from "./group_chooser.js";
 
 /** The answers about one row: its group from `chooser`, and unsure or junk from `buttons`. */
@@ -19,7 +18,7 @@ export class RowQuestion {
       U: () => onAnswer("unsure", { rows: [this.#row] }),
       J: () => onAnswer("fix", { kind: "aside", rows: [this.#row], exact: true }),
     };
-    const answer = (letter, words) => button(".lw-answer", oneClick(this.keys[letter]), words, keycap(letter));
+    const answer = (letter, words) => button(".lw-answer", this.keys[letter], words, keycap(letter));
     this.buttons = el("div.lw-minor", { hidden: "" }, answer("U", "Unsure"), answer("J", "Junk"), others);
   }
 

@@ -1,8 +1,9 @@
 import { button, keycap } from "../dom.js";
 
-/** Undo and Redo, as `nodes` and as `keys`. */
-export function undoButtons(session, signal) {
-  const [undo, redo] = ["undo", "redo"].map((type) => () => session.act(type));
+/** Undo and Redo, as `nodes` and as `keys`. `onHint(text)` gets the reason why a key did nothing. */
+export function undoButtons(session, signal, onHint) {
+  const step = (type, at) => () => (nodes[at].disabled ? onHint(`There is nothing to ${type}.`) : session.act(type));
+  const [undo, redo] = ["undo", "redo"].map(step);
   const nodes = [
     button(".lw-answer", undo, "Undo", keycap("Z")),
     button(".lw-answer", redo, "Redo", keycap("Y")),

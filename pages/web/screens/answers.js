@@ -1,6 +1,6 @@
 import { Feed } from "../data/feed.js";
 import { pairKey } from "../data/questions.js";
-import { fixEntry, oneClick } from "../widgets/answer_entries.js";
+import { fixEntry } from "../widgets/answer_entries.js";
 import { mixedEntries, showEntry } from "../widgets/entries.js";
 import { footer } from "../widgets/footer.js";
 import { Paged } from "../widgets/paged.js";
@@ -83,7 +83,7 @@ export class AnswersScreen {
     const entries = (some) => mixedEntries(session, some, (answer) => this.#look(answer), (answer) => this.#change(answer));
     const boxes = (some) => some.map((answers) => this.#contradiction(answers, entries(answers)));
     const lists = {
-      all: [given.toReversed(), entries],
+      all: [given.toSorted((one, other) => (other.firstId ?? other.id) - (one.firstId ?? one.id)), entries],
       suspects: [this.#suspects(answers), entries],
       outweighed: [session.saved.among([...outweighed]).toReversed(), entries],
       conflicts: [conflicts.map((ids) => session.saved.among(ids)), boxes],
@@ -112,10 +112,7 @@ export class AnswersScreen {
   /** An assignment of many rows stands, since the later one outranks it for this row. */
   #reassign(answer) {
     const { id, size, cluster } = this.#changing;
-    if (answer.group !== cluster) {
-      if (size === 1) this.#session.act("retract", { id });
-      this.#session.act("assign", answer);
-    }
+    if (answer.group !== cluster) this.#session.act("assign", { ...answer, replacing: size === 1 ? id : null });
     this.#change(null);
   }
 
@@ -155,7 +152,7 @@ export class AnswersScreen {
     const words = isCrowd
       ? "These need more clusters than there are. Raise the number in Settings, or mend one."
       : chain(answers);
-    const mend = oneClick(() => this.#session.act("retract", { id: weakest.id }));
+    const mend = () => this.#session.act("mend", { id: weakest.id });
     const action = weakest && button(".lw-button.lw-primary", mend, `Mend: retract ${chain([weakest])}`);
     action?.setAttribute("title", "The least believable of them");
     return el("div.lw-contradiction", {}, el("div.lw-actions", {}, el("p", {}, words), action), entries);

@@ -103,8 +103,8 @@ export class ClustersScreen {
     const { layout, project } = this.#session;
     const unnamed = this.#clusters.filter(({ cluster }) => !(cluster in layout.version.names));
     const offered = unnamed.filter(({ suggested }) => suggested);
-    const accept = () =>
-      offered.forEach(({ cluster, suggested }) => this.#session.act("rename", { cluster, name: suggested }));
+    const names = Object.fromEntries(offered.map(({ cluster, suggested }) => [cluster, suggested]));
+    const accept = () => this.#session.act("rename", { names });
     fill(
       this.#next,
       offered.length > 0 && button(".lw-button", accept, `Use the ${counted(offered.length, "suggested name")}`),

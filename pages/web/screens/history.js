@@ -1,6 +1,5 @@
 import { Feed } from "../data/feed.js";
 import { ints } from "../data/wire.js";
-import { oneClick } from "../widgets/answer_entries.js";
 import { footer } from "../widgets/footer.js";
 import { Paged } from "../widgets/paged.js";
 import { askBeforeReturn } from "../widgets/return_dialog.js";
@@ -41,15 +40,19 @@ export class HistoryScreen {
     this.#refresh();
   }
 
+  get #current() {
+    return this.#session.layout.version?.number;
+  }
+
   get #compared() {
     const newest = this.#versions.length;
     return { first: this.#ends.first ?? Math.max(newest - 1, 1), second: this.#ends.second ?? newest };
   }
 
   #refresh() {
-    const { layout, api, acknowledged } = this.#session;
+    const { layout, api, situation } = this.#session;
     if (!layout) return;
-    this.#history.want([layout.id, acknowledged], () => api.get("history"));
+    this.#history.want([situation, this.#session.acknowledged], () => api.get("history"));
     const ends = this.#compared;
     if (ends.second) this.#moves.want([ends, layout.id], async () => ({ ends, ...(await api.get("moved", ends)) }));
   }
@@ -81,17 +84,17 @@ export class HistoryScreen {
     const scores = [acc, nmi].map((score) => (score === null ? "" : percent(score, 1)));
     const act = () => session.act("return", { version });
     const ask = () => askBeforeReturn(this.elements[0], version, change, act);
-    const goBack = button(".lw-button", oneClick(change ? ask : act), change ? "Return…" : "Return");
+    const goBack = button(".lw-button", change ? ask : act, change ? "Return…" : "Return");
     const noWayBack = el("small", {}, restorable ? "current" : "labels only");
     return el(
       "div.lw-version.lw-entry",
-      { "data-entry": version },
+      { "data-entry": version, "data-key": version },
       end("first", "Compare from"),
       end("second", "Compare to"),
-      el("span", {}, el("b", {}, `${version} `), el("small", {}, origin ? `return to ${origin}` : method)),
+      el("span", {}, el("b", {}, `${version} `), el("small", {}, origin ? `copy of ${origin}` : method)),
       [moment(at), ...figures, ...scores].map((text) => el("span", {}, text)),
       Object.assign(pin, { checked: pinned, disabled: !restorable, title }),
-      restorable && (change || version < this.#versions.length) ? goBack : noWayBack,
+      restorable && (change || version !== this.#current) ? goBack : noWayBack,
       marked && caveatMark(),
     );
   }

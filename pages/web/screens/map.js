@@ -36,7 +36,7 @@ export class MapScreen {
     };
     this.#pairView = new PairView(session, signal, { onSimilar });
     const onHint = (text) => this.#receipt.hint(text);
-    const [undo, selection] = [undoButtons(session, signal), new SelectionPanel(session, signal, onHint)];
+    const [undo, selection] = [undoButtons(session, signal, onHint), new SelectionPanel(session, signal, onHint)];
     const suggestion = new Suggestion(session, (question) => this.#take(question), signal);
     this.#clear = button(".lw-text-button", () => this.#choose([]), "Clear", keycap("Esc"));
     this.#buttons = new AnswerButtons((kind) => this.#answer(kind), ...undo.nodes);
@@ -93,7 +93,7 @@ export class MapScreen {
   }
 
   #take(question) {
-    if (question) this.#choose([question.a, question.b], true);
+    if (question) this.#choose([question.a, question.b], true, question.blind);
     else this.#receipt.hint("There is no suggestion yet. Click two points on the map.");
   }
 
@@ -107,7 +107,7 @@ export class MapScreen {
     this.#choose([]);
   }
 
-  #choose(rows, isSuggested = false) {
+  #choose(rows, isSuggested = false, blind = false) {
     [this.#picked, this.#isSuggested] = [rows, isSuggested];
     const count = this.#rows.length;
     this.#heading.textContent = ["Click two points on the map", "Click another, or choose a group", "Same group?"][count];
@@ -117,8 +117,8 @@ export class MapScreen {
     this.#rowQuestion.show(count === 1 ? this.#rows[0] : undefined);
     this.#asking.hidden = !count && this.#session.selection.rows.size > 0;
     this.#selecting.hidden = !this.#asking.hidden;
-    this.#pairView.show(rows, count === 1 && rows[0] !== undefined);
-    this.map.markPair(rows);
+    this.#pairView.show(rows, count === 1 && rows[0] !== undefined, blind);
+    this.map.markPair(blind ? [] : rows);
     this.#session.releaseLayout();
   }
 }

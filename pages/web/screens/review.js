@@ -2,7 +2,6 @@ import { Feed } from "../data/feed.js";
 import { rowsOf, subjectOf } from "../data/questions.js";
 import { isPair } from "../data/saved.js";
 import { button, el, fill, keycap, linkTo } from "../dom.js";
-import { counted } from "../format.js";
 import { MapView } from "../map/map_view.js";
 import { AnswerButtons } from "../panel/answer_buttons.js";
 import { AskControl } from "../panel/ask_control.js";
@@ -26,6 +25,7 @@ export class ReviewScreen {
   #buttons;
   #rowQuestion;
   #backButtons;
+  #redoButtons;
   #panel;
   #enough = el("p.lw-note-line", { "data-tone": "good", hidden: "" });
   #advice = new Feed((advice) => (this.#enough.hidden = !advice?.stop));
@@ -41,11 +41,14 @@ export class ReviewScreen {
     fill(this.#enough, "More answers are unlikely to help. Progress says why.", onward);
     const back = () => this.#back();
     this.#backButtons = [0, 1].map(() => button(".lw-answer", back, "Back", keycap("Z")));
-    this.#buttons = new AnswerButtons((kind) => this.#answer(kind), this.#backButtons[0]);
+    const redo = () => this.#redo();
+    // Beside a row, Y begins the name of a group.
+    this.#redoButtons = [keycap("Y"), null].map((key) => button(".lw-answer", redo, "Redo", key));
+    this.#buttons = new AnswerButtons((kind) => this.#answer(kind), this.#backButtons[0], this.#redoButtons[0]);
     const hooks = { key: "/", onAnswer: (...action) => this.#send(...action), onHint: (text) => receipt.hint(text) };
-    this.#rowQuestion = new RowQuestion(session, signal, hooks, this.#backButtons[1]);
+    this.#rowQuestion = new RowQuestion(session, signal, hooks, this.#backButtons[1], this.#redoButtons[1]);
     const first = (event) => this.#press(event);
-    this.keys = { ...this.#buttons.keys, Z: back, BACKSPACE: back, ARROWLEFT: back, first };
+    this.keys = { ...this.#buttons.keys, Z: back, Y: redo, BACKSPACE: back, ARROWLEFT: back, first };
     this.#panel = el(
       "div.lw-panel",
       {},
@@ -68,10 +71,12 @@ export class ReviewScreen {
 
   #fill() {
     const { session } = this.#parts;
-    for (const node of this.#backButtons) node.disabled = !session.lastOwnAnswer;
+    const { done, undone } = session.undoStacks;
+    for (const node of this.#backButtons) node.disabled = !done.length;
+    for (const node of this.#redoButtons) node.disabled = !undone.length;
     if (!this.#question) this.#show(session.questions.next());
     const version = session.layout?.version;
-    if (version) this.#advice.want(version.number, () => session.api.get("advice"));
+    if (version) this.#advice.want([version.number, session.saved.lastStep?.action.audited], () => session.api.get("advice"));
   }
 
   #keepTo(kinds) {
@@ -123,23 +128,32 @@ export class ReviewScreen {
     this.#show(session.questions.next());
   }
 
-  /** Takes the last answer back and asks its question again. */
+  /** Undoes the last action. If that was the answer to a question, it is asked again. */
   #back() {
     const { session, receipt } = this.#parts;
-    const last = session.lastOwnAnswer;
+    const last = session.undoStacks.done.at(-1);
     if (!last) {
-      receipt.hint("There is no answer to go back to.");
+      receipt.hint("There is nothing to take back.");
       return;
     }
-    if (last.size > 1) {
-      receipt.hint(`Your last answer was about ${counted(last.size, "row")}. You can retract it in Answers.`);
-      return;
-    }
+    const { answer } = last;
+    session.act("undo");
+    if (!answer || answer.size > 1) return;
     if (this.#question) session.questions.restore(this.#question);
-    const subject = isPair(last) ? { a: last.a, b: last.b } : { row: last.rows[0] };
-    const question = this.#answered.get(subjectOf(last)) ?? { ...subject, reason: "You took back your answer to this." };
-    this.#show(question);
-    session.takeBack();
+    const subject = isPair(answer) ? { a: answer.a, b: answer.b } : { row: answer.rows[0] };
+    this.#show(this.#answered.get(subjectOf(answer)) ?? { ...subject, reason: "You took back your answer to this." });
+  }
+
+  #redo() {
+    const { session, receipt } = this.#parts;
+    const last = session.undoStacks.undone.at(-1);
+    if (!last) {
+      receipt.hint("There is nothing to redo.");
+      return;
+    }
+    session.act("redo");
+    const isOnScreen = last.answer && this.#question && subjectOf(last.answer) === subjectOf(this.#question);
+    if (isOnScreen) this.#show(session.questions.next());
   }
 
   #show(question) {
@@ -153,7 +167,7 @@ export class ReviewScreen {
     this.#buttons.element.hidden = isRow;
     this.#rowQuestion.show(question?.row, question?.offered);
     this.#panel.classList.toggle("lw-empty", !question);
-    pairView.show(rows, isRow);
-    this.map.markPair(rows);
+    pairView.show(rows, isRow, question?.blind);
+    this.map.markPair(question?.blind ? [] : rows);
   }
 }

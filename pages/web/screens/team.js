@@ -1,5 +1,4 @@
 import { Feed } from "../data/feed.js";
-import { oneClick } from "../widgets/answer_entries.js";
 import { mixedEntries, showEntry } from "../widgets/entries.js";
 import { footer } from "../widgets/footer.js";
 import { Paged } from "../widgets/paged.js";
@@ -45,47 +44,34 @@ export class TeamScreen {
     this.#heading.textContent = `Disagreements: ${pairs.length}`;
     fill(this.#note, pairs.length ? "Settling one retracts the answers against your verdict." : "No pair or row has opposite answers.");
     this.#list.show(pairs, (some) => some.map((answers) => this.#disagreement(answers)));
-    if (!pairs.flat().some(({ id }) => id === this.#lookedAt)) this.#look(pairs[0]?.[0]);
+    this.#look((pairs.find((answers) => keyOf(answers) === this.#lookedAt) ?? pairs[0]) ?? []);
   }
 
-  #look(answer) {
-    this.#lookedAt = answer?.id;
-    showEntry(this.#pairView, answer);
+  #look(answers) {
+    this.#lookedAt = keyOf(answers);
+    for (const box of this.#list.element.children) box.ariaCurrent = box.dataset.key === this.#lookedAt;
+    showEntry(this.#pairView, answers[0]);
   }
 
   #disagreement(answers) {
     const [{ a, b, row, disputed }] = answers;
     const others = disputed?.length > 1 ? ` and ${counted(disputed.length - 1, "other")}` : "";
-    if (disputed) return this.#box(`Row ${row}${others}`, this.#groupChoices(answers), answers);
-    const settle = (together, words) => {
-      const against = answers.filter(({ kind }) => Boolean(KINDS[kind].together) !== together);
-      const retract = () => against.forEach(({ id }) => this.#session.act("retract", { id }));
-      return button(".lw-button", oneClick(retract), words);
+    const sideOf = (answer) => (disputed ? this.#session.groups.nameFor(answer) : KINDS[answer.kind].together ? "same" : "different");
+    const sides = [...Map.groupBy(answers, (answer) => (disputed ? answer.cluster : sideOf(answer))).values()];
+    if (!disputed) sides.sort(([one]) => (KINDS[one.kind].together ? -1 : 1));
+    const look = () => this.#look(answers);
+    const choice = ([answer]) => {
+      // Nobody settles a pair that they have not been shown.
+      const settle = () => (this.#lookedAt === keyOf(answers) ? this.#session.act("settle", { id: answer.id, rows: disputed }) : look());
+      return button(".lw-button", settle, `Settle: ${sideOf(answer)}`);
     };
-    const choices = [settle(true, "Settle: same"), settle(false, "Settle: different")];
-    return this.#box(`Rows ${a} and ${b}`, choices, answers);
-  }
-
-  /** An assignment that has other rows too is not retracted. A later one outranks it. */
-  #groupChoices(assignments) {
-    const session = this.#session;
-    return [...Map.groupBy(assignments, ({ cluster }) => cluster)].map(([group, [chosen]]) => {
-      const against = assignments.filter(({ cluster }) => cluster !== group);
-      const settle = () => {
-        const rows = chosen.disputed;
-        for (const { id, size } of against) if (size === rows.length) session.act("retract", { id });
-        if (against.some(({ size }) => size > rows.length)) session.act("assign", { rows, group });
-      };
-      return button(".lw-button", oneClick(settle), `Settle: ${session.groups.nameFor(chosen)}`);
-    });
-  }
-
-  #box(subject, choices, answers) {
     return el(
       "div.lw-contradiction",
-      {},
-      el("div.lw-actions", {}, el("p", {}, subject), choices),
-      mixedEntries(this.#session, answers, (answer) => this.#look(answer)),
+      { "data-key": keyOf(answers), onpointerenter: look, onfocusin: look },
+      el("div.lw-actions", {}, el("p", {}, disputed ? `Row ${row}${others}` : `Rows ${a} and ${b}`), sides.map(choice)),
+      mixedEntries(this.#session, answers, look),
     );
   }
 }
+
+const keyOf = (answers) => answers.map(({ id }) => id).join();

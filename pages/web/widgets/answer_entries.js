@@ -18,17 +18,20 @@ export const STATUSES = {
 export function answerEntries(session, answers, onLook) {
   const sides = gists(session, answers.flatMap(({ a, b }) => [a, b]));
   return answers.map((answer, at) => {
-    const { id, a, b, kind, mistaken } = answer;
+    const { id, firstId, a, b, mistaken } = answer;
+    const isChange = (action) => action.type === "change" && action.firstId === firstId;
+    const { kind } = session.actions.waiting.findLast(isChange) ?? answer;
+    const change = (to) => session.act("change", { id, firstId, kind: to });
     const [tone, status] = STATUSES[statusOf(answer, session)];
-    const onchange = ({ target }) => session.act("change", { id, kind: target.value });
+    const onchange = ({ target }) => change(target.value);
     const kinds = Object.entries(KINDS).map(([name, { sign, words }]) => option(name, `${sign} ${words}`));
     const choice = el("select", { "aria-label": `Answer on rows ${a} and ${b}`, onchange }, kinds);
-    const confirm = () => session.act("answer", { a, b, kind });
+    const confirm = () => session.act("confirm", { id });
     const look = () => onLook(answer);
     choice.value = kind;
     return el(
       "div.lw-entry.lw-answer-entry",
-      { "data-answer": id, onpointerenter: look, onfocusin: look },
+      { "data-answer": id, "data-key": firstId, onpointerenter: look, onfocusin: look },
       el("div.lw-both", {}, sides[2 * at], el("b", {}, KINDS[kind].sign), sides[2 * at + 1]),
       el(
         "div.lw-facts",
@@ -38,7 +41,7 @@ export function answerEntries(session, answers, onLook) {
       ),
       choice,
       session.saved.outweighed.has(id)
-        ? button(".lw-button", oneClick(() => session.act("change", { id, kind })), "Insist")
+        ? button(".lw-button", () => change(kind), "Insist")
         : mistaken !== undefined && button(".lw-button", confirm, "It is right"),
       retraction(session, id),
     );
@@ -48,7 +51,7 @@ export function answerEntries(session, answers, onLook) {
 export function fixEntry(session, fix) {
   return el(
     "div.lw-entry",
-    { "data-fix": fix.kind },
+    { "data-fix": fix.kind, "data-key": fix.id },
     el("div.lw-wide", {}, el("b", {}, describeFix(fix, session.layout?.version)), tiles(session, fix.samples)),
     el("div.lw-facts", {}, signature(fix)),
     retraction(session, fix.id),
@@ -63,7 +66,4 @@ export function signature({ by, at }) {
   return el("small", { title: text }, text);
 }
 
-export const retraction = (session, id) => button(".lw-button", oneClick(() => session.act("retract", { id })), "Retract");
-
-/** The second half of a double click would land on the entry that moves up. */
-export const oneClick = (action) => (event) => event.detail < 2 && action();
+export const retraction = (session, id) => button(".lw-button", () => session.act("retract", { id }), "Retract");

@@ -17,14 +17,14 @@ export function assignmentEntries(session, assignments, onLook, onChange) {
   const shown = assignments.map(({ row, rows }) => (row === undefined ? rows.slice(0, MOST_SAMPLES) : [row]));
   const samples = [...gists(session, shown.flat())];
   return assignments.map((assignment, at) => {
-    const { id, kind, size, row, cluster, mistaken } = assignment;
+    const { id, kind, size, row, mistaken } = assignment;
     const isOneRow = size === 1 || row !== undefined;
     const look = () => onLook(assignment);
-    const confirm = () => session.act("assign", { rows: shown[at], group: cluster });
+    const confirm = () => session.act("confirm", { id, row });
     const rows = el("div.lw-samples", {}, samples.splice(0, shown[at].length));
     return el(
       "div.lw-entry.lw-answer-entry",
-      { "data-answer": id, onpointerenter: look, onfocusin: look },
+      { "data-answer": id, "data-key": `${id}-${row}`, onpointerenter: look, onfocusin: look },
       el("div.lw-both", {}, rows, el("b", {}, kind === "unsure" ? "?" : "→"), destination(session, assignment, isOneRow)),
       el("div.lw-facts", {}, mistaken === undefined ? status(session, assignment) : chanceOfMistake(mistaken), signature(assignment)),
       isOneRow && onChange && button(".lw-button", () => onChange(assignment), "Change"),

@@ -1,10 +1,10 @@
 import { Feed } from "../data/feed.js";
 import { pairKey } from "../data/questions.js";
 import { button, el, fill, keycap } from "../dom.js";
-import { counted, percent } from "../format.js";
+import { counted } from "../format.js";
 import { PairView } from "../panel/pair_view.js";
 import { Receipt } from "../panel/receipt.js";
-import { oneClick } from "./answer_entries.js";
+import { auditMeasures } from "./audit_measures.js";
 
 const ENOUGH_PAIRS = 100;
 const VERDICTS = [
@@ -12,10 +12,6 @@ const VERDICTS = [
   ["Different groups", "D", false],
   ["Skip", "U", null],
 ];
-const MEASURES = {
-  precision: ["Pure", "Of two rows in one cluster, how often they belong together"],
-  recall: ["Whole", "Of two rows that belong together, how often they share a cluster"],
-};
 
 /** The blind audit: random pairs, without their clusters, and what the verdicts show. */
 export class AuditView {
@@ -25,6 +21,9 @@ export class AuditView {
   #pair = null;
   #queue = [];
   #judged = [];
+  /** Those that the user went back from, the next one last. */
+  #leftOpen = [];
+  #receipt;
   #running = false;
   #figures = el("div.lw-measures");
   #note = el("p.lw-note-line");
@@ -36,9 +35,10 @@ export class AuditView {
   constructor(session, signal) {
     this.#session = session;
     this.#pairView = new PairView(session, signal, { blind: true });
+    this.#receipt = new Receipt(session, signal, { quiet: true });
     const control = (words, key, action) => {
       this.keys[key] = action;
-      return button(".lw-answer", oneClick(action), el("b", {}, words), keycap(key));
+      return button(".lw-answer", action, el("b", {}, words), keycap(key));
     };
     const buttons = VERDICTS.map(([words, key, same]) => control(words, key, () => this.#judge(same)));
     buttons.slice(0, 2).forEach((node) => node.classList.add("lw-first"));
@@ -47,7 +47,7 @@ export class AuditView {
       { hidden: "" },
       this.#pairView.element,
       el("div.lw-answers", {}, buttons, control("Back", "Z", () => this.#back())),
-      new Receipt(session, signal, { quiet: true }).element,
+      this.#receipt.element,
     );
     const title = el("div.lw-actions", {}, el("h2", {}, "How good are the clusters?"), this.#switch);
     this.element = el("section.lw-column.lw-audit.lw-card", {}, title, this.#note, this.#figures, this.#asking);
@@ -64,10 +64,10 @@ export class AuditView {
   }
 
   #refresh() {
-    const { layout, api, items, acknowledged } = this.#session;
+    const { layout, api, items, acknowledged, saved } = this.#session;
     this.#switch.disabled = !layout?.version;
     if (!layout) return;
-    const situation = [layout.version?.number, acknowledged];
+    const situation = [layout.version?.number, acknowledged, saved.digest];
     this.#quality.want(situation, () => api.get("quality"));
     if (!this.#running) return;
     this.#pairs.want(situation, async () => {
@@ -84,8 +84,8 @@ export class AuditView {
   }
 
   #next() {
-    const waiting = this.#session.actions.waiting.filter(({ type }) => type === "audit");
-    const done = new Set([...this.#judged.slice(-2 * this.#queue.length), ...waiting].map(pairKey));
+    if (this.#leftOpen.length) return this.#leftOpen.pop();
+    const done = new Set(this.#judged.slice(-2 * this.#queue.length - this.#session.actions.waiting.length).map(pairKey));
     return this.#queue.find((pair) => !done.has(pairKey(pair))) ?? null;
   }
 
@@ -97,7 +97,13 @@ export class AuditView {
   }
 
   #back() {
-    if (this.#running && this.#judged.length) this.#show(this.#judged.pop());
+    if (!this.#running) return;
+    const pair = this.#session.undoStacks.done.at(-1)?.audited;
+    if (!pair) return this.#receipt.hint("Your last action was not a verdict.");
+    this.#session.act("undo");
+    this.#judged = this.#judged.filter((each) => pairKey(each) !== pairKey(pair));
+    if (this.#pair) this.#leftOpen.push(this.#pair);
+    this.#show(pair);
   }
 
   #show(pair) {
@@ -109,7 +115,7 @@ export class AuditView {
     this.#note.dataset.tone = quality?.out_of_date ? "warn" : "";
     this.#note.textContent = note(quality);
     if (!this.#running) this.#switch.textContent = quality && !quality.out_of_date ? "Go on" : "Start an audit";
-    fill(this.#figures, quality && Object.keys(MEASURES).map((name) => measure(name, quality[name])));
+    fill(this.#figures, auditMeasures(quality));
   }
 }
 
@@ -122,15 +128,4 @@ function note(quality) {
   const change = moved === null ? "the data has changed" : `${counted(moved, "row")} moved`;
   if (isStale) return `Out of date: this audit judged ${basis}, and ${change} since.`;
   return `From ${basis}, with 95% intervals. ${pairs < ENOUGH_PAIRS ? `About ${ENOUGH_PAIRS} make them useful.` : "That is enough."}`;
-}
-
-function measure(name, [estimate, low, high]) {
-  const [word, meaning] = MEASURES[name];
-  const bar = el("div.lw-interval", {}, el("i"), el("b"));
-  for (const [end, share] of Object.entries({ estimate, low, high })) {
-    bar.style.setProperty(`--${end}`, `${100 * share}%`);
-  }
-  const range = el("span", {}, ` ${percent(low)} to ${percent(high)}`);
-  const figure = el("div", {}, `${word} (${name}) `, el("strong", {}, percent(estimate)), range);
-  return el("div.lw-measure", { "data-measure": name }, figure, bar, el("small", {}, meaning));
 }

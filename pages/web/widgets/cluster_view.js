@@ -75,6 +75,7 @@ export class ClusterView {
   #fix(kind, details) {
     this.#session.act("fix", { kind, cluster: this.#cluster.cluster, ...details });
     this.#setPreview(null);
+    if (this.#profile) this.#drawProfile();
   }
 
   #setPreview(preview) {

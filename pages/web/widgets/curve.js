@@ -31,7 +31,7 @@ export class Curve {
       const layout = {
         width,
         height,
-        xaxis: { ...axis, title: { text: "Answers and fixes", standoff: 4 }, rangemode: "tozero" },
+        xaxis: { ...axis, title: { text: "Answers", standoff: 4 }, rangemode: "tozero" },
         yaxis: { ...axis, tickformat: ".1~%", rangemode: traces.length > 1 ? "normal" : "tozero" },
         margin: { l: 48, r: 8, t: 6, b: 38 },
         font: { color: getComputedStyle(this.element).color, family: "Source Sans, sans-serif" },

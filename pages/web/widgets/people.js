@@ -1,10 +1,12 @@
 import { button, el, fill, option } from "../dom.js";
 import { counted, number, percent } from "../format.js";
-import { oneClick } from "./answer_entries.js";
+import { describeFix } from "../panel/fix_words.js";
+import { askToConfirm } from "./confirmation.js";
 import { Paged } from "./paged.js";
 
 const OVERLAPS = [0, 0.05, 0.1, 0.2, 0.3, 0.5, 1];
 const FEW_PAIRS = 20;
+const MOST_FIXES = 6;
 
 /** Who is answering, how far they agree, and how much each person's answers weigh. */
 export class People {
@@ -51,11 +53,25 @@ export class People {
     fill(this.#me, heading, el(`a.lw-button${me ? "" : ".lw-primary"}`, { href }, words));
   }
 
-  #entry({ by, answers, assignments, error_rate: rate }, isPresent) {
-    const retract = oneClick(() => this.#session.act("retract-all", { whose: by }));
+  #fixesBy(person) {
+    const { saved, layout } = this.#session;
+    const fixes = saved.fixes.filter(({ by }) => by === person).toReversed();
+    const listed = fixes.slice(0, MOST_FIXES).map((fix) => `• ${describeFix(fix, layout?.version)}`);
+    return fixes.length > MOST_FIXES ? [...listed, `• and ${fixes.length - MOST_FIXES} more`] : listed;
+  }
+
+  #entry({ by, answers, assignments, fixes, error_rate: rate }, isPresent) {
+    const taken = `${counted(answers, "pair")}, ${counted(assignments, "assigned row")} and ${fixes === 1 ? "1 fix" : `${number(fixes)} fixes`}`;
+    const words = {
+      heading: `Retract all by ${by ?? "people with no name"}?`,
+      consequences: [`This withdraws ${taken}.`, ...this.#fixesBy(by), "Undo brings them back."],
+      decline: "Keep them",
+      confirm: "Retract them all",
+    };
+    const retract = () => askToConfirm(this.element, words, () => this.#session.act("retract-all", { whose: by }));
     return el(
       "div.lw-entry.lw-person",
-      {},
+      { "data-key": by ?? "" },
       el("span", { title: by ?? "" }, by ?? el("i", {}, "No name"), isPresent && el("small", { "data-tone": "good" }, " here now")),
       el("span", {}, number(answers)),
       el("span", {}, number(assignments)),

@@ -1,23 +1,11 @@
-import { button, el } from "../dom.js";
 import { counted } from "../format.js";
+import { askToConfirm } from "./confirmation.js";
 
 /** Says what a return to a version on other data would do, and calls `onReturn()` if they go on. */
 export function askBeforeReturn(parent, version, change, onReturn) {
   const heading = `Return to version ${version}, and to its data?`;
-  const goOn = () => {
-    dialog.close();
-    onReturn();
-  };
-  const stay = button(".lw-button", () => dialog.close(), "Stay here");
-  const dialog = el(
-    "dialog.lw-dialog.lw-card",
-    { role: "dialog", "aria-label": heading, onclose: () => dialog.remove() },
-    el("h2", {}, heading),
-    consequences(change).map((text) => el("p", {}, text)),
-    el("div.lw-actions", {}, stay, button(".lw-button.lw-primary", goOn, "Return with its data")),
-  );
-  parent.append(dialog);
-  dialog.showModal();
+  const words = { heading, consequences: consequences(change), decline: "Stay here", confirm: "Return with its data" };
+  askToConfirm(parent, words, onReturn);
 }
 
 function consequences({ dropped, regained, revised, is_kept: isKept }) {

@@ -1,0 +1,98 @@
+"""A person's last actions, as the browser needs them to name each and to foresee an Undo."""
+
+from itertools import islice
+
+from ...core.hosting.workspace import Workspace
+from ...core.records import Answer, Fix
+from ...core.store.replay import Replay
+from ...core.store.undo_stacks import Action
+from ..widgets.component import Json
+
+_RECENT = 10
+_SAMPLES = 12
+_MOST_CHOICES = 4
+
+
+def recent_actions(workspace: Workspace, person: str | None) -> Json:
+    """`done` and `undone` each end with the action that is next to be undone, or redone."""
+
+    def look(replay: Replay) -> Json:
+        stacks, last = replay.stacks, replay.stacks.last_steps.get(person)
+        done, undone = (
+            [_action(replay, each) for each in islice(stack, _RECENT)][::-1]
+            for stack in (stacks.done(person), stacks.undone(person))
+        )
+        step = last and {
+            "step": last.kind,
+            "action": _action(replay, last.action),
+            "changedAnything": last.changed_anything,
+        }
+        return {"done": done, "undone": undone, "lastStep": step}
+
+    recent = workspace.log.read(look)
+    last = [recent["lastStep"]["action"]] if recent["lastStep"] else []
+    for action in [*recent["done"], *recent["undone"], *last]:
+        for choice in action["chosen"]:
+            if choice["kind"] == "verdict":
+                action["audited"] = dict(
+                    zip("ab", workspace.audits.pair(choice["of"]), strict=True)
+                )
+    return recent
+
+
+def fix_payload(fix: Fix) -> Json:
+    return {
+        "id": fix.id,
+        "kind": fix.kind,
+        "cluster": fix.cluster,
+        "rows": len(fix.rows),
+        "samples": samples(fix),
+        "leftOut": len(fix.strays),
+        "overruled": len(fix.overruled),
+        "by": fix.by,
+        "at": 1000 * fix.at,
+    }
+
+
+def samples(fix: Fix) -> list[int]:
+    return [*fix.rows[:: len(fix.rows) // _SAMPLES + 1].tolist()]
+
+
+def _action(replay: Replay, action: Action) -> Json:
+    event, switch = action.event, action.switch
+    own = event.given
+    target = None if event.action == "return" else replay.given.get(event.target or 0)
+    return {
+        "id": action.id,
+        "type": event.action,
+        "subject": _given(own or target),
+        "replaced": own and _given(target or _first(replay, action.removed)),
+        "added": len(action.added),
+        "removed": len(action.removed),
+        "whose": event.whose,
+        "version": event.version,
+        "addedRows": switch.new.rows - switch.old.rows if switch else 0,
+        "choices": len(action.chosen),
+        "chosen": [_choice(*each) for each in islice(action.chosen.items(), _MOST_CHOICES)],
+    }
+
+
+def _first(replay: Replay, ids: list[int]) -> Answer | Fix | None:
+    return replay.given[ids[0]] if ids else None
+
+
+def _given(given: Answer | Fix | None) -> Json | None:
+    if given is None:
+        return None
+    if isinstance(given, Answer):
+        return given._asdict()
+    if not given.is_assignment:
+        return {"fix": fix_payload(given)}
+    rows = {"size": len(given.rows), "rows": samples(given)}
+    return rows | {name: getattr(given, name) for name in ("id", "kind", "cluster", "name", "by")}
+
+
+def _choice(subject: str, values: tuple[object, object]) -> Json:
+    kind, _, about = subject.partition("/")
+    value = len(values[1]) if isinstance(values[1], list) else values[1]
+    return {"kind": kind, "of": int(about) if about.isdecimal() else None, "value": value}

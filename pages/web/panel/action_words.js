@@ -1,0 +1,57 @@
+import { isPair } from "../data/saved.js";
+import { counted, percent } from "../format.js";
+import { KINDS } from "../kinds.js";
+import { describeAssignment, describeFix } from "./fix_words.js";
+
+const VERDICTS = { same: "same group", different: "different groups", skipped: "skipped" };
+
+/** What one of the user's stored actions did, in a few words that can follow "Undone:". */
+export function describeAction(action, session) {
+  const { type, subject, replaced, added, removed, whose, version, addedRows } = action;
+  const said = (given) => describeGiven(given, session);
+  const withdrawn = `${counted(removed, "answer")} retracted`;
+  const words = {
+    answer: () => (replaced ? describeChange(subject, replaced) : said(subject)),
+    fix: () => (replaced ? `${said(subject)}, in place of ${session.groups.nameFor(replaced)}` : said(subject)),
+    retract: () => `the retraction of “${said(subject)}”`,
+    mend: () => `the retraction of “${said(subject)}”`,
+    confirm: () => `that “${said(subject)}” is right`,
+    settle: () => `settled as “${said(subject)}”${removed ? `, with ${withdrawn}` : ""}`,
+    "retract-all": () => `the retraction of all by ${whose ?? "people with no name"}, ${counted(removed, "item")}`,
+    import: () => `the import of ${counted(added, "answer")}`,
+    return: () => (version ? `the return to version ${version}` : "the return to an earlier version"),
+    adopt: () => "the adoption of an experiment's result",
+    data: () => (addedRows ? `${counted(addedRows, "row")} added` : "the change of the columns' roles"),
+    choose: () => describeChoices(action),
+  };
+  return words[type]?.() ?? "nothing new, as that was so already";
+}
+
+function describeGiven(given, { layout, groups }) {
+  if (given.fix) return describeFix(given.fix, layout?.version);
+  return isPair(given) ? `rows ${given.a} and ${given.b}, ${verdictOf(given)}` : describeAssignment(given, groups);
+}
+
+const verdictOf = ({ kind }) => KINDS[kind].words.toLowerCase();
+
+function describeChange(now, before) {
+  const pair = `rows ${now.a} and ${now.b}`;
+  if (now.kind === before.kind) return `${pair}, ${verdictOf(now)}, insisted on`;
+  return `${pair}, changed from “${verdictOf(before)}” to “${verdictOf(now)}”`;
+}
+
+function describeChoices({ chosen, choices, audited }) {
+  if (choices > 1 && chosen[0].kind === "name") return `the names of ${counted(choices, "cluster")}`;
+  const words = {
+    name: (value, of) => (value ? `cluster ${of} named “${value}”` : `the name of cluster ${of} taken away`),
+    list: (value) => `your list of ${counted(value, "group")}`,
+    method: (value) => `the method ${value}`,
+    clusters: (value) => (value === null ? "the number of clusters left open" : "the new number of clusters"),
+    overrides: () => "the expert settings",
+    auto_refine: (value) => `refining by itself switched ${value ? "on" : "off"}`,
+    overlap: (value) => `an overlap of ${percent(value)}`,
+    pin: (value, of) => `version ${of} ${value ? "pinned" : "unpinned"}`,
+    verdict: (value) => `the audit's verdict on rows ${audited.a} and ${audited.b}, ${VERDICTS[value]}`,
+  };
+  return chosen.map(({ kind, value, of }) => words[kind](value, of)).join(", and ");
+}
