@@ -10,8 +10,8 @@ WATCH_FOR_DIALOG = """() => new MutationObserver((changes) => {
 
 # Controls that reach beyond their card or the window, and words that are printed over others.
 MISPLACED = """() => {
-  const shown = (selector) =>
-    [...document.querySelectorAll(`.lw-screen ${selector}`)].filter((node) => node.checkVisibility());
+  const shown = (selector) => [...document.querySelectorAll(`.lw-screen ${selector}`)]
+    .filter((node) => node.checkVisibility());
   const clipped = (box, node) => {
     let { left, right, top, bottom } = box;
     for (; node; node = node.parentElement) {
