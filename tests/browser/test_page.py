@@ -47,8 +47,10 @@ def test_review_appears_when_chosen_while_the_map_is_loading(screen, workspace):
     screen.page.route("**/web/mount.js", lambda route: held.append(route))
     with screen.page.expect_request("**/web/mount.js"):
         screen.page.goto(f"{screen.url}/?project={workspace.name}", wait_until="commit")
-    screen.go_to("Review")
-    expect(screen.page.locator(".st-key-review")).to_be_attached()
+    # The browser resumes waiting imports in any order, so one screen alone could be lucky.
+    for name in ("Answers", "Clusters", "History", "Team", "Review"):
+        screen.go_to(name)
+        expect(screen.page.locator(f".st-key-{name.lower()}")).to_be_attached()
     screen.settle()
     held[0].continue_()
     screen.ask_about("Pairs")
