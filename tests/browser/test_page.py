@@ -2,6 +2,16 @@
 
 from playwright.sync_api import expect
 
+# A screen that was left must not be mounted at all: whether it would displace the other is chance.
+WATCH_MOUNTS = """() => {
+  const { append } = Element.prototype;
+  window.mounted = [];
+  Element.prototype.append = function (...nodes) {
+    if (nodes[0]?.matches?.(".lw-screen")) mounted.push(nodes[0].className);
+    append.apply(this, nodes);
+  };
+}"""
+
 # The dialog may be gone again before anyone could look for it.
 WATCH_FOR_DIALOG = """() => new MutationObserver((changes) => {
   const added = changes.flatMap((change) => [...change.addedNodes]);
@@ -47,17 +57,17 @@ def test_review_appears_when_chosen_while_the_map_is_loading(screen, workspace):
     screen.page.route("**/web/mount.js", lambda route: held.append(route))
     with screen.page.expect_request("**/web/mount.js"):
         screen.page.goto(f"{screen.url}/?project={workspace.name}", wait_until="commit")
-    # The browser resumes waiting imports in any order, so one screen alone could be lucky.
-    for name in ("Answers", "Clusters", "History", "Team", "Review"):
-        screen.go_to(name)
-        expect(screen.page.locator(f".st-key-{name.lower()}")).to_be_attached()
+    screen.go_to("Review")
+    expect(screen.page.locator(".st-key-review")).to_be_attached()
     screen.settle()
+    screen.page.evaluate(WATCH_MOUNTS)
     held[0].continue_()
     screen.ask_about("Pairs")
     screen.shown_pair()
     screen.page.keyboard.press("s")
     screen.wait_until_saved()
     assert len(workspace.project.answers()) == 1
+    assert screen.page.evaluate("mounted") == ["lw-screen lw-review-screen"]
 
 
 def test_keys_answer_after_a_menu_and_a_field_says_that_it_has_them(screen, workspace):
