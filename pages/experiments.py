@@ -16,7 +16,7 @@ def _show(workspace: Workspace) -> None:
         with st.container(border=True, key="card-design", width=360):
             form.show(manager, workspace.name)
         with st.container(border=True, key="card-report"):
-            report.show(manager, workspace.name)
+            report.show(manager, workspace)
 
 
 SCREEN = Screen(_show, in_public_demo=False)

@@ -47,10 +47,13 @@ def _design(options: Namespace) -> Design:
 
 
 def _follow(manager: ExperimentManager, experiment: Experiment) -> None:
+    told = None
     try:
         with progress_bar(0) as progress:
             while (status := experiment.status()).state == "running":
                 progress(status.message, status.fraction)
+                if not told and (told := manager.reason_for_delay(experiment)):
+                    print(f"\n{told}", file=sys.stderr)
                 time.sleep(_POLL_SECONDS)
     except KeyboardInterrupt:
         experiment.cancel()
@@ -82,6 +85,7 @@ def _show(manager: ExperimentManager, experiment: Experiment, what: str) -> None
     lines = [_heading(experiment), tables.conditions(experiment), experiment.status().message]
     if runs:
         lines.append(tables.summary(experiment, runs).to_string(index=False))
+        lines.append(tables.sdec_notice(experiment, runs) or "")
     if experiment.design.kind == "tune":
         lines.insert(2, tables.tuning_notice(bool(experiment.basis.labelled)))
         if kept := tables.tuned(experiment, runs):

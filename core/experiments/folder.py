@@ -91,6 +91,11 @@ class Experiment:
         is_cancelled = (self.folder / CANCEL_MARK).exists()
         return Status("cancelled" if is_cancelled else "interrupted", "", saved.fraction)
 
+    def silent_seconds(self) -> float:
+        """Since its status last changed."""
+        with explained_os_errors(f'read "{self.folder}"'):
+            return time.time() - (self.folder / "status.json").stat().st_mtime
+
     def report(self, status: Status) -> None:
         _write(self.folder / "status.json", status=asdict(status))
 

@@ -19,6 +19,7 @@ from ..store.store import Store
 from . import checking
 from .design import Basis, Design
 from .folder import Experiment
+from .schedule import is_slow
 from .tuner import split_held_out
 
 KEPT = 30
@@ -60,6 +61,17 @@ class ExperimentManager:
 
     def running(self) -> Experiment | None:
         return next((each for each in self.readable() if each.status().state == "running"), None)
+
+    def reason_for_delay(self, experiment: Experiment) -> str | None:
+        """Why a running experiment gets on slowly. Its own process may have no time to tell."""
+        if self.store.jobs.latest().state == "running":
+            return "A refinement is under way. The experiment gives way to it, and so may wait."
+        if is_slow(experiment):
+            return (
+                "It is going slowly. An experiment has the lowest priority, so it waits while "
+                "refinements or other programs keep this computer busy."
+            )
+        return None
 
     def basis(self) -> Basis:
         return self._snapshot()[0]

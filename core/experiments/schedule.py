@@ -31,6 +31,7 @@ _DEMO_REFINEMENT_SECONDS = 3.0
 _STEP_COSTS = {"dec": 1.0, "idec": 2.4, "sdec": 1.5, "scdec": 1.7}
 _REPORT_SECONDS = 0.5
 _TRUSTED_SECONDS = 5.0  # the estimate weighs as much as this much experience
+_SLOW = 3.0  # times the estimate
 
 
 def planned_runs(design: Design, basis: Basis) -> list[Run]:
@@ -73,6 +74,13 @@ def seconds_of_runs(design: Design, basis: Basis) -> list[float]:
 
 def total_seconds(design: Design, basis: Basis) -> float:
     return _STARTING_SECONDS + sum(seconds_of_runs(design, basis))
+
+
+def is_slow(experiment: Experiment) -> bool:
+    """Whether a running one is far behind the estimate, or has been silent for long."""
+    status, total = experiment.status(), total_seconds(experiment.design, experiment.basis)
+    is_behind = (status.seconds_left or 0) > _SLOW * total * (1 - status.fraction)
+    return is_behind or experiment.silent_seconds() > _SLOW * _STARTING_SECONDS
 
 
 def in_words(seconds: float) -> str:

@@ -1,8 +1,13 @@
+import os
+
+import numpy as np
 from playwright.sync_api import expect
 
 from linkwise.core.experiments import adoption, running
-from linkwise.core.experiments.design import Design
+from linkwise.core.experiments.design import Design, Run
+from linkwise.core.experiments.folder import LOCK_FILE
 from linkwise.core.experiments.manager import ExperimentManager
+from linkwise.core.store.locks import holding
 
 
 def test_watch_a_demo_adopt_a_result_then_start_and_cancel(screen, server, workspace):
@@ -19,6 +24,9 @@ def test_watch_a_demo_adopt_a_result_then_start_and_cancel(screen, server, works
 
     screen.choose("Experiment", "1. Comparison of 2 methods")
     expect(page.locator(".lw-results td:first-child")).to_have_text(["k-means", "DEC"])
+    expect(screen.button("Adopt as current version")).to_be_disabled()
+    expect(page.locator(".st-key-adoption")).to_contain_text("1 (guided), has ACC 100.0%")
+    screen.choose("Run to adopt", f"DEC: {manager.get(1).runs()[1].scores['acc']:.1%}")
     screen.button("Adopt as current version").click()
     expect(page.get_by_text("Adopted as version 2")).to_be_visible()
     assert workspace.version().method == "dec"
@@ -44,3 +52,19 @@ def test_scores_say_so_once_a_run_on_simulated_answers_is_adopted(screen, worksp
     screen.wait_for_version(3)
     expect(caveat).to_be_hidden()
     expect(marks).to_have_attribute("data-entry", "2")
+
+
+def test_a_poor_run_and_a_stalled_experiment_say_so(screen, workspace):
+    manager, page = ExperimentManager(workspace.folder), screen.page
+    experiment = manager.create(Design("compare", ("sdec", "scdec"), simulated=9))
+    curve = [{"step": 0, "acc": 0.58}, {"step": 60, "acc": 0.46}]
+    scores = {"acc": 0.46, "nmi": 0.5, "ari": 0.3}
+    experiment.add_run(Run("sdec", 0, {}, scores, 1.0, curve), {"labels": np.zeros(120)})
+    with holding(experiment.folder / LOCK_FILE):  # as a process that gets no time does
+        os.utime(experiment.folder / "status.json", (0, 0))
+        page.goto(f"{screen.url}/experiments?project={workspace.name}")
+        expect(page.get_by_text("An experiment has the lowest priority")).to_be_visible()
+    expect(screen.button("Resume")).to_be_visible()
+    expect(screen.note).to_contain_text("SDEC's ACC fell from 58.0% to 46.0%")
+    screen.choose("Run to adopt", "SDEC: 46.0%")
+    expect(page.locator(".st-key-adoption")).to_contain_text("54.0 points lower")

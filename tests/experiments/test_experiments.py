@@ -12,6 +12,7 @@ from linkwise import LinkwiseError, Project
 from linkwise.core.cli import main
 from linkwise.core.experiments import adoption, running, tables, tuner
 from linkwise.core.experiments.design import METHODS, Design
+from linkwise.core.experiments.folder import LOCK_FILE, Status
 from linkwise.core.experiments.manager import KEPT_WITH_RESULTS, ExperimentManager
 from linkwise.core.experiments.schedule import ExperimentProgress
 from linkwise.core.experiments.simulation import SimulatedAnswerer
@@ -273,7 +274,24 @@ def test_refinement_lock_is_free_while_an_experiment_trains(folder, monkeypatch)
     assert {*seen} == {True}
 
 
-# No test waits for the process to train: at its priority, a busy machine gives it no time.
+def test_a_fall_under_sdec_is_explained_and_a_rise_is_not(folder, runs, capsys):
+    for first, last in (0.58, 0.46), (0.46, 0.58):
+        experiment = ExperimentManager(folder).create(Design("compare", ("sdec",)))
+        experiment.add_run(replace(runs["sdec"], training=[{"acc": first}, {"acc": last}]))
+        assert command("show", folder, experiment.number) == 0
+        assert ("SDEC's ACC fell from 58.0% to 46.0%" in capsys.readouterr().out) == (last < first)
+
+
+def test_an_experiment_far_behind_its_estimate_has_a_reason(folder):
+    manager = ExperimentManager(folder)
+    experiment = manager.create(Design("compare", ("kmeans",)))
+    with holding(experiment.folder / LOCK_FILE):  # as its process does
+        experiment.report(Status(fraction=0.5, seconds_left=1))
+        assert manager.reason_for_delay(experiment) is None
+        experiment.report(Status(fraction=0.5, seconds_left=600))
+        assert "lowest priority" in manager.reason_for_delay(experiment)
+
+
 def test_one_experiment_runs_at_a_time_until_it_is_cancelled(folder):
     manager, endless = (
         ExperimentManager(folder),

@@ -5,16 +5,17 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from ....core.errors import LinkwiseError
-from ....core.experiments import adoption, tables
-from ....core.experiments.design import TITLES, Run
+from ....core.experiments import tables
+from ....core.experiments.design import Run
 from ....core.experiments.folder import Experiment, Status
-from ....core.experiments.manager import KEPT_WITH_RESULTS, ExperimentManager
+from ....core.experiments.manager import ExperimentManager
 from ....core.experiments.schedule import in_words
+from ....core.hosting.workspace import Workspace
 from ....core.hosting.workspaces import DEMO_COPY
 from ..component import mount, styles
 from ..session import remembered
-from ..text import show_html, show_problem
-from . import charts
+from ..text import show_html, show_note, show_problem
+from . import adopt, charts
 
 _POLL_SECONDS = 1.0
 _STOPPED = {
@@ -25,7 +26,7 @@ _STOPPED = {
 _CURVE_HEIGHT = 370
 
 
-def show(manager: ExperimentManager, project: str) -> None:
+def show(manager: ExperimentManager, workspace: Workspace) -> None:
     if not manager.numbers():
         st.subheader("No experiments yet", anchor=False)
         st.write(
@@ -35,11 +36,12 @@ def show(manager: ExperimentManager, project: str) -> None:
         return
     is_busy = manager.running() is not None
     st.fragment(_show_chosen, run_every=_POLL_SECONDS if is_busy else None)(
-        manager, project, is_busy
+        manager, workspace, is_busy
     )
 
 
-def _show_chosen(manager: ExperimentManager, project: str, was_busy: bool) -> None:
+def _show_chosen(manager: ExperimentManager, workspace: Workspace, was_busy: bool) -> None:
+    project = workspace.name
     if was_busy != (manager.running() is not None):
         st.rerun()  # the form and the polling depend on it
     titles = {each.number: tables.title(each) for each in manager.readable()}
@@ -63,6 +65,9 @@ def _show_chosen(manager: ExperimentManager, project: str, was_busy: bool) -> No
         show_html('<span class="lw-conditions">{}</span>', tables.conditions(experiment))
     with st.container(horizontal=True, vertical_alignment="center", key="report-status"):
         _show_status(manager, experiment, status, runs)
+    with st.container():
+        if status.state == "running" and (reason := manager.reason_for_delay(experiment)):
+            st.caption(reason)
     key = f"experiment-{project}-{number}"
     with st.container(key="report-body", gap="xsmall"):
         if not runs:
@@ -73,7 +78,7 @@ def _show_chosen(manager: ExperimentManager, project: str, was_busy: bool) -> No
         else:
             _show_results(experiment, runs, key)
     if runs and experiment.design.kind in ("compare", "tune"):
-        _offer_adoption(manager, experiment, status, key)
+        adopt.show(manager, workspace, experiment, key)
 
 
 def _show_status(
@@ -149,6 +154,8 @@ def _show_results(experiment: Experiment, runs: Sequence[Run], key: str) -> None
         drawn_from = key, experiment.began, view, len(runs)
         figure = remembered("experiment-figure", drawn_from, lambda: draw(experiment, runs))
         charts.show(figure, f"{key}-{view}")
+    if notice := tables.sdec_notice(experiment, runs):
+        show_note(notice)
 
 
 def _legend(experiment: Experiment, view: str) -> str:
@@ -159,48 +166,6 @@ def _legend(experiment: Experiment, view: str) -> str:
         return "Means over seeds, for DEC, IDEC, SDEC and SC-DEC. Each has its own loss."
     seconds = " Seconds leave out the pretraining." if view == "Table" else ""
     return f"Per cent, as mean ± standard deviation over seeds.{seconds}"
-
-
-def _offer_adoption(
-    manager: ExperimentManager, experiment: Experiment, status: Status, key: str
-) -> None:
-    methods = [*adoption.adoptable(experiment)]
-    with st.container(horizontal=True, vertical_alignment="center", key="adoption"):
-        if not methods:
-            if status.state == "done":
-                st.caption(
-                    "Nothing to adopt. That takes a result of guided, SDEC, SC-DEC, DEC or IDEC, "
-                    f"from one of the last {KEPT_WITH_RESULTS} comparisons and tunings."
-                )
-            return
-        if obstacle := adoption.obstacle(manager.store, experiment):
-            st.caption(obstacle)
-            return
-        method = st.selectbox(
-            "Method to adopt",
-            methods,
-            methods.index(experiment.basis.method) if experiment.basis.method in methods else 0,
-            format_func=TITLES.__getitem__,
-            label_visibility="collapsed",
-            width=120,
-            key=f"{key}-adopted",
-        )
-        told = (
-            "It takes the run with the project's own seed. The project takes on its method and "
-            "number of clusters."
-        )
-        if st.button("Adopt as current version"):
-            try:
-                with st.spinner("Adopting"):
-                    version = adoption.adopt(manager.store, experiment, method)
-            except LinkwiseError as error:
-                show_problem(error)
-                return
-            st.session_state[key] = method, version.number
-            st.rerun()  # the settings show the method
-        if (adopted := st.session_state.get(key)) and adopted[0] == method:
-            told = f"**Adopted as version {adopted[1]}.** See it on the Map."
-        st.caption(f"{told} {adoption.caution(experiment, method)}")
 
 
 def _show_demo(experiment: Experiment, runs: Sequence[Run], project: str) -> None:
