@@ -54,9 +54,12 @@ def _names(workspace: Workspace) -> None:
     key = _editor_key(workspace.name, {cluster: names[cluster] for cluster in clusters.tolist()})
 
     def rename() -> None:
+        edits = st.session_state[key]["edited_rows"].items()
+        typed = {int(clusters[int(place)]): edit["Name"] for place, edit in edits}
         try:
-            for place, edit in st.session_state[key]["edited_rows"].items():
-                workspace.project.rename(clusters[int(place)], edit["Name"])
+            # The editor sends its earlier edits too, which someone may have replaced just now.
+            changed = {cluster: name for cluster, name in typed.items() if name != names[cluster]}
+            workspace.editor(current_visitor().name).rename(changed)
         except LinkwiseError as error:
             st.session_state["name-problem"] = error
 

@@ -73,9 +73,9 @@ def sdec_notice(experiment: Experiment, runs: Sequence[Run]) -> str | None:
     if end > start - _NOTABLE_POINTS:
         return None
     return (
-        f"SDEC's ACC fell from {start:.1f}% to {end:.1f}% as it trained. Right answers can do that: "
-        'its "different" pairs stretch the embedding faster than its centres can follow. Try more '
-        "steps, or sweep λ for a smaller weight."
+        f"SDEC's ACC fell from {start:.1f}% to {end:.1f}% as it trained. Even right answers can "
+        'do that: its "different" pairs stretch the embedding faster than its centres follow. Try '
+        "more steps, or sweep λ for a smaller weight."
     )
 
 

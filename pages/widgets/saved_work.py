@@ -25,12 +25,13 @@ def missing_work(workspace: Workspace) -> str | None:
 
 def wait_for_refinement(workspace: Workspace, progress: Progress) -> None:
     """Until a version holds all that is saved now. It asks for a refinement if none is coming."""
-    saved, has_waited = workspace.log.standing().last_event, False
+    saved, first, has_waited = workspace.log.standing().last_event, workspace.version(), False
     while True:
         # The job first: one that ends between the two reads is then not idle with an old version.
         job, version = workspace.jobs.latest(), workspace.version()
         # In a team, later work may keep something pending for ever.
-        if version and (not workspace.pending() or (has_waited and version.last_event >= saved)):
+        is_new = version and version.number > (first.number if first else 0)
+        if version and (not workspace.pending() or (is_new and version.last_event >= saved)):
             return
         if has_waited and job.state in ("failed", "cancelled"):
             ending = "failed" if job.state == "failed" else "was cancelled"
@@ -43,7 +44,7 @@ def wait_for_refinement(workspace: Workspace, progress: Progress) -> None:
 
 
 def situation(workspace: Workspace) -> object:
-    """Equal for as long as every export would be, and what is said of it."""
+    """Equal for as long as the data, the saved work and the current version stay as they are."""
     return workspace.export_key(), workspace.pending()
 
 

@@ -11,6 +11,7 @@ from ...core.errors import LinkwiseError
 from ...core.hosting.workspace import Workspace
 from ...core.model.overrides import OVERRIDES
 from ...core.records import METHODS, Method
+from .session import current_visitor
 from .text import show_note, show_problem
 
 _METHOD_NAMES: dict[Method, str] = {
@@ -108,7 +109,7 @@ def _apply(workspace: Workspace, form: _Form, is_confirmed: bool) -> bool:
             form.warned_of = count
             _warn_of_count(count, held)
             return False
-        _save(workspace, changes)
+        workspace.editor(current_visitor().name).configure(**changes)
         if workspace.project.settings != before:
             workspace.jobs.request()
     except LinkwiseError as error:
@@ -117,12 +118,6 @@ def _apply(workspace: Workspace, form: _Form, is_confirmed: bool) -> bool:
     kept = "Applied. Your answers and your own groups are kept."
     st.caption(kept if changes else "You have changed nothing.")
     return True
-
-
-def _save(workspace: Workspace, changes: Mapping[str, Any]) -> None:
-    workspace.project.configure(**{n: v for n, v in changes.items() if n != "auto_refine"})
-    if "auto_refine" in changes:
-        workspace.jobs.auto_refine = changes["auto_refine"]
 
 
 def _warn_of_count(count: int, held: int) -> None:

@@ -84,7 +84,7 @@ def test_settings_open_on_what_is_saved_and_send_only_what_was_changed(screen, w
 
         project.configure(method="dec", overrides={"lambda": 2})  # as another tab would
         count.fill("4")
-        page.get_by_text("Expert settings").click()
+        page.get_by_text("Expert settings", exact=True).click()
         page.get_by_role("textbox", name="steps").fill("20")
         screen.button("Apply").click()
         expect(page.get_by_text("Applied.")).to_be_visible()
@@ -93,3 +93,21 @@ def test_settings_open_on_what_is_saved_and_send_only_what_was_changed(screen, w
         assert saved.overrides == {"lambda": 2, "steps": 20}
         expect(method).to_have_value("dec: does not use answers")
         workspace.jobs.cancel()
+
+
+def test_settings_follow_an_undo(screen, workspace):
+    screen.open(workspace.name)
+    with holding(Store(workspace.folder).refinement_lock):
+        screen.button("Settings").click()
+        screen.page.get_by_role("spinbutton").fill("5")
+        screen.page.get_by_text("Refine by itself").click()
+        screen.button("Apply").click()
+        expect(screen.page.get_by_text("Applied.")).to_be_visible()
+        screen.button("Settings").click()
+        workspace.jobs.cancel()
+    screen.button("Undo").click()
+    expect(screen.button("Redo")).to_be_enabled()
+    screen.wait_until_saved()
+    screen.button("Settings").click()
+    expect(screen.page.get_by_role("spinbutton")).to_have_value("3")
+    expect(screen.page.get_by_label("Refine by itself")).not_to_be_checked()

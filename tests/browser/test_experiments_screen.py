@@ -68,3 +68,5 @@ def test_a_poor_run_and_a_stalled_experiment_say_so(screen, workspace):
     expect(screen.note).to_contain_text("SDEC's ACC fell from 58.0% to 46.0%")
     screen.choose("Run to adopt", "SDEC: 46.0%")
     expect(page.locator(".st-key-adoption")).to_contain_text("54.0 points lower")
+    workspace.jobs.request()
+    expect(page.locator(".st-key-adoption")).to_contain_text("The current version, 2 ")

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -18,13 +20,24 @@ pytestmark = [
 
 
 def child_with(folder):
-    return next(each for each in psutil.Process().children() if str(folder) in each.cmdline())
+    for each in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):
+            if str(folder) in each.cmdline():
+                return each
 
 
 def run_on(cores, *processes):
     for process in processes:
         for thread in process.threads():
             os.sched_setaffinity(thread.id, cores)
+
+
+def stop_giving_way(process):
+    """As far as the system allows, or the tests that run beside this would hold it up too."""
+    with suppress(OSError):
+        Path(f"/proc/{process.pid}/autogroup").write_text("0")
+    with suppress(psutil.AccessDenied):
+        process.nice(0)
 
 
 def processor_seconds(process):
@@ -60,6 +73,7 @@ def test_it_gives_way_says_so_can_be_cancelled_and_finishes_afterwards(busy, wai
     assert (experiment.status().state, busy.jobs.latest().state) == ("cancelled", "running")
 
     manager.resume(experiment)
+    stop_giving_way(child_with(experiment.folder))
     busy.jobs.cancel()
     wait_for(lambda: experiment.status().state != "running")
     assert (experiment.status().state, experiment.runs()[0].scores["acc"]) == ("done", 1)

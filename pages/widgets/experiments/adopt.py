@@ -11,6 +11,7 @@ from ....core.experiments.tables import MEASURES
 from ....core.experiments.tuner import measure_of
 from ....core.hosting.workspace import Workspace
 from ....core.store.versions import Version
+from ..session import current_visitor
 from ..text import show_problem
 
 _EFFECT = (
@@ -62,7 +63,7 @@ def show(
 def _adopt(manager: ExperimentManager, experiment: Experiment, method: str, key: str) -> None:
     try:
         with st.spinner("Adopting"):
-            version = adoption.adopt(manager.store, experiment, method)
+            version = adoption.adopt(manager.store, experiment, method, current_visitor().name)
     except LinkwiseError as error:
         show_problem(error)
     else:
