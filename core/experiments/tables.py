@@ -74,8 +74,8 @@ def sdec_notice(experiment: Experiment, runs: Sequence[Run]) -> str | None:
         return None
     return (
         f"SDEC's ACC fell from {start:.1f}% to {end:.1f}% as it trained. Even right answers can "
-        'do that: its "different" pairs stretch the embedding faster than its centres follow. Try '
-        "more steps, or sweep λ for a smaller weight."
+        'do that: its "different" pairs stretch the embedding faster than its centres follow. '
+        "More steps and more epochs lessen the fall."
     )
 
 

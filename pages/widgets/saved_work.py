@@ -54,5 +54,5 @@ def redraw_on_change(workspace: Workspace, drawn_in: object) -> None:
     try:
         if situation(workspace) != drawn_in:
             st.rerun()
-    except LinkwiseError as error:
-        show_problem(error)
+    except LinkwiseError:  # a rerun would give a forgotten tab a new copy in the public demo
+        show_problem("This project can no longer be read, and may be gone. Reload the page.")
