@@ -92,7 +92,7 @@ def test_a_contradiction_is_mended_and_an_answer_changed(screen, workspace):
     page.get_by_label("Answer on rows 0 and 3").select_option("cannot")
     expect(screen.receipt).to_contain_text("Saved: rows 0 and 3, changed from “same group” to")
     page.get_by_role("tab", name="Probably mistaken").click()
-    expect(page.locator(".lw-answer-entry").first).to_have_attribute("data-answer", "5")
+    expect(page.locator(".lw-answer-entry").first).to_have_attribute("data-key", "1")
 
 
 def test_an_audit_is_blind_trains_nothing_and_goes_out_of_date(screen, workspace):

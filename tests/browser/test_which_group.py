@@ -125,7 +125,7 @@ def test_assignments_are_listed_doubted_changed_and_retracted(screen, workspace)
     first.get_by_role("button", name="Change").click()
     assert screen.shown_row() == 61
     page.keyboard.type("mbee\n")
-    expect(screen.receipt).to_have_text("Saved: row 61 is in bees.")
+    expect(screen.receipt).to_have_text("Saved: row 61 is in bees, in place of ants.")
     assert [group for row, group in assigned(workspace, "group") if row == 61] == ["bees"]
 
     page.get_by_role("tab", name="All answers").click()
