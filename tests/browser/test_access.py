@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from benchmarks.server import Client, Server, free_port
 from linkwise import Project
+from linkwise.core.hosting.public_demo import MOST_ACTIONS
 
 from .test_server import WEBSOCKET
 
@@ -169,6 +170,14 @@ def test_the_public_demo_gives_each_guest_a_copy_and_nothing_else(new_screen, re
         for cookie, project in ((other, "blobs"), (own, "private")):
             assert server.request(f"/api/layout?project={project}", cookie).status == 400
         assert "no uploads" in server.request("/_stcore/upload_file/a/b", own, "x", "PUT").text
+
+        Client(server, "blobs", own).sync(*[{"type": "other", "key": "k"}] * MOST_ACTIONS)
+        screen.go_to("Map")
+        screen.button("Undo").click()
+        expect(screen.receipt).to_have_text("Not saved: The demo ends after 1,000 actions.")
+        screen.page.reload()
+        expect(screen.score("answers")).to_have_text("1")
+        expect(screen.banner).to_be_hidden()
     assert Project.open(refined_folder).answers().empty
 
 

@@ -29,7 +29,9 @@ export function describeAction(action, session) {
 
 function describeGiven(given, { layout, groups }) {
   if (given.fix) return describeFix(given.fix, layout?.version);
-  return isPair(given) ? `rows ${given.a} and ${given.b}, ${verdictOf(given)}` : describeAssignment(given, groups);
+  if (isPair(given)) return `rows ${given.a} and ${given.b}, ${verdictOf(given)}`;
+  // The name that the user said, which an undo may have taken from the group.
+  return describeAssignment(given, { nameFor: () => given.name || groups.nameFor(given) });
 }
 
 const verdictOf = ({ kind }) => KINDS[kind].words.toLowerCase();
