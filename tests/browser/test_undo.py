@@ -142,7 +142,7 @@ def test_the_audit_goes_back_twice_and_counts_only_what_stands(screen, workspace
         pairs.append(screen.shown_pair())
         page.keyboard.press("d")
         expect(page.locator(".lw-audit")).to_contain_text(f"From {judged} pair")
-    expect(page.locator("[data-measure=recall] strong")).to_have_text("–")
+    expect(page.locator("[data-measure=recall] strong")).to_have_text("\N{EN DASH}")
     for a, b in reversed(pairs):
         press(screen, "z", f"Undone: the audit's verdict on rows {a} and {b}")
     assert project.quality() is None
