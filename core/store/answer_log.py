@@ -220,6 +220,10 @@ class AnswerLog:
         """How many later events make a difference to what stands."""
         return self.read(lambda replay: replay.effects.changes_since(event))
 
+    def differs_from(self, event: int) -> bool:
+        """Whether other work stands than stood after that event."""
+        return self.read(lambda replay: replay.effects.differs_from(event))
+
     def data_in_reach(self) -> set[str]:
         with self._replayed() as (_, replay):
             return replay.data_in_reach()

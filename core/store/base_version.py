@@ -15,7 +15,7 @@ def is_up_to_date(store: Store, entry: Entry, standing: Standing) -> bool:
     """Whether the version was made for the work, the settings and the features that stand."""
     return (
         entry.features_id == store.data(standing).features_id
-        and not store.log.count_after(entry.made_after)
+        and not store.log.differs_from(entry.made_after)
         and replace(entry.settings, device="") == replace(store.settings(standing), device="")
     )
 
@@ -45,7 +45,7 @@ def publish_copy(
     """With its map. The caller holds the refinement lock."""
     versions, old = store.versions, entry.version
     made_after = (
-        entry.made_after if store.log.count_after(entry.made_after) else standing.last_event
+        entry.made_after if store.log.differs_from(entry.made_after) else standing.last_event
     )
     last_event = made_after if old.last_event == entry.made_after else old.last_event
     clustering, drawn = versions.clustering(old), versions.maps.get(old.number)
@@ -60,8 +60,9 @@ def pending_changes(store: Store) -> int:
     if (version := store.versions.current()) is None:
         return store.log.count_after(0)
     entry = store.versions.entry(version.number)
-    is_behind = not is_up_to_date(store, entry, store.log.standing())
-    return max(store.log.count_after(entry.made_after), int(is_behind))
+    if is_up_to_date(store, entry, store.log.standing()):
+        return 0
+    return max(store.log.count_after(entry.made_after), 1)
 
 
 def settle_jobs(store: Store) -> None:

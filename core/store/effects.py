@@ -55,6 +55,11 @@ class Effects:
         """The answers and fixes that later events have added or removed."""
         return {each for effect in self._since(event) for ids in effect for each in ids}
 
+    def differs_from(self, event: int) -> bool:
+        """Whether `changes_since` is not 0. It is quick even after a large import."""
+        has_newer = max(self._standing - self.restated.keys(), default=0) > event
+        return has_newer or bool(self._net_change_since(event) - self.restated.keys())
+
     def changes_since(self, event: int) -> int:
         """How many later events make a difference to what stands now."""
         changed, count = self._net_change_since(event) - self.restated.keys(), 0

@@ -133,7 +133,7 @@ class LogWriter:
         self._put_in_force(action.chosen)
         if action.switch:
             data_states.make_present(self._connection, self.replay.data)
-        if action.switch or self.replay.effects.changes_since(before):
+        if action.switch or self.replay.effects.differs_from(before):
             note_change(self._connection, time.time())
 
     def _give(self, new: NewAnswer | Fix, replacing: int | None) -> int:

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from sklearn.datasets import load_digits
 
 from linkwise import Project
+from linkwise.core.hosting.workspace import Workspace
 
 
 def test_digits_are_linked_refined_undone_and_still_there_after_a_restart(screen, server):
@@ -26,6 +27,8 @@ def test_digits_are_linked_refined_undone_and_still_there_after_a_restart(screen
         (*rows_of[6][:2], "should"),
         (rows_of[3][0], rows_of[7][0], "should-not"),
     ]
+    jobs = Workspace(server.home / "digits").jobs
+    jobs.auto_refine = False  # a new map could move a point just as it is clicked
     for (a, b, _), words in zip(
         given,
         ["Same group", "Different groups", "Probably the same", "Probably different"],
@@ -35,6 +38,7 @@ def test_digits_are_linked_refined_undone_and_still_there_after_a_restart(screen
         screen.click_rows(b)
         screen.button(words).click()
     screen.wait_until_saved()
+    jobs.auto_refine = True
     expect(screen.links("waiting")).to_have_text("0")
     expect(screen.job).to_contain_text("Up to date")
     assert [*project.answers()[["a", "b", "kind"]].itertuples(index=False, name=None)] == given

@@ -86,7 +86,7 @@ def test_results_before_the_first_version_say_to_refine(new_folder, blobs):
         lambda: project.predict(blobs),
         lambda: project.export(new_folder / "out.csv"),
     ):
-        with pytest.raises(LinkwiseError, match="refine"):
+        with pytest.raises(LinkwiseError, match="Refine it first"):
             call()
 
 

@@ -53,22 +53,24 @@ export class People {
     fill(this.#me, heading, el(`a.lw-button${me ? "" : ".lw-primary"}`, { href }, words));
   }
 
-  #fixesBy(person) {
+  #askToRetract(person) {
     const { saved, layout } = this.#session;
-    const fixes = saved.fixes.filter(({ by }) => by === person).toReversed();
-    const listed = fixes.slice(0, MOST_FIXES).map((fix) => `• ${describeFix(fix, layout?.version)}`);
-    return fixes.length > MOST_FIXES ? [...listed, `• and ${fixes.length - MOST_FIXES} more`] : listed;
-  }
-
-  #entry({ by, answers, assignments, fixes, error_rate: rate }, isPresent) {
-    const taken = `${counted(answers, "pair")}, ${counted(assignments, "assigned row")} and ${fixes === 1 ? "1 fix" : `${number(fixes)} fixes`}`;
+    const [pairs, assignments, fixes] = [saved.answers, saved.assignments, saved.fixes].map((all) => all.filter(({ by }) => by === person));
+    const assigned = assignments.reduce((rows, { kind, size }) => rows + (kind === "assign" ? size : 0), 0);
+    const taken = `${counted(pairs.length, "pair")}, ${counted(assigned, "assigned row")} and ${fixes.length === 1 ? "1 fix" : `${number(fixes.length)} fixes`}`;
+    const listed = fixes.toReversed().slice(0, MOST_FIXES).map((fix) => `• ${describeFix(fix, layout?.version)}`);
+    if (fixes.length > MOST_FIXES) listed.push(`• and ${number(fixes.length - MOST_FIXES)} more`);
     const words = {
-      heading: `Retract all by ${by ?? "people with no name"}?`,
-      consequences: [`This withdraws ${taken}.`, ...this.#fixesBy(by), "Undo brings them back."],
+      heading: `Retract all by ${person ?? "people with no name"}?`,
+      consequences: [`This withdraws ${taken}.`, ...listed, "Undo brings them back."],
       decline: "Keep them",
       confirm: "Retract them all",
     };
-    const retract = () => askToConfirm(this.element, words, () => this.#session.act("retract-all", { whose: by }));
+    askToConfirm(this.element, words, () => this.#session.act("retract-all", { whose: person }));
+  }
+
+  #entry({ by, answers, assignments, error_rate: rate }, isPresent) {
+    const retract = () => this.#askToRetract(by);
     return el(
       "div.lw-entry.lw-person",
       { "data-key": by ?? "" },
