@@ -7,7 +7,12 @@ from functools import partial
 from ..errors import DamagedError, LinkwiseError
 from ..grouping.cluster_ids import are_kept, new_id_count, with_new_ids_moved
 from ..records import Progress
-from ..store.base_version import base_clustering, publish_copy, up_to_date_version
+from ..store.base_version import (
+    base_clustering,
+    is_shown_as_it_is,
+    publish_copy,
+    up_to_date_version,
+)
 from ..store.jobs import Jobs
 from ..store.locks import holding
 from ..store.store import Store
@@ -37,10 +42,11 @@ def refine_holding_lock(
 
 def _run(store: Store, progress: Progress | None, draw: Draw | None, is_requested: bool) -> Version:
     try:
+        store.versions.sound()  # sets a damaged one aside
         standing = store.log.standing()
         with suppress(DamagedError):  # that version is passed over from now on
             found = up_to_date_version(store, standing)
-            if found and found.version != store.versions.sound():
+            if found and not is_shown_as_it_is(store, found):
                 return publish_copy(store, found, standing)
             if found and not is_requested:
                 store.jobs.end("done")

@@ -20,6 +20,11 @@ def is_up_to_date(store: Store, entry: Entry, standing: Standing) -> bool:
     )
 
 
+def is_shown_as_it_is(store: Store, entry: Entry) -> bool:
+    """Whether it is the current version, and was scored against the present true labels."""
+    return entry.version == store.versions.current() and entry.manifest == store.data().name
+
+
 def up_to_date_version(store: Store, standing: Standing) -> Entry | None:
     """The newest of the recent ones that is, if any. After an undo or a redo it is an old one."""
     versions = store.versions
@@ -60,7 +65,7 @@ def pending_changes(store: Store) -> int:
     if (version := store.versions.current()) is None:
         return store.log.count_after(0)
     entry = store.versions.entry(version.number)
-    if is_up_to_date(store, entry, store.log.standing()):
+    if is_up_to_date(store, entry, store.log.standing()) and is_shown_as_it_is(store, entry):
         return 0
     return max(store.log.count_after(entry.made_after), 1)
 

@@ -19,8 +19,9 @@ def recent_actions(workspace: Workspace, person: str | None) -> Json:
     def look(replay: Replay) -> Json:
         stacks, last = replay.stacks, replay.stacks.last_steps.get(person)
         done, undone = (
-            [_action(replay, each) for each in islice(stack, _RECENT)][::-1]
-            for stack in (stacks.done(person), stacks.undone(person))
+            [_action(replay, each) for each in islice(stack, _RECENT if can_step else 0)][::-1]
+            for step, stack in [("undo", stacks.done(person)), ("redo", stacks.undone(person))]
+            for can_step in [replay.next_step(step, person)]
         )
         step = last and {
             "step": last.kind,

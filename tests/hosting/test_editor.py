@@ -4,6 +4,9 @@ import pytest
 
 from linkwise import LinkwiseError
 from linkwise.core.hosting.workspace import Workspace
+from linkwise.core.jobs.refining import refine_holding_lock
+from linkwise.core.store.locks import holding
+from linkwise.core.store.store import Store
 from linkwise.pages.server.actions import carry_out
 
 
@@ -68,6 +71,18 @@ def test_added_rows_are_not_undone_under_a_colleagues_work(workspace, blobs):
     for person in ("Ben", "Ana"):
         workspace.editor(person).step("undo")
     assert (len(workspace.project), workspace.pending()) == (120, 0)
+
+
+def test_scores_follow_the_true_label_column_and_its_undo(workspace):
+    def scores_after_the_job():
+        assert workspace.pending() == 1
+        with holding((store := Store(workspace.folder)).refinement_lock):
+            return refine_holding_lock(store, None).scores
+
+    workspace.editor("Ana").project.revise(label=None, roles={"kind": "ignored"})
+    assert scores_after_the_job() is None
+    workspace.editor("Ana").step("undo")
+    assert scores_after_the_job()["acc"] == 1
 
 
 def test_the_curve_leaves_out_abandoned_versions_and_counts_as_the_header_does(workspace):

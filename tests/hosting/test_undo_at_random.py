@@ -160,11 +160,10 @@ COUNTS |= dict.fromkeys(["import", "append", "roles", "adopt"], 1)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1))
 def test_undo_restores_what_was_before_any_action_and_redo_restores_the_action(
-    refined_folder, blobs, seed
+    refined_folder, blobs
 ):
-    app = App(refined_folder, seed, blobs)
+    app = App(refined_folder, 0, blobs)
     kinds = [kind for kind, count in COUNTS.items() for _ in range(count)]
     before, changes = app.state(), 0
     for kind in app.rng.sample(kinds, len(kinds)):
