@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypeVar
@@ -49,7 +49,7 @@ class AnswerLog:
 
         If its key is in the log already, on an event of that `action`, nothing is written.
         """
-        with self._replayed(writing=True) as (connection, replay):
+        with self._writing() as (connection, replay):
             if earlier := events.with_key(connection, author.key, action):
                 return earlier[0]
             write(writer := LogWriter(connection, replay, author, partial(self._now, replay)))
@@ -259,19 +259,28 @@ class AnswerLog:
         return self._standing
 
     @contextmanager
-    def _replayed(self, writing: bool = False) -> Iterator[tuple[sqlite3.Connection, Replay]]:
-        transaction = self._database.writing if writing else self._database.reading
-        with self._lock:
-            stored = None
-            try:
-                with transaction() as connection:
-                    replay = self._replay_so_far or Replay(data_states.first(connection))
-                    self._replay_so_far = replay
-                    for event in events.after(connection, replay.last_event):
-                        replay.take(event)
-                    stored = replay.last_event
-                    yield connection, replay
-            except BaseException:
-                if stored is not None and replay.last_event != stored:
-                    self._forget()  # it has taken events that were then rolled back
-                raise
+    def _replayed(self) -> Iterator[tuple[sqlite3.Connection, Replay]]:
+        with self._lock, self._database.reading() as connection:
+            yield connection, self._caught_up(connection)
+
+    @contextmanager
+    def _writing(self) -> Iterator[tuple[sqlite3.Connection, Replay]]:
+        """Readers wait for the commit only if the replay has taken in events that it could undo."""
+
+        def forget_if_rolled_back(error: type[BaseException] | None, *_details: object) -> None:
+            if error and replay.last_event != stored:
+                self._forget()
+
+        with ExitStack() as locked, self._database.writing() as connection:
+            locked.enter_context(self._lock)
+            stored = (replay := self._caught_up(connection)).last_event
+            locked.push(forget_if_rolled_back)
+            yield connection, replay
+            if replay.last_event == stored:
+                locked.close()
+
+    def _caught_up(self, connection: sqlite3.Connection) -> Replay:
+        replay = self._replay_so_far = self._replay_so_far or Replay(data_states.first(connection))
+        for event in events.after(connection, replay.last_event):
+            replay.take(event)
+        return replay

@@ -162,8 +162,7 @@ def test_settings_change_the_method_and_keep_the_rest(screen, workspace):
     steps.fill("20")
     screen.button("Apply").click()
     expect(screen.banner).to_contain_text("dec does not use answers")
-    expect(screen.job).to_have_attribute("data-state", "running")
-    workspace.jobs.cancel()
+    expect(screen.job).to_contain_text("Version 2 (dec)")
     settings = workspace.project.settings
     assert (settings.clusters, settings.overrides) == (3, {"steps": 20})
     assert stored(workspace) == [(0, 3, "must")]
