@@ -38,8 +38,10 @@ class Editor:
         """
         if not self._log.has_key(self.author.key):
             act()
-            if not self._log.has_key(self.author.key):
-                self._log.act(self.author, lambda log: log.append("repeat"))
+            if self._log.has_key(self.author.key):
+                return
+        # For a resent action this adds nothing, but updates a backup that a crash left behind.
+        self._log.act(self.author, lambda log: log.append("repeat"))
 
     # Pairs
 

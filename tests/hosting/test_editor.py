@@ -105,3 +105,13 @@ def test_actions_past_the_demos_limit_are_refused_one_by_one(workspace):
     reply = carry_out(workspace, None, actions, admitted=1)
     assert (reply["acknowledged"], kinds(workspace)) == (["3", "6"], ["must"])
     assert reply["refusals"] == ["Not saved: The demo ends after 1,000 actions."]
+
+
+def test_a_resent_action_reaches_the_backup_that_a_crash_left_behind(workspace):
+    backup, stale = workspace.folder / "backup.db", (workspace.folder / "backup.db").read_bytes()
+    action = {"type": "answer", "a": 0, "b": 3, "kind": "must", "key": "k"}
+    carry_out(workspace, None, [action], 1)
+    backup.write_bytes(stale)
+    carry_out(workspace, None, [action], 1)
+    (workspace.folder / "project.db").unlink()
+    assert kinds(Workspace(workspace.folder)) == ["must"]
