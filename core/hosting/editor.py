@@ -141,7 +141,7 @@ class Editor:
         """Undo or redo this person's last action, of whatever kind."""
 
         def choose(replay: Replay) -> Action | None:
-            return replay.next_step(step, replay.people.spelling(self.author.by))
+            return replay.next_step(step, self.author.by)
 
         steps.take(self._store, step, self.author, choose, interrupt=True)
 

@@ -23,8 +23,7 @@ def in_script(store: Store, step: StepKind, author: Author) -> bool:
     """On the author's work or, if they have no name, on anyone's. Choices are passed over."""
 
     def choose(replay: Replay) -> Action | None:
-        whose = ... if author.by is None else replay.people.spelling(author.by)
-        return replay.next_step(step, whose, only_work=True)
+        return replay.next_step(step, ... if author.by is None else author.by, only_work=True)
 
     return take(store, step, author, choose)
 

@@ -58,6 +58,7 @@ class Replay:
 
     def next_step(self, step: str, whose: Whose, only_work: bool = False) -> Action | None:
         """The action that an undo or a redo would act on."""
+        whose = whose if whose is ... else self.people.spelling(whose)
         actions = self.stacks.done(whose) if step == "undo" else self.stacks.undone(whose)
         action = next((each for each in actions if each.is_work or not only_work), None)
         return action if action and self._can_switch(step, action) else None
