@@ -80,7 +80,7 @@ def _refine(store: Store, progress: Progress, draw: Draw | None) -> Version:
     keep_pretrained = partial(store.pretrained.add, data.features_id, settings.method)
     clustering = run(snapshot, progress, keep_pretrained)
     # The user may have named a cluster meanwhile that this has ended or broken up.
-    named = store.names.named() - {*since.named}
+    named = store.vouched_groups() - {*since.named}
     if previous and not are_kept(previous.labels, clustering.labels, named):
         return _refine(store, progress, draw)
     if taken := new_id_count(clustering, since.unused_id):

@@ -13,9 +13,11 @@ from ..grouping.geometry import ClusterGeometry
 from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
 from ..grouping.regions import Regions
+from ..grouping.tree import Tree
 from ..map import drawing, provisional
 from ..questions.rows import AskableRows, RowQuestions
-from ..records import ASIDE, Clustering, Floats, Ints
+from ..records import ASIDE, Clustering, Floats, Ints, ids_in
+from ..store import placements
 from ..store.base_version import base_clustering
 from ..store.data_files import DataFiles
 from ..store.standing import Standing
@@ -66,7 +68,7 @@ class ProjectState:
         """The clusters as all the work so far leaves them, before any further refinement."""
         version = self.store.versions.current()
         basis = standing.last_event, standing.manifest, version and version.number
-        basis_and_names = *basis, self.store.settings(standing), self.store.names.named()
+        basis_and_names = *basis, self.store.settings(standing), self.store.vouched_groups()
         if (kept := self._outset)[0] != basis_and_names:
             previous, since = base_clustering(self.store, standing)
             rows = self.store.data(standing).rows
@@ -96,6 +98,22 @@ class ProjectState:
         names[ASIDE] = "Set aside"
         wanted = np.unique(labels if ids is None else ids).tolist()
         return {cluster: names.get(cluster, f"Cluster {cluster}") for cluster in wanted}
+
+    def tree(self) -> Tree:
+        """Over the groups as the work so far leaves them, with those of the current version.
+
+        A group that the user has not placed takes the parent of the one that it was split from,
+        or of one that was merged into it.
+        """
+        placed = self.store.log.read(placements.placed)
+        if not placed:
+            return Tree({})
+        standing = self.store.log.standing()
+        for fix in standing.fixes:
+            if fix.kind in ("split", "merge") and fix.source in placed:
+                placed.setdefault(fix.cluster, placed[fix.source])
+        outset = self.outset(standing)
+        return Tree.of(placed, np.union1d(outset.groups, ids_in(outset.before)).tolist())
 
     def drawn_coordinates(self, version: Version) -> Floats:
         """The UMAP, drawn in this process if nobody has drawn it yet."""

@@ -92,7 +92,7 @@ def _with_groups_kept(state: ProjectState, clustering: Clustering) -> Clustering
     current, standing = state.current(), state.store.log.standing()
     before, labels = current.clustering.labels, clustering.labels.copy()
     assigned = [each for each in standing.assignments if each.kind == "assign"]
-    users = {*state.given_names(), *(each.cluster for each in assigned)}
+    users = {*state.given_names(), *state.tree().parents, *(each.cluster for each in assigned)}
     for cluster, name in state.cluster_names(current).items():
         if cluster in users and np.mean(labels[before == cluster] == cluster) <= 0.5:
             raise LinkwiseError(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..errors import DamagedError
 from ..grouping.cluster_ids import are_kept
 from ..records import Clustering, Continuation, Settings, Work
+from .placements import groups_placed
 from .standing import Standing
 from .store import Store
 from .versions import RECENT_KEPT, Entry, Version
@@ -41,7 +42,8 @@ def can_come_back(store: Store, entry: Entry, since: int) -> bool:
         return current is not None
     named = store.log.read(lambda replay: replay.choices.in_force("name", since))
     used = (each.cluster for each in store.log.standing().actions if each.id > since)
-    return _has_groups(store, entry.version, current, {*map(int, named), *used})
+    placed = store.log.read(lambda replay: groups_placed(replay, since))
+    return _has_groups(store, entry.version, current, {*map(int, named), *placed, *used})
 
 
 def publish_copy(
@@ -83,7 +85,7 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
     So an undo brings back the very labels, ids and names that there were.
     """
     data, versions = store.data(standing), store.versions
-    named = store.names.named()
+    named = store.vouched_groups()
     fresh = Continuation(named=named, unused_id=store.names.unused_id(), blank=data.blank)
     while current := versions.current():
         version, taken_in = _base_version(store, standing, current, named)

@@ -40,6 +40,15 @@ class Choices:
     def drop(self, subject: str, action: int) -> None:
         self._in_force[subject].pop(action, None)
 
+    def values(self, kind: str) -> dict[str, Any]:
+        """By what they are about, in the order first made. Those that were all undone are none."""
+        return {
+            about: self.value(subject)
+            for subject, made in self._in_force.items()
+            for own, _, about in [subject.partition("/")]
+            if own == kind and made
+        }
+
     def in_force(self, kind: str, since: int = 0) -> list[str]:
         """What the choices of this kind are about, that have a value from after that event."""
         return [
@@ -50,8 +59,8 @@ class Choices:
         ]
 
 
-def read(connection: sqlite3.Connection, subject: str) -> Any:
-    """None for a kind that only the log keeps."""
+def read(connection: sqlite3.Connection, subject: str, logged: object = None) -> Any:
+    """`logged` is the answer for a kind that only the log keeps."""
     kind, _, about = subject.partition("/")
     if kind in SETTINGS:
         return read_settings(connection)[kind]
@@ -64,7 +73,7 @@ def read(connection: sqlite3.Connection, subject: str) -> Any:
         table, column, key = _CELLS[kind]
         found = connection.execute(f"SELECT {column} FROM {table} {_where(key)}", {"about": about})
     else:
-        return None
+        return logged
     return (found.fetchone() or [None])[0]
 
 

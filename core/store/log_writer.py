@@ -110,7 +110,7 @@ class LogWriter:
         self._catch_up()
         chosen = {}
         for subject, new in values.items():
-            old = choices.read(self._connection, subject)
+            old = choices.read(self._connection, subject, self.replay.choices.value(subject))
             if subject == "clusters" and new is not None:
                 shift = sum(each.change for each in self.standing().fixes)
                 new = old if old is not None and new == max(old + shift, 2) else new - shift

@@ -13,7 +13,7 @@ from ..data.dataset import Dataset
 from ..errors import LinkwiseError
 from ..files import building, explained_os_errors, remove_old_drafts
 from ..records import Settings
-from . import choices, data_states, events
+from . import choices, data_states, events, placements
 from .answer_log import AnswerLog, Batch
 from .audits import Audits
 from .backup import BACKUP_NAME, Backup
@@ -106,6 +106,15 @@ class Store:
             lineage = data_states.named(connection, data.name).lineage
         since = dropwhile(lambda stage: stage.features_id != features_id, lineage)
         return all(old.rows < new.rows for old, new in pairwise(since))
+
+    def batch_ends(self, data: DataFiles) -> list[int]:
+        """How many rows there were at first, and after each batch that was appended."""
+        with self._database.reading() as connection:
+            return sorted({each.rows for each in data_states.named(connection, data.name).lineage})
+
+    def vouched_groups(self) -> set[int]:
+        """The ids that the user has named, or put under a parent."""
+        return self.names.named() | self.log.read(placements.groups_placed)
 
     def change_data(
         self,

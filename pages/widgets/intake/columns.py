@@ -9,28 +9,16 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ....core.data.features import pretrained
 from ....core.data.source import ROLES, Role, Source
 from ....core.data.survey import Plan, Survey, survey
 from ....core.errors import LinkwiseError
 from ....core.project import plans
 from ..progress import progress_bar
-from ..session import current_visitor, remembered
+from ..session import remembered
 from ..text import show_note, show_problem
+from .encoders import choose_encoders
 from .rows import ROW_HEIGHT, examples_of, show_rows, table_height
 
-_ENCODERS: Mapping[Role, Mapping[str | None, str]] = {
-    "text": {
-        None: "English (all-MiniLM-L6-v2)",
-        pretrained.MULTILINGUAL_ENCODER: "Multilingual (MiniLM-L12-v2)",
-        pretrained.TFIDF: "TF-IDF: words alone, with no download",
-    },
-    "image": {
-        None: "Automatic: pixels if small and uniform",
-        pretrained.IMAGE_ENCODER: "Photographs (DINOv2 small)",
-        pretrained.PIXELS: "Pixels, with no download",
-    },
-}
 _SHOWN_ROWS = 13
 
 
@@ -79,8 +67,7 @@ def choose_columns(
         show_problem(error)
         return None
     with side:
-        encoded = [role for role in _ENCODERS if role in found.learned.values()]
-        encoders = {f"{role}_encoder": _encoder(choices.id, role, start) for role in encoded}
+        encoders = choose_encoders(choices.id, source, found, start)
     with st.container():
         _show_doubts(key, found, choices)
     columns_tab, rows_tab = st.tabs(["Columns", "Rows"])
@@ -121,23 +108,6 @@ def _label_columns(key: str, names: list[str], start: Plan, choices: _Choices) -
             help=meaning,
         )
     return chosen
-
-
-def _encoder(key: str, role: Role, start: Plan) -> str | None:
-    current = getattr(start, f"{role}_encoder")
-    titles = {**_ENCODERS[role]}
-    titles.setdefault(current, current)
-    title = st.selectbox(
-        f"{role.capitalize()} encoder",
-        titles.values(),
-        list(titles).index(current),
-        key=f"{key}-{role}-encoder",
-        accept_new_options=True,
-        persist_state="page",
-        help="Or type a model's name on the Hugging Face hub, or the path of its folder.",
-    )
-    offered = [name for name in titles if titles[name] == title]
-    return offered[0] if offered else current_visitor().encoder(title)
 
 
 def _edit_roles(key: str, examples: Mapping[str, str], found: Survey, choices: _Choices) -> None:
