@@ -8,8 +8,9 @@ from .replay import Replay
 
 def placed(replay: Replay) -> dict[Node, str]:
     """As `Tree.of` takes them."""
-    groups = {int(id): parent for id, parent in replay.choices.values("parent").items()}
-    return {**groups, **replay.choices.values("grandparent")}
+    parents: dict[Node, str] = {int(id): p for id, p in replay.choices.values("parent").items()}
+    parents.update(replay.choices.values("grandparent").items())
+    return parents
 
 
 def as_choices(parents: Mapping[Node, str]) -> dict[str, str]:

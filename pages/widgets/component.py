@@ -17,6 +17,7 @@ from ...core.hosting.workspace import Workspace
 
 WEB_FOLDER = Path(__file__).parents[1] / "web"
 _MOST_ROWS = 1000
+_BASE_STYLES = ("screen", "map", "panel", "desk", "groups")
 
 Json = dict[str, Any]
 # Takes the project, and the query of a GET or the body of a POST, in which the server has set
@@ -46,7 +47,7 @@ class Screen:
         """One that `web/screens/<name>.js` draws."""
 
         def show(workspace: Workspace) -> None:
-            css = styles("screen", "map", "panel", "desk", "groups", "narrow")
+            css = styles(*_BASE_STYLES, *_widget_styles(), "narrow")
             mount("mount", css, name, {"screen": name, "project": workspace.name})
 
         return cls(show, routes, in_public_demo)
@@ -64,6 +65,11 @@ def mount(module: str, css: str, key: str, data: Json) -> None:
 
 def styles(*names: str) -> str:
     return "\n".join((WEB_FOLDER / "styles" / f"{name}.css").read_text("utf-8") for name in names)
+
+
+def _widget_styles() -> list[str]:
+    names = {path.stem for path in (WEB_FOLDER / "styles").glob("*.css")}
+    return sorted(names - {*_BASE_STYLES, "narrow", "page", "experiments"})
 
 
 def floats(values: ArrayLike) -> str:
