@@ -19,7 +19,7 @@ _NEIGHBOURS = 40
 
 
 def _columns(workspace: Workspace, _given: Json) -> list[str]:
-    return [name for name, role in workspace.facets().roles.items() if role != "image"]
+    return workspace.facets().columns
 
 
 def _column(workspace: Workspace, given: Json) -> Json:

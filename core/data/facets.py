@@ -1,6 +1,6 @@
 """Columns as a person explores them: to search, to filter and to colour by."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
@@ -12,7 +12,7 @@ import pandas as pd
 from ..errors import LinkwiseError
 from ..records import Bools, Floats, Ints
 from .limits import MAX_MAGNITUDE
-from .names import listing
+from .names import listing, similar_names, unique_names
 from .roles import read_measures
 from .source import Role, Source
 from .truth import Classes, read_classes
@@ -34,13 +34,25 @@ class Scale:
 
 
 class Facets:
-    """Of the columns in `roles`. Any thread may use it."""
+    """Of the columns in `roles`, and of the batch once there are several. Any thread may use it.
 
-    def __init__(self, source: Source, roles: Mapping[str, Role]) -> None:
-        self._source = source
+    `batch_ends` are the numbers of rows at first, and after each batch that was appended.
+    """
+
+    def __init__(
+        self, source: Source, roles: Mapping[str, Role], batch_ends: Sequence[int] = ()
+    ) -> None:
+        self._source, self._batch_ends = source, batch_ends
         schema = source.cells.schema
         self.roles = {n: role for n, role in roles.items() if not is_vector(schema.field(n).type)}
+        self._batch = _batch_column(source.names) if len(batch_ends) > 1 else None
         self.of = lru_cache(16)(self._read)
+
+    @property
+    def columns(self) -> list[str]:
+        """Those to colour and filter by."""
+        own = [name for name, role in self.roles.items() if role != "image"]
+        return [self._batch, *own] if self._batch else own
 
     def search(self, text: str) -> Ints:
         """Rows with every word of `text` in some cell. Its row number or whole id comes first."""
@@ -77,8 +89,12 @@ class Facets:
         return kept
 
     def _read(self, name: str) -> Scale | Classes:
+        if name == self._batch:
+            sizes = np.diff(self._batch_ends, prepend=0)
+            batches = ["First rows", *(f"Batch {number}" for number in range(1, len(sizes)))]
+            return Classes(np.repeat(np.arange(len(sizes)), sizes), batches)
         if name not in self.roles:
-            raise LinkwiseError(f'There is no column "{name}". Use {listing([*self.roles])}.')
+            raise LinkwiseError(f'There is no column "{name}". Use {listing(self.columns)}.')
         column, role = self._source.column(name), self.roles[name]
         if role in ("number", "date", "ignored", "id"):
             parsed = read_measures(column, role)
@@ -86,6 +102,11 @@ class Facets:
                 usable = np.abs(parsed.values) <= MAX_MAGNITUDE
                 return Scale(np.where(usable, parsed.values, np.nan), role == "date")
         return read_classes(column.text) or Classes(np.full(len(column), -1), [])
+
+
+def _batch_column(taken: Sequence[str]) -> str:
+    wanted = "Appended batch" if similar_names(["Batch"], taken) else "Batch"
+    return unique_names([*taken, wanted])[-1]
 
 
 def _listed(values: object) -> list[object]:

@@ -1,6 +1,6 @@
 """Describes the current version's clusters, and lists the rows that need a look."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from ..data.traits import Trait
 from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
-from ..records import Floats, Ints
+from ..records import ASIDE, Floats, Ints
 from ..store.log_writer import Author
 from .assignments import groups
 from .state import ProjectState
@@ -78,6 +78,29 @@ def suggested_names(state: ProjectState) -> dict[int, str]:
         if name := next(free, None):
             names[cluster] = name
     return dict(sorted(names.items()))
+
+
+def names_for(
+    state: ProjectState, row_sets: Sequence[Ints], taken: Collection[str] = (), broad: bool = False
+) -> list[str]:
+    """A name for each of these disjoint sets of rows, unlike the others' and those `taken`.
+
+    A `broad` name is a word or two, as suits a parent.
+    """
+    data = state.store.data()
+    labels, traits = (
+        np.full(data.rows, len(row_sets) if len(row_sets) < 2 else ASIDE),
+        state.traits(data),
+    )
+    for place, rows in enumerate(row_sets):
+        labels[rows] = place
+    used, names = {name.casefold() for name in taken}, []
+    for place, rows in enumerate(row_sets):
+        offered = traits.key_terms(labels, place) if broad else []
+        offered += [*traits.names(labels, place), *(f"Like row {row}" for row in rows[:99])]
+        names.append(next((e for e in offered if e.casefold() not in used), f"Group {place}"))
+        used.add(names[-1].casefold())
+    return names
 
 
 def rows_not_dealt_with(state: ProjectState, rank: Floats) -> Ints:

@@ -22,9 +22,18 @@ from .state import ProjectState
 Coordinates = Callable[[Version], Floats]
 
 
-def label_table(labels: Ints, confidence: Floats, names: Mapping[int, str]) -> pd.DataFrame:
-    named = pd.Series(labels).map(names).astype("str")
-    return pd.DataFrame({"cluster": labels, "cluster_name": named, "confidence": confidence})
+def label_table(
+    labels: Ints,
+    confidence: Floats,
+    names: Mapping[int, str],
+    paths: Mapping[int, str] | None = None,
+) -> pd.DataFrame:
+    """With `paths`, it has `cluster_path` too. A cluster that they lack has its name there."""
+    ids = pd.Series(labels)
+    columns = {"cluster": ids, "cluster_name": ids.map(names).astype("str")}
+    if paths is not None:
+        columns["cluster_path"] = ids.map({**names, **paths}).astype("str")
+    return pd.DataFrame({**columns, "confidence": confidence})
 
 
 def write_labels(
@@ -33,7 +42,9 @@ def write_labels(
     data, clustering = (current := state.current()).data, current.clustering
     check_suffix(path, suffixes_for(data.source))
     places = coordinates(current.version)
-    table = label_table(clustering.labels, clustering.confidence, state.cluster_names(current))
+    names, tree = state.cluster_names(current), state.tree()
+    paths = tree.paths(names) if tree else None
+    table = label_table(clustering.labels, clustering.confidence, names, paths)
     table = table.assign(map_x=places[:, 0], map_y=places[:, 1])
     numbers = [each.name for each in data.survey.columns if each.role in ("number", "ignored")]
     return write_with_results(path, data.source, table, numbers, exact, progress)
