@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ..jobs.processes import exit_with_parent, line_to_parent, parents_dask
+from ..jobs.processes import exit_with_parent, parents_dask, pipes_of_parent
 from ..store.locks import holding
 from .folder import CANCEL_MARK, DESIGN_FILE, LOCK_FILE, Experiment
 
@@ -16,12 +16,12 @@ _POLL_SECONDS = 0.1
 
 
 def main(folder: Path) -> None:
-    to_parent = line_to_parent()
+    from_parent, to_parent = pipes_of_parent()
     with holding(folder / LOCK_FILE):
         _give_way()
         with to_parent:
             print("started", file=to_parent)
-        exit_with_parent()
+        exit_with_parent(from_parent)
         threading.Thread(target=_exit_when_unwanted, args=[folder], daemon=True).start()
 
         from .running import run  # slow: torch

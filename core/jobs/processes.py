@@ -32,7 +32,9 @@ def start_child(
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={**_SHARE_CORES, **defaults, **os.environ},
-        start_new_session=True,  # Ctrl-C is for the parent, which then stops its child in order
+        # Ctrl-C is for the parent, which then stops its child in order. The flag is for Windows.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 
@@ -41,19 +43,26 @@ def parents_dask() -> AbstractContextManager[object]:
     return choosing(sys.argv[2]) if sys.argv[2:] else nullcontext()
 
 
-def line_to_parent() -> TextIO:
-    """Anything else that is printed goes to standard error, so that the parent never reads it."""
-    to_parent = os.fdopen(os.dup(1), "w", encoding="utf-8")
+def pipes_of_parent() -> tuple[int, TextIO]:
+    """The descriptor from the parent, and the line to it, taken off the standard streams.
+
+    Anything else that is printed goes to standard error, so that the parent never reads it.
+    Standard input becomes the null device: on Windows, a DLL or a child process that inspects a
+    pipe hangs for as long as a thread is reading that pipe (numpy issue 24290).
+    """
+    from_parent, to_parent = os.dup(0), os.fdopen(os.dup(1), "w", encoding="utf-8")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
-    return to_parent
+    return from_parent, to_parent
 
 
-def exit_with_parent(before_exit: Callable[[], None] = lambda: None) -> None:
+def exit_with_parent(from_parent: int, before_exit: Callable[[], None] = lambda: None) -> None:
     """The system closes the pipe however the parent's process ends, even by SIGKILL."""
 
     def wait() -> None:
         try:
-            os.read(0, 1)
+            os.read(from_parent, 1)
             before_exit()
         finally:
             os._exit(0)
@@ -85,9 +94,11 @@ class Supervisor:
                 process.kill()
                 process.wait()
 
-    def device(self) -> str | None:
-        """What the worker trains on, once it has said so."""
-        return self._device
+    def device(self, chosen: str = "auto") -> str | None:
+        """What the worker trains on under that choice of device, once the worker has started."""
+        return self._device and (
+            self._device if chosen == "auto" or chosen_dask() else chosen.upper()
+        )
 
     def _launch(self) -> None:
         self._process = start_child("jobs.worker", self._home)

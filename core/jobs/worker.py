@@ -3,6 +3,7 @@
 It prints its device, and runs until its standard input closes.
 """
 
+import gc
 import logging
 import sys
 import threading
@@ -16,7 +17,7 @@ from ..store.locks import holding
 from ..store.store import Store, opened_folders, was_written_within
 from .dask.choice import chosen_dask
 from .mapper import Mapper
-from .processes import exit_with_parent, line_to_parent, parents_dask
+from .processes import exit_with_parent, parents_dask, pipes_of_parent
 from .refining import refine_holding_lock
 
 _POLL_SECONDS = 0.05
@@ -35,29 +36,34 @@ class Worker:
         self._next_map_attempt: dict[Path, float] = {}
 
     def run(self) -> NoReturn:
-        next_round, can_draw = 0.0, False
+        next_round, can_draw, folders = 0.0, False, list[Path]()
         while True:
             could_draw, can_draw = can_draw, self._mapper.is_ready()
             if is_round := time.monotonic() >= next_round or can_draw != could_draw:
                 next_round = time.monotonic() + _ROUND_SECONDS
-            for folder in opened_folders(self._home):
-                if not (is_round or was_written_within(folder, _ROUND_SECONDS)):
-                    continue
-                try:
-                    store = Store(folder)
-                    self._refine_if_due(store)
-                    if can_draw:
-                        self._replace_provisional_map(store)
-                except LinkwiseError:
-                    continue  # the app shows it, as the job's message or on opening the project
-                except Exception:
-                    _log.exception("Could not refine %s", folder)
+            before, folders = folders, opened_folders(self._home)
+            if {*before} - {*folders}:
+                gc.collect()  # Windows cannot move a project to the trash while a file is mapped
+            for folder in folders:
+                if is_round or was_written_within(folder, _ROUND_SECONDS):
+                    self._serve(folder, can_draw)
             time.sleep(_POLL_SECONDS)
 
     def postpone_job(self) -> None:
         """Have the job under way, if any, start again when the app next runs."""
         if (store := self._refining) is not None:
             store.jobs.postpone()
+
+    def _serve(self, folder: Path, can_draw: bool) -> None:
+        try:
+            store = Store(folder)
+            self._refine_if_due(store)
+            if can_draw:
+                self._replace_provisional_map(store)
+        except LinkwiseError:
+            pass  # the app shows it, as the job's message or on opening the project
+        except Exception:
+            _log.exception("Could not refine %s", folder)
 
     def _refine_if_due(self, store: Store) -> None:
         if not store.jobs.is_due():
@@ -82,9 +88,9 @@ class Worker:
 
 
 def main(home: Path) -> None:
-    to_supervisor = line_to_parent()
+    from_supervisor, to_supervisor = pipes_of_parent()
     worker = Worker(home)
-    exit_with_parent(worker.postpone_job)
+    exit_with_parent(from_supervisor, worker.postpone_job)
 
     if dask := chosen_dask():
         telling = dask.description, to_supervisor
