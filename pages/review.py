@@ -7,6 +7,7 @@ from ..core.hosting.workspace import Workspace
 from ..core.project import arguments
 from ..core.questions.dealing import SECOND_OPINION, Ask
 from ..core.records import GroupQuestion, Question
+from .widgets import own_map
 from .widgets.component import Json, Screen, row_numbers
 
 
@@ -37,4 +38,5 @@ SCREEN = Screen.in_browser(
     ("GET", "questions", _questions),
     ("GET", "groups", _groups),
     ("GET", "likeliest", _likeliest),
+    *own_map.ROUTES,
 )

@@ -1,9 +1,10 @@
 """Turns what a person did to today's clusters into a fix, which names rows and lasting ids."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
@@ -14,6 +15,7 @@ _MOST_STRAYS = 0.1  # of a selection. With more, they are what the person meant.
 _LEAST_COMPANY = 0.5  # of a row's neighbours. With fewer selected, it may be a stray.
 _FOLLOWING_COMPANY = 0.6  # with more, a row that the lasso missed comes along
 _SWALLOWED = 0.9  # a cluster that loses this share of its rows is gone
+_MOST_CHANGED = 0.2  # of the rows that a person judged, by others meanwhile
 
 
 @dataclass(frozen=True)
@@ -88,23 +90,106 @@ class Planner:
             raise LinkwiseError(f"Cluster {cluster} is {'already' if locked else 'not'} locked.")
         return Fix("lock" if locked else "unlock", rows, cluster, len(self.labels))
 
+    def as_left_since(self, parts: Sequence[Ints], groups: Sequence[int], event: int) -> list[Ints]:
+        """These rows of `groups`, which were shown at `event`, but for those put elsewhere since.
+
+        What a refinement has done meanwhile does not count, and what a person has done stands.
+        """
+        is_gone, is_reshaped = self._fixes.aside.copy(), np.zeros(len(self.labels), bool)
+        is_elsewhere = ~np.isin(self.labels, self._fixes.surviving(np.array(groups, np.int64)))
+        for each in self._fixes.standing:
+            if each.id > event and each.kind != "unsure":
+                is_gone[each.rows] |= is_elsewhere[each.rows]
+                is_reshaped[np.r_[each.rows, each.peers]] |= each.kind in ("merge", "split")
+        if self._fixes.locked[np.concatenate(parts)].any():
+            raise LinkwiseError("Some of those rows are in a locked cluster. Unlock it first.")
+        if max((is_gone | is_reshaped)[rows].mean() for rows in parts) > _MOST_CHANGED:
+            raise LinkwiseError("Someone has regrouped those rows meanwhile.")
+        return [rows[~is_gone[rows]] for rows in parts]
+
+    def continued_groups(self, parts: Sequence[Ints], named: Collection[int]) -> list[int]:
+        """For each of these sets of rows, the group that it would go on as, or else `ASIDE`.
+
+        A name counts most, then the rows that were put in the group by hand, and then its others.
+        """
+        ids, shared, sizes = self._overlaps(parts, np.ones(len(self.labels), bool))
+        _, pinned, all_pinned = self._overlaps(parts, self._fixes.pinned.event > 0)
+        is_allowed = 2 * shared >= np.minimum(shared.sum(1, keepdims=True), sizes).clip(min=1)
+        is_allowed &= 2 * shared.sum(0) > sizes
+        worth = shared / shared.sum() + pinned / all_pinned.clip(min=1) + 2 * np.isin(ids, [*named])
+        found, (part, group) = (
+            np.full(len(parts), ASIDE),
+            linear_sum_assignment(-worth * is_allowed),
+        )
+        found[part] = np.where(is_allowed[part, group], ids[group], ASIDE)
+        return [*found.tolist()]
+
+    def make_groups(
+        self, parts: Sequence[Ints], named: Collection[int]
+    ) -> tuple[list[int], list[Fix]]:
+        """The ids that these sets of rows get, and the splits and merges that make each a group.
+
+        No other row changes its group, but for the last few of one that ends.
+        """
+        labels, size, continued = self.labels, len(self.labels), self.continued_groups(parts, named)
+        homes = [self.new_id() if each == ASIDE else each for each in continued]
+        after, made = labels.copy(), []
+        for rows, home in zip(parts, homes, strict=True):
+            after[rows] = home
+        shown = np.concatenate(parts)
+
+        def staying(group: int) -> Ints:
+            return np.sort(shown[(labels[shown] == group) & (after[shown] == group)])
+
+        ids, shared, sizes = self._overlaps(parts, np.ones(size, bool))
+        is_ended = (shared.sum(0) >= _SWALLOWED * sizes) & ~np.isin(ids, homes)
+        for rows, home, old in zip(parts, homes, continued, strict=True):
+            if old == ASIDE:
+                source = self._commonest(rows)
+                made.append(Fix("split", rows, home, size, 1, staying(source), source))
+        for gone, heir in zip(ids[is_ended].tolist(), shared.argmax(0)[is_ended], strict=True):
+            after[after == gone] = home = homes[heir]
+            rows = np.flatnonzero((labels == gone) & (after == home))
+            made.append(Fix("merge", rows, home, size, -1, staying(home), gone))
+        moved = np.concatenate([shown[:0], *(each.rows for each in made)])
+        for rows, home in zip(parts, homes, strict=True):
+            if len(joining := np.setdiff1d(rows[labels[rows] != home], moved)):
+                made.append(Fix("merge", joining, home, size, 0, staying(home)))
+        overruled = self._overruled(after, shown)
+        return homes, [replace(each, overruled=overruled) for each in made[:1]] + made[1:]
+
+    def pins(self, rows: Ints, cluster: int) -> list[Fix]:
+        """For rows that `make_groups` puts there, and that the person picked themselves."""
+        return [Fix("move", rows, cluster, len(self.labels))] if len(rows) else []
+
+    def _overlaps(self, parts: Sequence[Ints], counted: Bools) -> tuple[Ints, Ints, Ints]:
+        """The groups' ids, the `(parts, groups)` counts of the `counted` rows, and their totals."""
+        ids, codes = self.outset.groups, self.labels - ASIDE
+        totals = np.bincount(codes, counted)
+        shared = np.stack([np.bincount(codes[rows], counted[rows], len(totals)) for rows in parts])
+        return ids, shared[:, ids - ASIDE], totals[ids - ASIDE]
+
     @property
     def _fixes(self) -> Fixes:
         return self.outset.fixes
 
     def _checked(self, fix: Fix) -> Fix:
         """With its change to the number of clusters, and the answers that it overrules."""
-        after, answers = self.labels.copy(), self.work.answers
+        after = self.labels.copy()
         after[fix.rows] = fix.cluster
         after[fix.peers] = fix.source if fix.kind == "split" else fix.cluster
-        clusters = len(ids_in(after))
-        if clusters < min(len(self.outset.groups), 2):
+        overruled = self._overruled(after, np.r_[fix.rows, fix.peers])
+        return replace(
+            fix, change=len(ids_in(after)) - len(self.outset.groups), overruled=overruled
+        )
+
+    def _overruled(self, after: Ints, concerned: Ints) -> Ints:
+        """The answers that the labels `after` go against. It refuses labels of too few clusters."""
+        if len(ids_in(after)) < min(len(self.outset.groups), 2):
             raise LinkwiseError("That would leave fewer than two clusters.")
-        concerned = np.r_[fix.rows, fix.peers]
+        answers = self.work.answers
         within = np.isin(answers.a, concerned) & np.isin(answers.b, concerned)
-        defied = ~answers.hold_in(after) & (answers.hold_in(self.labels) | within)
-        change = clusters - len(self.outset.groups)
-        return replace(fix, change=change, overruled=answers.ids[defied])
+        return answers.ids[~answers.hold_in(after) & (answers.hold_in(self.labels) | within)]
 
     def _commonest(self, rows: Ints) -> int:
         if not len(placed := rows[self.labels[rows] != ASIDE]):

@@ -10,6 +10,8 @@ from scipy.spatial.distance import cdist
 from ..records import ASIDE, Floats, Ints, ids_in
 from .members import means_of, member_matrix
 
+_MOST_WEIGHED = 500
+
 
 @dataclass(frozen=True)
 class ClusterGeometry:
@@ -50,6 +52,17 @@ class ClusterGeometry:
 
     def most_central(self, cluster: int, rows: Ints) -> Ints:
         return rows[np.argsort(self._distances(rows, self.centres[self._place(cluster)]))]
+
+    def examples(self, rows: Ints, count: int) -> list[int]:
+        """Distinct ones from the centre of these rows outwards, without the furthest fifth.
+
+        The most central alone would be much alike, and would hide what else is there.
+        """
+        rows = rows[:: len(rows) // _MOST_WEIGHED + 1]
+        centre = self.points[rows].mean(0)
+        rows = rows[np.unique(self.points[rows], axis=0, return_index=True)[1]]
+        rows = rows[np.argsort(self._distances(rows, centre))][: max(4 * len(rows) // 5, count)]
+        return [*rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)].tolist()]
 
     def nearest_rows(self, row: int) -> Ints:
         """Every other row, the nearest first."""

@@ -39,7 +39,7 @@ def add(state: ProjectState, plan: Callable[[Planner], Fix], sign: Signature) ->
     if unknown := sign.keys() - {"by", "key"}:
         raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
     by, key = arguments.signature(sign.get("by"), sign.get("key"))
-    fix = state.store.log.add_fix(lambda standing: plan(_planner(state, standing)), by, key)
+    fix = state.store.log.add_fix(lambda standing: plan(planner(state, standing)), by, key)
     lists = fix.strays.tolist(), fix.overruled.tolist()
     return Receipt(fix.id, fix.kind, fix.cluster, len(fix.rows), *lists)
 
@@ -53,13 +53,13 @@ def place(
     sign: Signature,
 ) -> Receipt:
     chosen = arguments.rows(rows, state.store.data().rows)
-    return add(state, lambda planner: planner.place(kind, chosen, cluster, exact), sign)
+    return add(state, lambda now: now.place(kind, chosen, cluster, exact), sign)
 
 
 def preview_split(state: ProjectState, cluster: int) -> Ints:
-    planner = _planner(state, state.store.log.standing())
+    now = planner(state, state.store.log.standing())
     regions = Regions.load(state.current().clustering.regions)
-    return split_off(planner.members(cluster), regions, planner.neighbours())
+    return split_off(now.members(cluster), regions, now.neighbours())
 
 
 def fix_table(standing: Standing) -> pd.DataFrame:
@@ -68,7 +68,7 @@ def fix_table(standing: Standing) -> pd.DataFrame:
     return table.assign(at=pd.to_datetime(table["at"].tolist(), unit="s", utc=True))
 
 
-def _planner(state: ProjectState, standing: Standing) -> Planner:
+def planner(state: ProjectState, standing: Standing) -> Planner:
     current = state.current()
     return Planner(
         state.outset(standing),
