@@ -1,4 +1,4 @@
-"""Data: second thoughts about the columns, further rows, and answers that are already known."""
+"""Data: second thoughts about the columns, and answers that are already known."""
 
 from collections.abc import Callable
 
@@ -12,6 +12,7 @@ from ..core.hosting.workspace import Workspace
 from ..core.project.project import Project
 from ..core.records import Progress
 from .widgets.component import Screen
+from .widgets.data_change import follow_change, start_change
 from .widgets.intake.columns import choose_columns
 from .widgets.intake.reading import pick, read
 from .widgets.intake.rows import show_rows, show_summary
@@ -19,65 +20,37 @@ from .widgets.progress import follow
 from .widgets.session import current_visitor
 from .widgets.text import show_problem
 
-Work = Callable[[Progress], object]
+_DONE = (
+    "Done. Your answers are kept, and so are the groups that you have named, assigned to, "
+    "fixed or locked. The other clusters may change as the map is brought up to date. "
+    "Undo takes this back, on the Map or in History."
+)
 
 
 def _show(workspace: Workspace) -> None:
     with st.container(key="sheet"):
-        with st.container():  # always there, or the tabs below would be drawn anew
-            if task := workspace.task:
-                _follow(task, workspace)
-                workspace.task = None
+        is_done = follow_change(workspace)
+        with st.container():
+            if is_done:
+                st.success(_DONE)
         key = f"data-{workspace.data().name}"  # after a change, every widget starts afresh
-        parts = {
-            "Roles and encoders": _columns,
-            "Add rows": _add_rows,
-            "Import answers": _import_answers,
-        }
-        work = None
+        parts = {"Roles and encoders": _columns, "Import answers": _import_answers}
         for tab, part in zip(st.tabs([*parts]), parts.values(), strict=True):
             with tab, st.container(border=True, key=f"card{part.__name__.replace('_', '-')}"):
                 try:
-                    work = part(workspace, key + part.__name__) or work
+                    part(workspace, key + part.__name__)
                 except LinkwiseError as error:
                     show_problem(error)
-    if work:
-        workspace.task = Task.start(work)
-        st.rerun()
 
 
-def _follow(task: Task, workspace: Workspace) -> None:
-    follow(task)
-    if task.problem:
-        show_problem(task.problem)
-    else:
-        workspace.jobs.request()
-        st.success(
-            "Done. Your answers are kept, and so are the groups that you have named, assigned to, "
-            "fixed or locked. The other clusters may change as the map is brought up to date. "
-            "Undo takes this back, on the Map or in History."
-        )
-
-
-def _columns(workspace: Workspace, key: str) -> Work | None:
+def _columns(workspace: Workspace, key: str) -> None:
     data = workspace.data()
     main, side = st.columns([3, 1], gap="medium")
     with main:
         show_summary(data.source, [note for note in data.notes if note not in data.survey.warnings])
         chosen = choose_columns(key, data.name, data.source, data.survey.plan, side)
-    if not side.button("Apply changes", type="primary", disabled=not chosen) or not chosen:
-        return None
-    project = _as_visitor(workspace)
-    return lambda progress: project.revise(progress=progress, **chosen[0])
-
-
-def _add_rows(workspace: Workspace, key: str) -> Work | None:
-    st.write("They go after the present rows, and need the columns that are learned from.")
-    source = _table(key)
-    if source is None or not st.button(f"Add {counted(len(source), 'row')}", type="primary"):
-        return None
-    project = _as_visitor(workspace)
-    return lambda progress: project.append(source, progress=progress)
+    if side.button("Apply changes", type="primary", disabled=not chosen) and chosen:
+        start_change(workspace, lambda project, progress: project.revise(progress=progress, **chosen[0]))
 
 
 def _import_answers(workspace: Workspace, key: str) -> None:
@@ -88,13 +61,10 @@ def _import_answers(workspace: Workspace, key: str) -> None:
     )
     source = _table(key)
     if source is not None and st.button(f"Import {counted(len(source), 'answer')}", type="primary"):
-        added = _as_visitor(workspace).import_answers(source, by=current_visitor().name)
+        person = current_visitor().name
+        added = workspace.editor(person).project.import_answers(source, by=person)
         known = f" The other {len(source) - added:,} stood already." * (added < len(source))
         st.success(f"Stored {counted(added, 'answer')}.{known}")
-
-
-def _as_visitor(workspace: Workspace) -> Project:
-    return workspace.editor(current_visitor().name).project
 
 
 def _table(key: str) -> Source | None:

@@ -1,4 +1,4 @@
-"""Export: name the clusters, take the results away, and label new data."""
+"""Export: name the clusters, and take the results away."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -25,7 +25,7 @@ _TITLES: Mapping[ExportKind, tuple[str, str]] = {
     "answers": ("Answers", "With your own ids. Another project can import them."),
     "embedding": ("Embedding", "The learned vector of each row."),
     "map": ("Map", "One web page that needs no server. It shows a few cells of each row."),
-    "model": ("Model", "One file that labels new data outside the app. Here, use Label new data."),
+    "model": ("Model", "One file that labels new data outside the app. Here, use the Inbox."),
     "project": ("Whole project", "One archive with data, answers and history, to open elsewhere."),
 }
 
@@ -38,9 +38,6 @@ def _show(workspace: Workspace) -> None:
             _names(workspace)
         with left, st.container(border=True, key="card-export"):
             _take_away(workspace)
-        if not current_visitor().guest:
-            with st.container(border=True, key="card-apply"):
-                _label_new_data(workspace)
         redraw_on_change(workspace, drawn_in)
 
 
@@ -74,7 +71,7 @@ def _names(workspace: Workspace) -> None:
         row_height=ROW_HEIGHT,
         height=table_height(min(len(table), 7)),
     )
-    st.caption("Double-click a name to change it. Clusters suggests names.")
+    st.caption("Double-click a name to change it. Groups suggests names.")
     if problem := st.session_state.pop("name-problem", None):
         show_problem(problem)
 
@@ -114,28 +111,6 @@ def _take_away(workspace: Workspace) -> None:
     write, needs_clusters = partial(workspace.export, what), what not in ("answers", "project")
     offer = Offer(f"{workspace.name}-{what}", suffixes, write, needs_clusters=needs_clusters)
     show_offer("export", workspace, offer)
-
-
-def _label_new_data(workspace: Workspace) -> None:
-    st.subheader("Label new data", anchor=False)
-    st.caption("Each row gets a cluster and a confidence. Rows unlike any seen are marked unusual.")
-    try:
-        picked = pick("apply", side_by_side=True)
-    except LinkwiseError as error:
-        show_problem(error)
-        return
-    source = read("apply", picked) if picked else None
-    if picked and source is not None:
-        offer = Offer(
-            f"{picked.path.name.partition('.')[0]}-labelled",
-            suffixes_for(source),
-            lambda path, exact, progress: workspace.project.model().apply(
-                source, path, exact=exact, progress=progress
-            ),
-            action="Label the rows",
-            inputs=source,
-        )
-        show_offer("apply", workspace, offer)
 
 
 SCREEN = Screen(_show)

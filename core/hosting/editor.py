@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import LinkwiseError
 from ..evidence.fixes import merged_into
-from ..project import arguments, assignments, clusters, settings, steps, versions
+from ..project import arguments, assignments, batches, clusters, group_names, inbox, parents, settings, steps, versions
 from ..project.project import Project
 from ..project.state import ProjectState
 from ..records import KINDS, Answer, Fix, NewAnswer
@@ -47,7 +47,7 @@ class Editor:
 
     def answer(self, a: object, b: object, kind: object, insist: bool) -> None:
         a, b = arguments.pair(a, b, len(self.project))
-        kind = arguments.choice(kind, "The kind of answer", KINDS)
+        kind = arguments.kind(kind)
 
         def write(log: LogWriter) -> None:
             new = NewAnswer(a, b, kind, log.by, insist)
@@ -57,7 +57,7 @@ class Editor:
 
     def change(self, id: object, kind: object) -> None:
         """The new answer insists. Copies of the old one by its author go with it."""
-        kind = arguments.choice(kind, "The kind of answer", KINDS)
+        kind = arguments.kind(kind)
 
         def write(log: LogWriter) -> None:
             old = _as_changed_since(log, _answer(log.replay, id))
@@ -123,17 +123,40 @@ class Editor:
 
     def rename(self, names: Mapping[int, object]) -> None:
         typed = {
-            arguments.integer(cluster, "The cluster", 0): arguments.typed_name(name, "A name")
+            arguments.cluster(cluster): arguments.typed_name(name, "A name")
             for cluster, name in names.items()
         }
+        if shared := group_names.shared_name(self._state, typed):
+            raise LinkwiseError(f'Another group is called "{shared}". Merge the two, or choose another name.')
         clusters.rename(self._state, typed, self.author)
+
+    def place(self, links: Sequence[Sequence[object]]) -> None:
+        """Each is a group or a parent, and the parent to put it under."""
+        placed = {arguments.group(node): arguments.parent(parent) for node, parent in links}
+        parents.place(self._state, placed, self.author)
+
+    def rename_parent(self, old: object, new: object) -> None:
+        typed = arguments.typed_name(new, "A parent's name")
+        parents.rename_parent(self._state, arguments.parent(old), typed, self.author)
+
+    def accept(self, proposal: object, group: object) -> None:
+        inbox.accept(self._state, arguments.proposal(proposal), arguments.group(group), self.author)
+
+    def dismiss(self, proposal: object) -> None:
+        inbox.dismiss(self._state, arguments.proposal(proposal), self.author)
+
+    def take_out_batch(self, rows: object) -> None:
+        """`rows` is how many the page has shown, or a second tab could take out two batches."""
+        if rows != len(self.project):
+            raise LinkwiseError("The project's rows have changed meanwhile.")
+        batches.take_out_latest(self._store, self.author)
 
     def configure(self, **changes: Any) -> None:
         settings.change(self._store, self.author, changes)
 
     def return_to(self, version: object) -> None:
         """Without waiting for a refinement under way, and only once if it is asked for twice."""
-        number = arguments.integer(version, "The version", 1, 2**62)
+        number = arguments.version(version)
         if not versions.is_shown_already(self._store, number):
             versions.return_to(self._store, number, self.author, interrupt=True)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..evidence.fixes import merged_into
+from ..grouping.tree import Node
 from ..project import assignments, clusters
 from ..project.assignments import Group
 from ..project.state import CurrentVersion, ProjectState
@@ -33,6 +34,7 @@ class Listing(NamedTuple):
     groups: list[Group]
     listed: list[str]  # the user's list of names, with those that are in use
     merged: dict[int, int]  # for each group that was merged away, the one that it is a part of
+    parents: list[tuple[Node, str]]
 
 
 class GroupChoices:
@@ -48,8 +50,7 @@ class GroupChoices:
         """Cheap to poll."""
         store = self._state.store
         version = store.versions.sound(store.data().features_id)
-        names = (*self._state.given_names().items(), *store.names.listed())
-        return self._listing(version and version.number, store.log.standing().last_event, names)
+        return self._listing(version and version.number, store.log.last_event())
 
     def previews(self) -> dict[int, Preview]:
         """By id. Empty while there are no clusters."""
@@ -82,7 +83,9 @@ class GroupChoices:
         store = self._state.store
         groups, listed = assignments.groups(self._state), store.names.listed()
         merged = merged_into(store.log.standing().actions)
-        return Listing(str(hash((*groups, *listed, *merged.items()))), groups, listed, merged)
+        parents = [*self._state.tree().parents.items()]
+        key = str(hash((*groups, *listed, *merged.items(), *parents)))
+        return Listing(key, groups, listed, merged, parents)
 
     def _preview_all(self, current: CurrentVersion) -> dict[int, Preview]:
         geometry, suggested = self._state.geometry(current), clusters.suggested_names(self._state)

@@ -15,8 +15,10 @@ from ..data import display
 from ..data.display import Field
 from ..data.facets import Facets
 from ..data.features.measures import Measure
+from ..data.sorting import sorted_rows
+from ..data.source import Source
 from ..map import provisional
-from ..project import arguments, assignments, exports
+from ..project import arguments, assignments, exports, intake
 from ..project.answers import conflicts, question_source
 from ..project.project import Project
 from ..project.state import ProjectState
@@ -31,6 +33,7 @@ from ..store.versions import Version
 from .curve import Point, progress_curve
 from .editor import Editor
 from .group_choices import GroupChoices
+from .inbox_contents import InboxContents, inbox_contents
 from .returns import DataChange, data_changes
 from .tasks import Task
 
@@ -78,6 +81,7 @@ class Workspace:
         self._preview = lru_cache(1)(lambda data: provisional.principal_plane(data.features()))
         self._names = lru_cache(1)(lambda *_what_they_rest_on: self.project.names())
         self._pending = lru_cache(1)(lambda *_what_it_rests_on: pending_changes(self._store))
+        self._inbox = lru_cache(1)(lambda *_what_it_rests_on: inbox_contents(self._state))
         self._levels = lru_cache(1)(lambda data: display.levels(data.source))
 
     def editor(self, person: str | None, key: str | None = None) -> Editor:
@@ -145,7 +149,8 @@ class Workspace:
     def export_key(self) -> object:
         """Equal for as long as every export would be."""
         drawn = (view := self.version()) and (view.number, view.provisional_map)
-        return self.data().name, drawn, self.names(), self.log.standing().last_event
+        work = self.log.standing().last_event
+        return self.data().name, drawn, self.names(), self._state.tree(), work
 
     def item(self, row: int) -> list[Field]:
         """The row's columns, without the true label."""
@@ -175,6 +180,18 @@ class Workspace:
 
     def data_changes(self) -> dict[int, DataChange]:
         return data_changes(self._store)
+
+    def inbox(self) -> InboxContents | None:
+        """None while there are no clusters."""
+        version = self.version()
+        return version and self._inbox(version.number, self.log.last_event())
+
+    def repeated_ids_warning(self, new: Source) -> str | None:
+        return intake.repeated_ids_warning(self._state, new)
+
+    def sorted_rows(self, rows: Ints, column: str, descending: bool) -> Ints:
+        data = self.data()
+        return sorted_rows(data.source, self._state.facets(data), column, rows, descending)
 
     def facets(self) -> Facets:
         return self._state.facets(self.data())

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..errors import LinkwiseError
 from ..model.overrides import check_overrides
-from ..records import METHODS, Ints, Settings
+from ..records import KINDS, METHODS, AnswerKind, Ints, Settings
 
 _LONGEST_NAME = 200
 _Choice = TypeVar("_Choice", bound=str)
@@ -82,6 +82,36 @@ def group(value: object) -> int | str:
     if not (name := typed_name(str(value), "A group's name")):
         raise LinkwiseError("A group's name cannot be empty.")
     return name
+
+
+def groups(values: object) -> list[int | str]:
+    """One group, or several."""
+    is_several = isinstance(values, Iterable) and not isinstance(values, str)
+    return [*map(group, values if is_several else [values])]  # type: ignore[call-overload]
+
+
+def parent(value: object) -> str:
+    """Empty for none."""
+    name = typed_name(value, "A parent's name")
+    if value is not None and not name:
+        raise LinkwiseError("A parent's name cannot be empty. None takes groups out of theirs.")
+    return name
+
+
+def cluster(value: object) -> int:
+    return integer(value, "The cluster", 0)
+
+
+def version(value: object) -> int:
+    return integer(value, "The version", 1, 2**62)
+
+
+def proposal(value: object) -> int:
+    return integer(value, "The candidate", 0)
+
+
+def kind(value: object) -> AnswerKind:
+    return choice(value, "The kind of answer", KINDS)
 
 
 def pair(a: object, b: object, rows: int) -> tuple[int, int]:

@@ -49,8 +49,11 @@ from . import (
     clusters,
     exports,
     fixes,
+    group_names,
     imports,
+    inbox,
     intake,
+    parents,
     plans,
     settings,
     steps,
@@ -211,13 +214,13 @@ class Project:
         A firm answer binds its rows. Without `insist`, the other evidence may outweigh it.
         """
         (a, b), (by, key) = arguments.pair(a, b, len(self)), arguments.signature(by, key)
-        return self._store.log.add(NewAnswer(a, b, _kind(kind), by, bool(insist)), key)
+        return self._store.log.add(NewAnswer(a, b, arguments.kind(kind), by, bool(insist)), key)
 
     def change_answer(
         self, id: int, kind: AnswerKind, *, by: str | None = None, key: str | None = None
     ) -> int:
         """Replace an answer with another about the same pair, and return the new one's id."""
-        return self._store.log.change(_event(id), _kind(kind), *arguments.signature(by, key))
+        return self._store.log.change(_event(id), arguments.kind(kind), *arguments.signature(by, key))
 
     def import_answers(
         self,
@@ -329,18 +332,18 @@ class Project:
 
     def moved_between(self, first: int, second: int) -> pd.DataFrame:
         """Each `row` whose cluster differs, with its cluster `before` and `after`."""
-        return versions.moved_table(self._store, _version(first), _version(second))
+        return versions.moved_table(self._store, arguments.version(first), arguments.version(second))
 
     def return_to(self, version: int, *, by: str | None = None) -> Version:
         """Make a copy of that version the current one, with its data, settings and answers.
 
         Later rows, roles, answers and fixes are withdrawn in one event, which `undo` takes back.
         """
-        return versions.return_to(self._store, _version(version), Author(_name(by)))
+        return versions.return_to(self._store, arguments.version(version), Author(_name(by)))
 
     def pin(self, version: int, pinned: bool = True) -> None:
         """Keep a version whole, however old it gets."""
-        versions.pin(self._store, _version(version), bool(pinned), self._author)
+        versions.pin(self._store, arguments.version(version), bool(pinned), self._author)
 
     def advice(self) -> Advice:
         """Whether more answers are likely to help, as of the current version."""
@@ -354,8 +357,23 @@ class Project:
 
     def rename(self, cluster: int, name: str | None) -> None:
         """Name a cluster, or with None take its name away. It follows the cluster from now on."""
-        typed = arguments.typed_name(name, "A cluster's name")
-        clusters.rename(self._state, {_cluster(cluster): typed}, self._author)
+        new = {arguments.cluster(cluster): arguments.typed_name(name, "A cluster's name")}
+        clusters.rename(self._state, new, self._author)
+        if shared := group_names.shared_name(self._state, new):
+            report([f'Another group is called "{shared}" too. Merge the two, or rename one.'])
+
+    def set_parent(self, groups: Iterable[int | str] | int | str, parent: str | None) -> None:
+        """Put groups, or parents, under the parent of that name. None takes them out."""
+        name = arguments.parent(parent)
+        parents.place(self._state, dict.fromkeys(arguments.groups(groups), name), self._author)
+
+    def parents(self) -> dict[int | str, str]:
+        """The parent's name, by a group's id or a parent's own name, for those that have one."""
+        return parents.present_parents(self._state)
+
+    def suggested_parents(self) -> dict[int | str, str]:
+        """As `parents`, with one proposed for related groups that have none. It changes nothing."""
+        return parents.suggested_parents(self._state)
 
     def clusters(self) -> pd.DataFrame:
         """Each `cluster`'s `name`, `size`, `nearest` other, and whether it is `locked`."""
@@ -363,7 +381,7 @@ class Project:
 
     def describe(self, cluster: int) -> Profile:
         """What a cluster holds, and what sets it apart. True labels play no part."""
-        return clusters.profile(self._state, _cluster(cluster))
+        return clusters.profile(self._state, arguments.cluster(cluster))
 
     def suggested_names(self) -> dict[int, str]:
         """A different name for each cluster that its key terms or columns set apart."""
@@ -396,6 +414,22 @@ class Project:
         confidence = self._state.current().clustering.confidence
         return clusters.rows_not_dealt_with(self._state, confidence)[: _count(n)]
 
+    # The latest batch
+
+    def inbox(self) -> pd.DataFrame:
+        """Each `row` of the latest batch, with its `cluster`, `confidence`, whether it is
+        `unusual`, and `candidate`: the number of the new group that it is proposed for, or -1.
+        """
+        return inbox.inbox_table(self._state)
+
+    def accept(self, candidate: int, name: str) -> int:
+        """Make a proposed group a real one or, if `name` is in use, a part of that group.
+
+        Returns an id, for `retract`.
+        """
+        number, group = arguments.proposal(candidate), arguments.group(name)
+        return inbox.accept(self._state, number, group, self._author)
+
     # Fixes
 
     def group(self, rows: ArrayLike, *, exact: bool = False, **sign: Unpack[Signature]) -> Receipt:
@@ -406,7 +440,7 @@ class Project:
         self, rows: ArrayLike, cluster: int, *, exact: bool = False, **sign: Unpack[Signature]
     ) -> Receipt:
         """These rows belong in that cluster."""
-        return fixes.place(self._state, "move", rows, _cluster(cluster), exact, sign)
+        return fixes.place(self._state, "move", rows, arguments.cluster(cluster), exact, sign)
 
     def new_cluster(
         self, rows: ArrayLike, *, exact: bool = False, **sign: Unpack[Signature]
@@ -427,28 +461,28 @@ class Project:
 
     def merge(self, cluster: int, other: int, **sign: Unpack[Signature]) -> Receipt:
         """The two are one. It keeps the first one's id and name, unless only `other` is named."""
-        kept, gone, named = _cluster(cluster), _cluster(other), self._state.given_names()
+        kept, gone, named = arguments.cluster(cluster), arguments.cluster(other), self._state.given_names()
         if gone in named and kept not in named:
             kept, gone = gone, kept
         return fixes.add(self._state, lambda planner: planner.merge(kept, gone), sign)
 
     def preview_split(self, cluster: int) -> Ints:
         """The rows that `split` would take out of the cluster. It changes nothing."""
-        return fixes.preview_split(self._state, _cluster(cluster))
+        return fixes.preview_split(self._state, arguments.cluster(cluster))
 
     def split(
         self, cluster: int, rows: ArrayLike | None = None, **sign: Unpack[Signature]
     ) -> Receipt:
         """Make a new cluster of some of this one's rows: by default, those of `preview_split`."""
         part = self.preview_split(cluster) if rows is None else arguments.rows(rows, len(self))
-        return fixes.add(self._state, lambda planner: planner.split(_cluster(cluster), part), sign)
+        return fixes.add(self._state, lambda planner: planner.split(arguments.cluster(cluster), part), sign)
 
     def lock(self, cluster: int, **sign: Unpack[Signature]) -> Receipt:
         """No row leaves or joins it, but for rows that are appended later."""
-        return fixes.add(self._state, lambda planner: planner.lock(_cluster(cluster), True), sign)
+        return fixes.add(self._state, lambda planner: planner.lock(arguments.cluster(cluster), True), sign)
 
     def unlock(self, cluster: int, **sign: Unpack[Signature]) -> Receipt:
-        return fixes.add(self._state, lambda planner: planner.lock(_cluster(cluster), False), sign)
+        return fixes.add(self._state, lambda planner: planner.lock(arguments.cluster(cluster), False), sign)
 
     def fixes(self) -> pd.DataFrame:
         """The standing fixes: `id`, `kind`, `cluster`, the count of `rows`, `by` and `at`."""
@@ -557,21 +591,9 @@ def _name(by: object) -> str | None:
     return arguments.optional_text(by, "`by`")
 
 
-def _cluster(cluster: object) -> int:
-    return arguments.integer(cluster, "The cluster", 0)
-
-
 def _count(n: object, most: int | None = None) -> int:
     return arguments.integer(n, "`n`", 0, most)
 
 
 def _event(id: object) -> int:
     return arguments.integer(id, "The answer's id", 1)
-
-
-def _kind(kind: object) -> AnswerKind:
-    return arguments.choice(kind, "The kind of answer", KINDS)
-
-
-def _version(version: object) -> int:
-    return arguments.integer(version, "The version", 1, 2**62)

@@ -43,7 +43,9 @@ class ProjectState:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.facets = lru_cache(1)(lambda data: Facets(data.source, data.shown_columns))
+        self.facets = lru_cache(1)(
+            lambda data: Facets(data.source, data.shown_columns, store.batch_ends(data))
+        )
         self.traits = lru_cache(1)(lambda data: Traits(data.source, self.facets(data)))
         self._inputs_and_neighbours = lru_cache(1)(self._read_inputs_and_neighbours)
         self._geometry = lru_cache(1)(self._read_geometry)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..errors import DamagedError
 from ..grouping.cluster_ids import are_kept
 from ..records import Clustering, Continuation, Settings, Work
+from .data_files import DataFiles
 from .placements import groups_placed
 from .standing import Standing
 from .store import Store
@@ -87,7 +88,7 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
     data, versions = store.data(standing), store.versions
     named = store.vouched_groups()
     fresh = Continuation(named=named, unused_id=store.names.unused_id(), blank=data.blank)
-    while current := versions.current():
+    while current := _last_on_present_rows(store, data):
         version, taken_in = _base_version(store, standing, current, named)
         entry = versions.entry(version.number)
         with suppress(DamagedError):  # that version is passed over from now on
@@ -101,6 +102,19 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
                 is_same_training=(then, entry.features_id) == (now, data.features_id),
             )
     return None, fresh
+
+
+def _last_on_present_rows(store: Store, data: DataFiles) -> Version | None:
+    """The current version, unless it has a batch that was taken out since."""
+    versions = store.versions
+    if (current := versions.current()) is None:
+        return None
+    states = {each.manifest: each for each in store.data_states()}
+    then = states.get(versions.entry(current.number).manifest or "")
+    if then is None or then.rows_shared_with(states[data.name]) == then.rows:
+        return current
+    shared = reversed(states[data.name].lineage)
+    return next(filter(None, (versions.current(stage.features_id) for stage in shared)), None)
 
 
 def _base_version(

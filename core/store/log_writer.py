@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..errors import LinkwiseError
 from ..records import Answer, Fix, NewAnswer, pair_of
 from . import choices, data_states, events
-from .data_states import Stage
+from .data_states import DataState, Stage
 from .database import note_change
 from .replay import Replay
 from .standing import Standing
@@ -98,6 +98,12 @@ class LogWriter:
         self.append("data", data=state)
         if (column := data.dropped_column) is not None:
             self.append("retract-all", by=column, whose=column)
+
+    def take_out_batch(self, before: DataState, restated: Iterable[Fix]) -> None:
+        """A fix counts on all the rows of its time, so later ones are given again without them."""
+        self.append("data", data=before)
+        for fix in restated:
+            self.give(fix)
 
     def return_to(self, event: int, manifest: str, version: int, shown: int | None) -> None:
         """That data, and what stood after that event, stand again."""

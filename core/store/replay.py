@@ -6,7 +6,7 @@ The rest waits until its rows are back.
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -68,9 +68,16 @@ class Replay:
         return any(each.given and each.event.by != action.event.by for each in later)
 
     def data_in_reach(self) -> set[str]:
-        """The manifests that undo or redo could bring back, and the one before the newest data."""
+        """The manifests that undo, redo or taking out a batch could bring back."""
         recent = (each for event, each in self._switches.items() if event >= self._last_new_data)
-        return {self.data.manifest, *(state.manifest for each in recent for state in each)}
+        states = [self.data, self.data_before_batch(), *chain.from_iterable(recent)]
+        return {each.manifest for each in states if each}
+
+    def data_before_batch(self) -> DataState | None:
+        """The state to which the last of the present rows were appended, if the log has it."""
+        batch = self.data.batch_of(last := self.data.rows - 1)
+        found = (old for old, new in self._switches.values() if new.batch_of(last) == batch)
+        return next((each for each in found if each.rows <= last), None)
 
     def overturned(self) -> list[Answer | Fix]:
         """What someone else has singly retracted or changed."""

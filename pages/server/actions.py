@@ -89,10 +89,20 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
             editor.step(step)
         case {"type": "back"}:
             editor.undo_last_answer()
-        case {"type": "rename", "cluster": cluster, "name": name}:
-            project.rename(cluster, name)
+        case {"type": "rename", "cluster": int(cluster), "name": name}:
+            editor.rename({cluster: name})
         case {"type": "rename", "names": dict(by_id)} if all(map(_is_id, by_id)):
             editor.rename({int(cluster): name for cluster, name in by_id.items()})
+        case {"type": "place", "links": [*links]} if all(map(_is_link, links)):
+            editor.place(links)
+        case {"type": "rename-parent", "parent": parent, "name": name}:
+            editor.rename_parent(parent, name)
+        case {"type": "accept", "proposal": proposal, "group": group}:
+            editor.accept(proposal, group)
+        case {"type": "dismiss-proposal", "proposal": proposal}:
+            editor.dismiss(proposal)
+        case {"type": "take-out-batch", "rows": rows}:
+            editor.take_out_batch(rows)
         case {"type": "audit", "a": a, "b": b, "same": same}:
             project.audit(a, b, same)
         case {"type": "pin", "version": version, "pinned": pinned}:
@@ -107,6 +117,10 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
 
 def _is_id(text: str) -> bool:
     return text.isdecimal() and len(text) < 10
+
+
+def _is_link(link: object) -> bool:
+    return isinstance(link, list) and len(link) == 2
 
 
 def _fix(project: Project, action: Json, sign: Signature) -> None:

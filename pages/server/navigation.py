@@ -9,13 +9,15 @@ from ...core.hosting.workspace import Workspace
 from ...core.hosting.workspaces import Workspaces
 from .. import (
     answers,
-    clusters,
     data,
     experiments,
     export,
+    groups,
     history,
+    inbox,
     map,
     new_project,
+    new_rows,
     progress,
     projects,
     review,
@@ -24,21 +26,27 @@ from .. import (
 )
 from ..widgets import settings
 from ..widgets.component import WEB_FOLDER, styles
-from ..widgets.session import current_visitor
+from ..widgets.session import current_visitor, open_screen
 from ..widgets.text import show_html, show_problem
 
-SCREENS = {
-    "Map": map.SCREEN,
-    "Review": review.SCREEN,
-    "Clusters": clusters.SCREEN,
-    "Answers": answers.SCREEN,
-    "History": history.SCREEN,
-    "Progress": progress.SCREEN,
-    "Team": team.SCREEN,
-    "Data": data.SCREEN,
-    "Experiments": experiments.SCREEN,
-    "Export": export.SCREEN,
+# The bar has the sections. One with several screens lists them in a second line.
+_SECTIONS = {
+    "Map": {"Map": map.SCREEN},
+    "Review": {"Review": review.SCREEN},
+    "Groups": {"Groups": groups.SCREEN},
+    "Inbox": {"Inbox": inbox.SCREEN, "New rows": new_rows.SCREEN},
+    "Quality": {
+        "Progress": progress.SCREEN,
+        "Answers": answers.SCREEN,
+        "History": history.SCREEN,
+        "Team": team.SCREEN,
+        "Experiments": experiments.SCREEN,
+    },
+    "Data": {"Data": data.SCREEN},
+    "Export": {"Export": export.SCREEN},
 }
+SCREENS = {title: screen for section in _SECTIONS.values() for title, screen in section.items()}
+_SUBTITLES = {"Inbox": "Latest batch"}
 _BRAND = '<div class="lw-brand"><img src="/web/logo.svg" alt=""><b>Linkwise</b>{}</div>'
 _PAGE_SCRIPT = '<script type="module" src="/web/double_clicks.js"></script>'
 
@@ -49,7 +57,7 @@ def show(workspaces: Workspaces) -> None:
     workspace, problem = _requested_workspace(workspaces)
 
     def open_project(name: str) -> None:
-        st.switch_page(screens[0], query_params={"project": name})
+        open_screen("map", name)
 
     demo = workspaces.public_demo
     if demo:
@@ -58,24 +66,34 @@ def show(workspaces: Workspaces) -> None:
         show_projects = partial(projects.show, workspaces, open_project)
     projects_page = st.Page(show_projects, title="Projects", url_path="projects")
     # Without a project to show, every screen's address leads to the list of projects.
-    screens = [
-        st.Page(
+    screens = {
+        _path(title): st.Page(
             partial(screen.show, workspace) if workspace else show_projects,
             title=title,
-            url_path=title.lower(),
+            url_path=_path(title),
             default=title == "Map",
         )
         for title, screen in SCREENS.items()
         if screen.in_public_demo or not demo
-    ]
-    page = st.navigation([projects_page, *screens], position="hidden")
+    }
+    st.session_state["screens"] = screens
+    to_groups = partial(open_screen, "groups", workspace.name) if workspace else show_projects
+    former_address = st.Page(to_groups, title="Clusters", url_path="clusters")
+    page = st.navigation([projects_page, *screens.values(), former_address], position="hidden")
+    sections = {
+        name: pages
+        for name, titles in _SECTIONS.items()
+        if (pages := [screens[path] for each in titles if (path := _path(each)) in screens])
+    }
+    own = next((pages for pages in sections.values() if page in pages), [])
 
     with st.container(key="bar", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html(_PAGE_SCRIPT, unsafe_allow_javascript=True)
         if workspace:
             show_html(_BRAND.format("<span>{}</span>"), workspace.name, width="content")
-            for each in screens:
-                st.page_link(each, query_params={"project": workspace.name})
+            for name, pages in sections.items():
+                target = page if pages is own else pages[0]
+                st.page_link(target, label=name, query_params={"project": workspace.name})
             st.space("stretch")
             st.page_link(projects_page, label="All projects", icon=":material/folder_open:")
             if not demo:
@@ -85,9 +103,18 @@ def show(workspaces: Workspaces) -> None:
             show_html(_BRAND.format(""))
             if new_project.is_begun():
                 st.html('<a class="lw-leave" href="/projects">All projects</a>', width="content")
+    if workspace and len(own) > 1:
+        with st.container(key="subbar", horizontal=True, gap="xsmall"):
+            for each in own:
+                label = _SUBTITLES.get(each.title)
+                st.page_link(each, label=label, query_params={"project": workspace.name})
     if problem:
         show_problem(problem)
     page.run()
+
+
+def _path(title: str) -> str:
+    return title.lower().replace(" ", "-")
 
 
 def _requested_workspace(workspaces: Workspaces) -> tuple[Workspace | None, str | None]:

@@ -61,7 +61,7 @@ def saved_answers(workspace: Workspace, person: str | None, known: object) -> Js
     if digest == known:
         return None
     had = workspace.log.ids_after(since) if standing.assignments else set()
-    groups = {"groups": listing.groups, "listed": listing.listed, "merged": listing.merged}
+    groups = {name: each for name, each in listing._asdict().items() if name != "key"}
     return (groups if listing.key != known_groups else {}) | {
         "digest": digest,
         **recent_actions(workspace, person),

@@ -8,8 +8,9 @@ import { JobBar } from "./panel/job_bar.js";
 import { scoreCaveat } from "./panel/score_caveat.js";
 import { Scoreboard } from "./panel/scoreboard.js";
 import { AnswersScreen } from "./screens/answers.js";
-import { ClustersScreen } from "./screens/clusters.js";
+import { GroupsScreen } from "./screens/groups.js";
 import { HistoryScreen } from "./screens/history.js";
+import { InboxScreen } from "./screens/inbox.js";
 import { MapScreen } from "./screens/map.js";
 import { ProgressScreen } from "./screens/progress.js";
 import { ReviewScreen } from "./screens/review.js";
@@ -20,7 +21,8 @@ import { followTheme } from "./theme.js";
 const SCREENS = {
   map: MapScreen,
   review: ReviewScreen,
-  clusters: ClustersScreen,
+  groups: GroupsScreen,
+  inbox: InboxScreen,
   answers: AnswersScreen,
   history: HistoryScreen,
   progress: ProgressScreen,

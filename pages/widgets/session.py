@@ -23,6 +23,11 @@ def remember_visitor(visitor: Visitor) -> None:
     st.session_state["visitor"] = visitor
 
 
+def open_screen(path: str, project: str) -> None:
+    """Goes to the screen with that address. The bar has put them in the session's state."""
+    st.switch_page(st.session_state["screens"][path], query_params={"project": project})
+
+
 def current_visitor() -> Visitor:
     """The one whose page is being drawn."""
     visitor: Visitor = st.session_state["visitor"]

@@ -25,11 +25,20 @@ export class Groups {
     this.#session = session;
     this.#feed = new Feed((previews) => {
       this.#previews = new Map(previews?.map((preview) => [preview.cluster, preview]));
+      this.addSuggestedNames();
       session.announce("groups");
     });
   }
 
-  /** Previews take the server some time for each version, so only a chooser in use asks for them. */
+  /** To the layouts' versions. Until a new one's own names come, its groups keep their last. */
+  addSuggestedNames() {
+    const suggested = new Map([...this.#previews].map(([cluster, preview]) => [cluster, preview.suggested]));
+    for (const layout of [this.#session.layout, this.#session.heldLayout]) {
+      if (layout?.version) layout.version.suggested = suggested;
+    }
+  }
+
+  /** Previews take the server some time for each version, so only a map or a chooser asks for them. */
   wantPreviews() {
     const { layout, heldLayout, api } = this.#session;
     const version = (heldLayout ?? layout)?.version;

@@ -23,4 +23,9 @@ export async function fetchColumn(api, name) {
 }
 
 export const nameOf = (cluster, version) =>
-  cluster < 0 ? "Set aside" : (version?.names[cluster] ?? `Cluster ${cluster}`);
+  cluster < 0 ? "Set aside" : (version?.names[cluster] ?? version?.suggested?.get(cluster) ?? `Cluster ${cluster}`);
+
+export function rowsIn({ labels }, clusters) {
+  const wanted = new Set(clusters);
+  return [...labels.keys()].filter((row) => wanted.has(labels[row]));
+}

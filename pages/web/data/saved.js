@@ -17,6 +17,8 @@ export class Saved {
   listed = [];
   /** For each group that was merged away, the one that it is now a part of. */
   merged = {};
+  /** The parent of each group's id, and of each parent's name, that has one. */
+  tree = new Map();
   fixes = [];
   /** The newest lists of the ids of answers that cannot all hold. */
   conflicts = [];
@@ -26,7 +28,8 @@ export class Saved {
   undone = [];
   lastStep = null;
 
-  take({ added, firstIds, assigned, gone, overruled, outweighed, ...rest }) {
+  take({ added, firstIds, assigned, gone, overruled, outweighed, parents, ...rest }) {
+    if (parents && JSON.stringify(parents) !== JSON.stringify([...this.tree])) this.tree = new Map(parents);
     for (const id of gone) this.byId.delete(id);
     for (const [id, a, b, kind, by, at] of added) {
       this.byId.set(id, { id, firstId: firstIds[id] ?? id, a, b, kind, by, at: 1000 * at });

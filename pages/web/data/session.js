@@ -198,6 +198,7 @@ export class Session extends EventTarget {
     this.#fetchingLayout = true;
     try {
       this.heldLayout = await fetchLayout(this.api);
+      this.groups.addSuggestedNames();
       this.releaseLayout();
       this.announce("change");
     } catch (error) {

@@ -1,3 +1,5 @@
+import { nameOf } from "../data/layout.js";
+import { treeOf } from "../data/tree.js";
 import { percent } from "../format.js";
 import { CONFIDENCE_COLOURS, SCALE_COLOURS, markerOf } from "./palette.js";
 
@@ -5,21 +7,38 @@ const MOST_VALUES = 80; // there are no more markers
 
 /**
  * How to colour the points: as `groups`, or on a `scale` from 0 to 1. `by` is "cluster",
- * "confidence", "truth" or a column. `named` are the groups to name on the map.
+ * "confidence", "truth" or a column. `named` are the groups to name on the map, and `tree` is
+ * what the legend lists.
  */
-export function colouringOf(layout, by, theme) {
+export function colouringOf(layout, by, theme, parents, folded) {
   const { version, truth } = layout;
+  const flat = (heading, groups) => ({ heading, groups, tree: groups.map((group) => ({ ...group, key: group.id, groups: [group] })) });
   if (by === "truth") {
     const groups = groupsOf(layout, truth.codes, (id) => truth.names[id] ?? "No label", theme);
-    return { heading: "Label", groups, named: groups };
+    return { ...flat("Label", groups), named: groups };
   }
-  const clusterName = (id) => (id < 0 ? "Set aside" : (version.names[id] ?? String(id)));
-  const named = groupsOf(layout, version?.labels, version ? clusterName : () => "All rows", theme);
-  if (by === "cluster") return { heading: "Cluster", groups: named, named };
+  const clusters = groupsOf(layout, version?.labels, version ? (id) => nameOf(id, version) : () => "All rows", theme);
+  for (const each of clusters) each.isSuggested = Boolean(version) && each.id >= 0 && !(each.id in version.names);
+  const { tree, named } = foldedTree(layout, treeOf(clusters, parents), folded, theme);
+  if (by === "cluster") return { heading: "Group", groups: named, named, tree };
   if (by === "confidence") return { heading: "Confidence", scale: doubt(version, theme), named };
-  if (by.codes) return { heading: by.name, groups: commonest(layout, by, theme), named };
+  if (by.codes) return { ...flat(by.name, commonest(layout, by, theme)), named };
   const shares = by.values.map((value) => Math.min(1, Math.max(0, value / (by.span || 1))));
   return { heading: by.name, scale: { shares, ends: by.ends, colours: SCALE_COLOURS }, named };
+}
+
+/** A folded parent is drawn as one group, with the first marker that no group on show has. */
+function foldedTree(layout, tree, folded, theme) {
+  const leaves = (nodes) => nodes.flatMap((node) => (node.children && !folded.has(node.key) ? leaves(node.children) : [node]));
+  const named = leaves(tree);
+  const used = new Set(named.map(({ id }) => id));
+  let id = 0;
+  for (const parent of named.filter(({ children }) => children).sort((a, b) => a.name.localeCompare(b.name))) {
+    while (used.has(id)) id++;
+    const rows = parent.groups.flatMap((group) => group.rows);
+    Object.assign(parent, { rows, centre: centreOf(layout, rows), ...markerOf(id++, theme) });
+  }
+  return { tree, named };
 }
 
 function doubt({ confidence }, theme) {
@@ -47,7 +66,7 @@ function groupsOf(layout, ids, nameOf, theme) {
   for (let row = 0; row < layout.x.length; row++) (members[ids ? ids[row] + 1 : 0] ??= []).push(row);
   return members.flatMap((rows, place) => {
     const id = place - 1;
-    return { id, rows, name: nameOf(id), centre: centreOf(layout, rows), ...markerOf(id, theme) };
+    return { id, rows, size: rows.length, name: nameOf(id), centre: centreOf(layout, rows), ...markerOf(id, theme) };
   });
 }
 

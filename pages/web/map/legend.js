@@ -1,49 +1,55 @@
-import { button, el, fill } from "../dom.js";
-import { number } from "../format.js";
+import { flattened, matching } from "../data/tree.js";
+import { el, fill } from "../dom.js";
+import { fillLines, LevelChoice, treeLine } from "../widgets/tree_line.js";
 
-/** What the colours mean. A click on a group greys out the others. */
+export { swatch } from "./swatch.js";
+
+const MANY = 25;
+
+/** What the colours mean. A click on a group greys out the others. A folded parent has one colour. */
 export class Legend {
-  element = el("div.lw-legend", { "aria-label": "Legend" });
-  #onFocus;
+  #title = el("span.lw-legend-name");
+  #unit = el("span", {}, "Rows");
+  #search = el("input", { type: "search", placeholder: "Find a name", "aria-label": "Find in the legend" });
+  #lines = el("div.lw-legend-lines");
+  #level;
+  #folds;
+  #onChange;
 
-  constructor(onFocus) {
-    this.#onFocus = onFocus;
+  constructor(folds, onChange) {
+    [this.#folds, this.#onChange] = [folds, onChange];
+    this.#level = new LevelChoice(folds, () => onChange({}));
+    this.#search.addEventListener("input", () => onChange({}));
+    const head = el("div.lw-legend-head", {}, this.#title, this.#unit);
+    this.element = el("div.lw-legend", { "aria-label": "Legend" }, head, this.#level.element, this.#search, this.#lines);
   }
 
-  showGroups(heading, groups, focus) {
-    const entry = ({ id, name, rows, colour, glyph }) => {
-      const node = button(
-        ".lw-legend-entry",
-        () => this.#onFocus(id === focus ? null : id),
-        swatch({ colour, glyph }),
-        el("span.lw-legend-name", {}, name),
-        el("span.lw-legend-size", {}, number(rows.length)),
-      );
-      node.title = name;
-      node.ariaPressed = id === focus;
-      return node;
-    };
-    const head = el("div.lw-legend-head", {}, title(heading), el("span", {}, "Rows"));
-    fill(this.element, head, groups.map(entry));
+  showGroups(heading, tree, focus) {
+    const line = (node) =>
+      treeLine(node, {
+        isChosen: node.key === focus,
+        onChoose: () => this.#onChange({ focus: node.key === focus ? null : node.key }),
+        onFold: (isFolded) => {
+          this.#folds.set(node.key, isFolded);
+          this.#onChange({});
+        },
+      });
+    this.#showHead(heading, tree);
+    const text = this.#search.hidden ? "" : this.#search.value.trim();
+    fillLines(this.#lines, (text ? flattened(matching(tree, text)) : flattened(tree, this.#folds.names)).map(line));
   }
 
   showScale(heading, { colours, ends }) {
     const scale = el("div.lw-scale");
     scale.style.background = `linear-gradient(to top, ${colours})`;
-    fill(
-      this.element,
-      el("div.lw-legend-head", {}, title(heading)),
-      el("div.lw-scale-end", {}, ends[1]),
-      scale,
-      el("div.lw-scale-end", {}, ends[0]),
-    );
+    this.#showHead(heading, []);
+    fill(this.#lines, el("div.lw-scale-end", {}, ends[1]), scale, el("div.lw-scale-end", {}, ends[0]));
   }
-}
 
-const title = (heading) => el("span.lw-legend-name", { title: heading }, heading);
-
-export function swatch({ colour, glyph }) {
-  const node = el("span.lw-swatch", { "aria-hidden": true }, glyph);
-  node.style.color = colour;
-  return node;
+  #showHead(heading, tree) {
+    this.#title.textContent = this.#title.title = heading;
+    this.#unit.hidden = !tree.length;
+    this.#search.hidden = flattened(tree).length < MANY;
+    this.#level.show(tree, this.#folds.names);
+  }
 }

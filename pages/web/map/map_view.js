@@ -1,6 +1,7 @@
 import { Feed } from "../data/feed.js";
 import { fetchColumn } from "../data/layout.js";
 import { linksOf } from "../data/links.js";
+import { flattened, Folds } from "../data/tree.js";
 import { button, el } from "../dom.js";
 import { colouringOf } from "./colouring.js";
 import { HoverCard } from "./hover_card.js";
@@ -41,11 +42,13 @@ export class MapView {
   /** The rows that a search or the legend leaves in colour. Null is all. */
   #within = null;
   #lasso = null;
+  #folds;
   #parts;
   #signal;
 
   constructor(session, onPick, signal, { plain = false } = {}) {
     [this.#session, this.#signal, this.#look.links] = [session, signal, !plain];
+    this.#folds = new Folds(session.project, plain ? "overview" : "legend");
     const viewport = new Viewport(session.project, plain ? "overview" : "view");
     const parts = (this.#parts = this.#build(viewport, onPick, signal));
     const layers = [parts.plot, parts.overlay, parts.hoverCard].map((part) => part.element);
@@ -63,8 +66,8 @@ export class MapView {
     resizes.observe(area);
     signal.addEventListener("abort", () => resizes.disconnect());
     session.on(["layout"], () => this.#takeLayout(), signal);
-    session.on(["change"], () => this.#drawLinks(), signal);
-    session.on(["selection", "theme"], () => this.#drawPoints(), signal);
+    session.on(["change"], () => this.#takeChange(), signal);
+    session.on(["selection", "theme", "groups"], () => this.#drawPoints(), signal);
     session.columns().then((names) => parts.toolbar.showColumns(names), console.warn);
   }
 
@@ -134,7 +137,7 @@ export class MapView {
       caption: el("p.lw-caption", {}, "Loading the map…"),
       pointer: new Pointer(plot.element, { onHover, onClick, ...gestures }, signal),
       hoverCard: new HoverCard(this.#session),
-      legend: new Legend((focus) => this.setLook({ focus })),
+      legend: new Legend(this.#folds, (change) => this.setLook(change)),
       linkKey: new LinkKey(),
       toolbar: new Toolbar(this.#session, {
         onColourBy: (by) => colouring.want(by, () => by),
@@ -159,26 +162,32 @@ export class MapView {
     Object.assign(this.element.dataset, { stage: layout.stage, version: layout.version?.number ?? 0 });
   }
 
+  #takeChange() {
+    this.#session.groups.wantPreviews();
+    if (this.#layout && !this.#colouring.basis.includes(this.#session.saved.tree)) this.#drawPoints();
+    else this.#drawLinks();
+  }
+
   #drawPoints() {
     const layout = this.#layout;
     if (!layout) return;
     const { plot, overlay, legend, toolbar, caption, viewport } = this.#parts;
     const [{ theme, selection }, { colourBy, found }] = [this.#session, this.#look];
-    const basis = [layout, colourBy, theme];
+    const basis = [layout, colourBy, theme, this.#session.saved.tree, this.#folds.names, layout.version?.suggested];
     if (!basis.every((part, at) => part === this.#colouring.basis[at])) {
       this.#colouring = { basis, ...colouringOf(...basis) };
     }
     const colouring = this.#colouring;
-    const focus = colouring.groups?.find(({ id }) => id === this.#look.focus);
+    const focus = flattened(colouring.tree ?? []).find(({ key }) => key === this.#look.focus);
     this.#within = found && new Set(found);
-    if (focus) this.#within = new Set(focus.rows.filter((row) => this.#within?.has(row) ?? true));
+    if (focus) this.#within = new Set(focus.groups.flatMap(({ rows }) => rows).filter((row) => this.#within?.has(row) ?? true));
     const isLit = ({ rows }) => !this.#within || rows.some((row) => this.#within.has(row));
     this.#groups = colouring.named.filter(isLit);
     toolbar.show(layout);
     this.#drawLinks();
     overlay.redraw();
     if (colouring.scale) legend.showScale(colouring.heading, colouring.scale);
-    else legend.showGroups(colouring.heading, colouring.groups, focus?.id ?? null);
+    else legend.showGroups(colouring.heading, colouring.tree, focus?.key ?? null);
     const lit = this.#within ?? (selection.rows.size ? selection.rows : null);
     const wanted = [...this.#links.flatMap(({ a, b }) => [a, b]), ...(lit?.size < MOST_WANTED ? lit : [])];
     const sample = isLarge(layout) ? sampleOf(layout, colouring.named, viewport, wanted) : null;

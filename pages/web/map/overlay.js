@@ -8,7 +8,7 @@ const MOST_ANIMATED = 1500;
 const FEW_MARKED = 100;
 const MOST_MARKED = 5000;
 const NAME_LIFT = 18; // or a name would hide a small cluster
-const LONGEST_NAME = 18;
+const LONGEST_NAME = 24;
 
 /** Everything drawn over the points. */
 export class Overlay {
@@ -98,6 +98,6 @@ function drawNames(pen, { groups, project }) {
       Math.abs(other.x - x) < (other.width + width) / 2 && Math.abs(other.y - y) < 20;
     if (drawn.some(overlaps)) continue;
     drawn.push({ x, y, width });
-    pen.name([x, Math.max(y - NAME_LIFT, Math.min(y, 11))], text, group.colour);
+    pen.name([x, Math.max(y - NAME_LIFT, Math.min(y, 11))], text, group.colour, group.isSuggested);
   }
 }

@@ -89,12 +89,15 @@ export class Pen {
     return Math.max(20, this.#context.measureText(text).width + 12);
   }
 
-  name([x, y], text, colour) {
+  name([x, y], text, colour, isSuggested = false) {
+    this.#context.save();
+    if (isSuggested) this.#context.font = 'italic 12px "Source Sans", sans-serif';
     const width = this.widthOf(text);
     this.#context.beginPath();
     this.#context.roundRect(x - width / 2, y - 10, width, 20, 10);
     this.#paint(`${this.#inks.paper}d9`, colour, 1.5);
     this.#write([x, y], text, this.#inks.ink);
+    this.#context.restore();
   }
 
   #badge(place, text, colour, radius) {

@@ -21,7 +21,8 @@ export function describeAction(action, session) {
     import: () => `the import of ${counted(added, "answer")}`,
     return: () => (version ? `the return to version ${version}` : "the return to an earlier version"),
     adopt: () => "the adoption of an experiment's result",
-    data: () => (addedRows ? `${counted(addedRows, "row")} added` : "the change of the columns' roles"),
+    data: () =>
+      addedRows ? `${counted(Math.abs(addedRows), "row")} ${addedRows > 0 ? "added" : "taken out"}` : "the change of the columns' roles",
     choose: () => describeChoices(action),
   };
   return words[type]?.() ?? "nothing new, as that was so already";
@@ -44,7 +45,9 @@ function describeChange(now, before) {
 
 function describeChoices({ chosen, choices, audited }) {
   if (choices > 1 && chosen[0].kind === "name") return `the names of ${counted(choices, "cluster")}`;
+  if (["parent", "grandparent"].includes(chosen[0].kind)) return describePlacing(chosen, choices);
   const words = {
+    dismissed: () => "a proposed group dismissed",
     name: (value, of) => (value ? `cluster ${of} named “${value}”` : `the name of cluster ${of} taken away`),
     list: (value) => `your list of ${counted(value, "group")}`,
     method: (value) => `the method ${value}`,
@@ -56,4 +59,10 @@ function describeChoices({ chosen, choices, audited }) {
     verdict: (value) => `the audit's verdict on rows ${audited.a} and ${audited.b}, ${VERDICTS[value]}`,
   };
   return chosen.map(({ kind, value, of }) => words[kind](value, of)).join(", and ");
+}
+
+function describePlacing(chosen, count) {
+  const [{ kind, value }] = chosen;
+  if (count > chosen.length || chosen.some((each) => each.kind !== kind || each.value !== value)) return "a change to the tree";
+  return `${counted(count, kind === "parent" ? "group" : "parent")} ${value ? `put under “${value}”` : "moved to the top level"}`;
 }

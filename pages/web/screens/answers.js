@@ -23,7 +23,7 @@ const TABS = {
     "No answer has been outweighed.",
   ],
   conflicts: ["Contradictions", "The answers in each box cannot all hold.", "No answers contradict each other."],
-  fixes: ["Fixes", "What was done to many rows at once.", "Lasso rows on the Map, or merge and split in Clusters."],
+  fixes: ["Fixes", "What was done to many rows at once.", "Lasso rows on the Map, or merge and split in Groups."],
 };
 
 /** Answers: look again at what was said, and change or retract it. */

@@ -12,7 +12,7 @@ export function adviceContent(advice, project) {
 }
 
 function verdict({ stop, poor_measure: poor, recent_answers: recent }) {
-  if (poor) return [POOR[poor], "clusters", "Look at the clusters"];
-  if (stop) return ["More answers are unlikely to help", "clusters", "Name the clusters"];
+  if (poor) return [POOR[poor], "groups", "Look at the groups"];
+  if (stop) return ["More answers are unlikely to help", "groups", "Name the groups"];
   return [recent === null ? "Keep answering" : "More answers may still help", "review", "Answer more questions"];
 }

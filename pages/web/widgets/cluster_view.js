@@ -1,8 +1,15 @@
 import { Feed } from "../data/feed.js";
+import { sameName } from "../data/groups.js";
+import { rowsIn } from "../data/layout.js";
+import { ancestorsOf, SEPARATOR } from "../data/tree.js";
 import { ints } from "../data/wire.js";
 import { button, el, fill, option } from "../dom.js";
 import { counted, percent } from "../format.js";
 import { markerOf } from "../map/palette.js";
+import { askToConfirm } from "./confirmation.js";
+import { markerTable } from "./markers.js";
+import { openOwnMap } from "./own_map.js";
+import { RowTable } from "./row_table.js";
 import { showTicks, tiles } from "./tiles.js";
 import { traitPlot } from "./trait_plot.js";
 
@@ -19,7 +26,11 @@ export class ClusterView {
   #partner = el("select", { "aria-label": "Merge with" });
   #split = button(".lw-button", () => this.#setPreview("split"), "Split…");
   #lock = button(".lw-button", () => this.#fix(this.#cluster.locked ? "unlock" : "lock"));
+  #ownMap = button(".lw-button", () => this.#openOwnMap(), "Own map…");
   #content = el("div.lw-list");
+  #listsAll = false;
+  #views = ["Overview", "All rows"].map((words, at) => button("", () => this.#setView(Boolean(at)), words));
+  #table;
   #feed = new Feed((reply, refusal) => this.#draw(reply, refusal));
 
   /**
@@ -28,10 +39,11 @@ export class ClusterView {
    */
   constructor(session, hooks, signal) {
     [this.#session, this.#hooks] = [session, hooks];
+    this.#table = new RowTable(session, signal);
+    this.#ownMap.title = "Lay out these rows alone, and divide them into several groups";
     const onsubmit = (event) => {
       event.preventDefault();
-      this.#saveName(this.#name.value.trim() || this.#cluster.suggested);
-      hooks.onNamed();
+      if (this.#saveName(this.#name.value.trim() || this.#cluster.suggested)) hooks.onNamed();
     };
     this.#name.addEventListener("change", () => this.#saveName(this.#name.value.trim()));
     this.#partner.addEventListener("change", ({ target: { value } }) =>
@@ -41,8 +53,10 @@ export class ClusterView {
       "section.lw-profile.lw-card",
       {},
       el("form", { onsubmit }, this.#name, el("button.lw-button.lw-primary", {}, "Name it, and next")),
-      el("div.lw-actions", {}, this.#facts, this.#partner, this.#split, this.#lock),
+      this.#facts,
+      el("div.lw-actions", {}, el("div.lw-segments.lw-views", {}, this.#views), this.#partner, this.#split, this.#ownMap, this.#lock),
       this.#content,
+      this.#table.element,
     );
     session.on(["change"], () => this.#refresh(), signal);
     session.on(["selection"], () => showTicks(this.element, session.selection), signal);
@@ -60,16 +74,48 @@ export class ClusterView {
     this.#split.disabled = this.#partner.disabled = cluster.locked;
     this.element.style.setProperty("--own", markerOf(cluster.cluster, this.#session.theme).colour);
     this.#refresh();
+    if (this.#profile?.cluster === cluster.cluster && !this.#preview) this.#hooks.onParts([this.#rowsOf(cluster.cluster)]);
   }
 
   closePreview() {
     this.#setPreview(null);
   }
 
+  /** Returns whether the group now has that name. */
   #saveName(name) {
-    if (name === null || name === this.#name.dataset.saved) return;
+    if (name === null || name === this.#name.dataset.saved) return true;
+    const { cluster } = this.#cluster;
+    const namesake = this.#session.groups.all().find((each) => ![null, cluster].includes(each.cluster) && each.name && sameName(each.name, name));
+    if (namesake) {
+      this.#warnOf(namesake, cluster);
+      return false;
+    }
     this.#name.value = this.#name.dataset.saved = name;
-    this.#session.act("rename", { cluster: this.#cluster.cluster, name });
+    this.#session.act("rename", { cluster, name });
+    return true;
+  }
+
+  #warnOf({ cluster, name }, other) {
+    if (this.element.querySelector("dialog")) return;
+    const consequences = ["If they are the same thing, merge them. Otherwise give this one a name of its own."];
+    const words = { heading: `Another group is called “${name}”`, consequences, decline: "Choose another name", confirm: "Merge them" };
+    askToConfirm(this.element, words, () => this.#session.act("fix", { kind: "merge", cluster, other }));
+  }
+
+  #openOwnMap() {
+    const { cluster } = this.#cluster;
+    openOwnMap(this.#session, { title: this.#hooks.titleOf(cluster), clusters: [cluster] });
+  }
+
+  #setView(listsAll) {
+    this.#listsAll = listsAll;
+    if (this.#preview !== null) this.#setPreview(null);
+    else if (this.#profile) this.#drawProfile();
+  }
+
+  #showTable(isShown) {
+    [this.#table.element.hidden, this.#content.hidden] = [!isShown, isShown];
+    this.#views.forEach((view, at) => (view.ariaPressed = this.#preview === null && this.#listsAll === Boolean(at)));
   }
 
   #fix(kind, details) {
@@ -84,9 +130,9 @@ export class ClusterView {
   }
 
   #refresh() {
-    if (!this.#cluster) return;
+    if (!this.#cluster || this.element.hidden) return;
     const [{ api, layout }, id, preview] = [this.#session, this.#cluster.cluster, this.#preview];
-    this.#feed.want([id, preview, layout.id], async () => ({
+    this.#feed.want([id, preview, layout.id, ancestorsOf(id, this.#session.saved.tree)], async () => ({
       profile: await api.get("cluster", { id }),
       halves: preview === "split" && (await api.get("split", { id })),
       other: typeof preview === "number" && (await api.get("cluster", { id: preview })),
@@ -95,6 +141,7 @@ export class ClusterView {
 
   #draw(reply, refusal) {
     if (!reply) {
+      this.#showTable(false);
       this.#hooks.onParts([]);
       const back = button(".lw-button", () => this.closePreview(), "Back");
       return fill(this.#content, el("p.lw-nothing", { "data-tone": "bad" }, refusal, back));
@@ -104,9 +151,10 @@ export class ClusterView {
     const share = percent(profile.size / version.labels.length, 1);
     const nearest = profile.nearest.length ? ` Nearest: ${this.#hooks.titleOf(profile.nearest[0])}.` : "";
     this.#profile = profile;
-    this.#facts.textContent = this.#facts.title = `${counted(profile.size, "row")}, ${share}.${nearest}`;
+    const path = ancestorsOf(profile.cluster, this.#session.saved.tree).join(SEPARATOR);
+    this.#facts.textContent = this.#facts.title = `${counted(profile.size, "row")}, ${share}${path && `, under ${path}`}.${nearest}`;
     const partners = profile.nearest.map((id) => option(id, this.#hooks.titleOf(id)));
-    fill(this.#partner, option("", "Merge with…"), partners);
+    fill(this.#partner, option("", "Compare or merge…"), partners);
     this.#partner.value = other ? other.cluster : "";
     this.element.dataset.cluster = profile.cluster;
     if (halves) this.#drawSplit(halves);
@@ -116,12 +164,15 @@ export class ClusterView {
 
   #drawProfile() {
     const { terms, traits, typical, borderline, cluster } = this.#profile;
+    this.#showTable(this.#listsAll);
+    if (this.#listsAll) this.#table.show(cluster, this.#rowsOf(cluster));
     const columns = traits.map(({ column }) => column);
     const members = (heading, rows) =>
       el("div", {}, el("h3", {}, heading), tiles(this.#session, rows, this.#session.selection, columns));
     fill(
       this.#content,
       terms.length > 0 && el("div.lw-terms", { "aria-label": "Key terms" }, terms.map((term) => el("span", {}, term))),
+      markerTable(this.#session, cluster),
       traits.length > 0 && el("div.lw-traits", {}, traits.map(traitPlot)),
       el("div.lw-halves", {}, members("Typical", typical), members("Borderline", borderline)),
     );
@@ -134,6 +185,7 @@ export class ClusterView {
       samples: typical,
     }));
     this.#drawSides("Are these one group?", sides, "Merge them", () => this.#fix("merge", { other: other.cluster }));
+    this.#content.firstChild.after(markerTable(this.#session, this.#profile.cluster, other.cluster));
     this.#hooks.onParts([[...this.#rowsOf(this.#profile.cluster), ...this.#rowsOf(other.cluster)]]);
   }
 
@@ -143,7 +195,7 @@ export class ClusterView {
       heading: `${counted(parts[at].length, "row")} ${["stay", "leave"][at]}${name ? `: ${name}` : ""}`,
       samples,
     }));
-    const question = "Are these two groups? For another cut, lasso it on the Map.";
+    const question = "Are these two groups? For another cut, open its own map.";
     this.#drawSides(question, sides, "Split them", () => this.#fix("split", { rows: [...parts[1]] }));
     this.#hooks.onParts(parts);
   }
@@ -151,6 +203,7 @@ export class ClusterView {
   #drawSides(question, sides, words, confirm) {
     const side = ({ heading, samples }) => el("div", {}, el("h3", {}, heading), tiles(this.#session, samples));
     const cancel = button(".lw-button", () => this.closePreview(), "Keep as it is");
+    this.#showTable(false);
     fill(
       this.#content,
       el("div.lw-actions.lw-asking", {}, el("p", {}, question), cancel, button(".lw-button.lw-primary", confirm, words)),
@@ -159,7 +212,6 @@ export class ClusterView {
   }
 
   #rowsOf(cluster) {
-    const { labels } = this.#session.layout.version;
-    return [...labels.keys()].filter((row) => labels[row] === cluster);
+    return rowsIn(this.#session.layout.version, [cluster]);
   }
 }

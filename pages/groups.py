@@ -1,10 +1,11 @@
-"""Clusters: what sets each apart, and naming, merging, splitting and locking them."""
+"""Groups: their tree, what sets each apart, and naming, merging, splitting and locking them."""
 
 from dataclasses import asdict
 
 import numpy as np
 
 from ..core.hosting.workspace import Workspace
+from ..core.project import arguments
 from .widgets.component import Json, Screen, ints, records, whole_number
 
 _SAMPLES = 24
@@ -32,9 +33,22 @@ def _split(workspace: Workspace, given: Json) -> list[Json]:
     ]
 
 
+def _suggested_parents(workspace: Workspace, _given: Json) -> list[object]:
+    present, suggested = workspace.project.parents(), workspace.project.suggested_parents()
+    return [link for link in suggested.items() if link[0] not in present]
+
+
+def _sorted(workspace: Workspace, given: Json) -> str:
+    rows = arguments.rows(given.get("rows"), len(workspace.project))
+    column, descending = str(given.get("column")), bool(given.get("descending"))
+    return ints(workspace.sorted_rows(rows, column, descending))
+
+
 SCREEN = Screen.in_browser(
-    "clusters",
+    "groups",
     ("GET", "clusters", _clusters),
     ("GET", "cluster", _cluster),
     ("GET", "split", _split),
+    ("GET", "suggested-parents", _suggested_parents),
+    ("POST", "sorted", _sorted),
 )

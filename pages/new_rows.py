@@ -1,0 +1,81 @@
+"""New rows: the one way in for further data, to add it to the project or only to label it."""
+
+import streamlit as st
+
+from ..core.data.names import counted
+from ..core.data.source import Source
+from ..core.data.writers.any_format import suffixes_for
+from ..core.errors import LinkwiseError
+from ..core.hosting.workspace import Workspace
+from .widgets.component import Screen
+from .widgets.data_change import follow_change, start_change
+from .widgets.download import Offer, show_offer
+from .widgets.intake.reading import pick, read
+from .widgets.intake.rows import show_rows, show_summary
+from .widgets.saved_work import redraw_on_change, situation
+from .widgets.session import open_screen, remembered
+from .widgets.text import show_note, show_problem
+
+_ADD, _LABEL = "Add them to this project", "Only label them"
+_MEANINGS = {
+    _ADD: "The rows join the map, and the model learns from them. The inbox then shows what is "
+    "doubtful and which new groups are proposed. You can take them out again.",
+    _LABEL: "You get the file back with a group for each row, and a mark on the unusual ones. "
+    "The project stays as it is.",
+}
+
+
+def _show(workspace: Workspace) -> None:
+    with st.container(key="sheet"):
+        if follow_change(workspace):
+            open_screen("inbox", workspace.name)
+        drawn_in = situation(workspace)
+        with st.container(border=True, key="card-new-rows"):
+            try:
+                _take_in(workspace, f"new-rows-{workspace.data().name}")
+            except LinkwiseError as error:
+                show_problem(error)
+        redraw_on_change(workspace, drawn_in)
+
+
+def _take_in(workspace: Workspace, key: str) -> None:
+    st.subheader("Bring in new rows", anchor=False)
+    st.caption("They need the columns that are learned from. The others may be missing.")
+    picked = pick(key, side_by_side=True)
+    source = read(key, picked) if picked else None
+    if source is not None:
+        show_summary(source, source.notes)
+        show_rows(source, 3)
+    way = st.radio("What to do with them", _MEANINGS, captions=[*_MEANINGS.values()])
+    if picked is None or source is None:
+        return
+    if way == _ADD:
+        _add(workspace, source)
+    else:
+        _label(workspace, source, picked.path.name.partition(".")[0])
+
+
+def _add(workspace: Workspace, source: Source) -> None:
+    basis = [source, workspace.data().name]
+    warning = remembered("repeated-ids", basis, lambda: workspace.repeated_ids_warning(source))
+    if warning:
+        show_note(warning)
+    words = f"Add {counted(len(source), 'row')}{' all the same' * bool(warning)}"
+    if st.button(words, type="secondary" if warning else "primary"):
+        start_change(workspace, lambda project, progress: project.append(source, progress=progress))
+
+
+def _label(workspace: Workspace, source: Source, stem: str) -> None:
+    offer = Offer(
+        f"{stem}-labelled",
+        suffixes_for(source),
+        lambda path, exact, progress: workspace.project.model().apply(
+            source, path, exact=exact, progress=progress
+        ),
+        action="Label the rows",
+        inputs=source,
+    )
+    show_offer("apply", workspace, offer)
+
+
+SCREEN = Screen(_show, in_public_demo=False)
