@@ -1,22 +1,16 @@
 """Data: second thoughts about the columns, and answers that are already known."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from ..core.data.names import counted
 from ..core.data.source import Source
 from ..core.errors import LinkwiseError
-from ..core.hosting.tasks import Task
 from ..core.hosting.workspace import Workspace
-from ..core.project.project import Project
-from ..core.records import Progress
 from .widgets.component import Screen
 from .widgets.data_change import follow_change, start_change
 from .widgets.intake.columns import choose_columns
 from .widgets.intake.reading import pick, read
 from .widgets.intake.rows import show_rows, show_summary
-from .widgets.progress import follow
 from .widgets.session import current_visitor
 from .widgets.text import show_problem
 
@@ -50,7 +44,9 @@ def _columns(workspace: Workspace, key: str) -> None:
         show_summary(data.source, [note for note in data.notes if note not in data.survey.warnings])
         chosen = choose_columns(key, data.name, data.source, data.survey.plan, side)
     if side.button("Apply changes", type="primary", disabled=not chosen) and chosen:
-        start_change(workspace, lambda project, progress: project.revise(progress=progress, **chosen[0]))
+        start_change(
+            workspace, lambda project, progress: project.revise(progress=progress, **chosen[0])
+        )
 
 
 def _import_answers(workspace: Workspace, key: str) -> None:

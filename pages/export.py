@@ -14,7 +14,6 @@ from ..core.hosting.workspace import ExportKind, Workspace
 from ..core.records import ASIDE
 from .widgets.component import Screen
 from .widgets.download import Offer, show_offer
-from .widgets.intake.reading import pick, read
 from .widgets.intake.rows import ROW_HEIGHT, table_height
 from .widgets.saved_work import redraw_on_change, situation
 from .widgets.session import current_visitor, remembered

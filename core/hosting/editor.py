@@ -14,10 +14,21 @@ from numpy.typing import ArrayLike
 
 from ..errors import LinkwiseError
 from ..evidence.fixes import merged_into
-from ..project import arguments, assignments, batches, clusters, group_names, inbox, parents, settings, steps, versions
+from ..project import (
+    arguments,
+    assignments,
+    batches,
+    clusters,
+    group_names,
+    inbox,
+    parents,
+    settings,
+    steps,
+    versions,
+)
 from ..project.project import Project
 from ..project.state import ProjectState
-from ..records import KINDS, Answer, Fix, NewAnswer
+from ..records import Answer, Fix, NewAnswer
 from ..store.answer_log import StepKind, Write
 from ..store.log_writer import Author, LogWriter
 from ..store.replay import Replay
@@ -127,7 +138,9 @@ class Editor:
             for cluster, name in names.items()
         }
         if shared := group_names.shared_name(self._state, typed):
-            raise LinkwiseError(f'Another group is called "{shared}". Merge the two, or choose another name.')
+            raise LinkwiseError(
+                f'Another group is called "{shared}". Merge the two, or choose another name.'
+            )
         clusters.rename(self._state, typed, self.author)
 
     def place(self, links: Sequence[Sequence[object]]) -> None:

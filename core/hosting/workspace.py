@@ -34,6 +34,7 @@ from .curve import Point, progress_curve
 from .editor import Editor
 from .group_choices import GroupChoices
 from .inbox_contents import InboxContents, inbox_contents
+from .own_maps import OwnMaps
 from .returns import DataChange, data_changes
 from .tasks import Task
 
@@ -78,6 +79,7 @@ class Workspace:
         self.dealer = Dealer(partial(question_source, self._state))
         self.conflicts = ConflictWatch(self._store)
         self.choices = GroupChoices(self._state)
+        self.own_maps = OwnMaps(self._state)
         self._preview = lru_cache(1)(lambda data: provisional.principal_plane(data.features()))
         self._names = lru_cache(1)(lambda *_what_they_rest_on: self.project.names())
         self._pending = lru_cache(1)(lambda *_what_it_rests_on: pending_changes(self._store))
@@ -184,7 +186,7 @@ class Workspace:
     def inbox(self) -> InboxContents | None:
         """None while there are no clusters."""
         version = self.version()
-        return version and self._inbox(version.number, self.log.last_event())
+        return self._inbox(version.number, self.log.last_event()) if version else None
 
     def repeated_ids_warning(self, new: Source) -> str | None:
         return intake.repeated_ids_warning(self._state, new)

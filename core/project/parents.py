@@ -20,12 +20,14 @@ _MOST_AVERAGED = 50_000  # rows
 
 def place(state: ProjectState, parents: Mapping[Node, str], author: Author) -> None:
     """Each group or parent goes under the parent at the end of its path. "" is the top."""
-    tree, placed = state.tree(), {}
+    tree = state.tree()
+    placed: dict[Node, str] = {}
     links = {key_of(node): parent for node, parent in tree.parents.items()}
     for given, path in parents.items():
         names = path.split(SEPARATOR) if path else []
-        chain = [*(tree.parent_named(name) or name for name in names), _node(state, given, path)]
-        placed |= dict(zip(chain[1:], chain, strict=False)) if names else {chain[0]: ""}
+        names = [tree.parent_named(name) or name for name in names]
+        placed.update(zip(names[1:], names, strict=False))
+        placed[_node(state, given, path)] = names[-1] if names else ""
     links |= {key_of(node): parent for node, parent in placed.items()}
     for node in placed:
         _check_no_circle(links, node)
@@ -43,7 +45,9 @@ def rename_parent(state: ProjectState, old: str, new: str, author: Author) -> No
         raise LinkwiseError(f'Another parent is called "{new}". Move the groups there.')
     above = tree.parents.get(parent, "")
     placed: dict[Node, str] = dict.fromkeys(tree.children(parent), new or above)
-    placed |= {parent: ""} | ({new: above} if new else {})
+    placed[parent] = ""
+    if new:
+        placed[new] = above
     state.store.log.choose(author, placements.as_choices(placed))
 
 

@@ -24,7 +24,6 @@ from ..metrics import LEARNED_FROM_LABELS, score
 from ..questions.dealing import questions_for
 from ..questions.stopping import Advice
 from ..records import (
-    KINDS,
     AnswerKind,
     Floats,
     GroupQuestion,
@@ -191,9 +190,11 @@ class Project:
         method: Method | EllipsisType = ...,
         clusters: int | EllipsisType | None = ...,
         overrides: Mapping[str, float] | EllipsisType = ...,
+        device: str | EllipsisType = ...,
     ) -> None:
         """Change the given settings from the next refinement on. Every answer is kept."""
         given: dict[str, Any] = {"method": method, "clusters": clusters, "overrides": overrides}
+        given["device"] = device
         changes = {name: value for name, value in given.items() if value is not ...}
         settings.change(self._store, self._author, changes)
 
@@ -220,7 +221,9 @@ class Project:
         self, id: int, kind: AnswerKind, *, by: str | None = None, key: str | None = None
     ) -> int:
         """Replace an answer with another about the same pair, and return the new one's id."""
-        return self._store.log.change(_event(id), arguments.kind(kind), *arguments.signature(by, key))
+        return self._store.log.change(
+            _event(id), arguments.kind(kind), *arguments.signature(by, key)
+        )
 
     def import_answers(
         self,
@@ -332,7 +335,9 @@ class Project:
 
     def moved_between(self, first: int, second: int) -> pd.DataFrame:
         """Each `row` whose cluster differs, with its cluster `before` and `after`."""
-        return versions.moved_table(self._store, arguments.version(first), arguments.version(second))
+        return versions.moved_table(
+            self._store, arguments.version(first), arguments.version(second)
+        )
 
     def return_to(self, version: int, *, by: str | None = None) -> Version:
         """Make a copy of that version the current one, with its data, settings and answers.
@@ -461,7 +466,11 @@ class Project:
 
     def merge(self, cluster: int, other: int, **sign: Unpack[Signature]) -> Receipt:
         """The two are one. It keeps the first one's id and name, unless only `other` is named."""
-        kept, gone, named = arguments.cluster(cluster), arguments.cluster(other), self._state.given_names()
+        kept, gone, named = (
+            arguments.cluster(cluster),
+            arguments.cluster(other),
+            self._state.given_names(),
+        )
         if gone in named and kept not in named:
             kept, gone = gone, kept
         return fixes.add(self._state, lambda planner: planner.merge(kept, gone), sign)
@@ -475,14 +484,20 @@ class Project:
     ) -> Receipt:
         """Make a new cluster of some of this one's rows: by default, those of `preview_split`."""
         part = self.preview_split(cluster) if rows is None else arguments.rows(rows, len(self))
-        return fixes.add(self._state, lambda planner: planner.split(arguments.cluster(cluster), part), sign)
+        return fixes.add(
+            self._state, lambda planner: planner.split(arguments.cluster(cluster), part), sign
+        )
 
     def lock(self, cluster: int, **sign: Unpack[Signature]) -> Receipt:
         """No row leaves or joins it, but for rows that are appended later."""
-        return fixes.add(self._state, lambda planner: planner.lock(arguments.cluster(cluster), True), sign)
+        return fixes.add(
+            self._state, lambda planner: planner.lock(arguments.cluster(cluster), True), sign
+        )
 
     def unlock(self, cluster: int, **sign: Unpack[Signature]) -> Receipt:
-        return fixes.add(self._state, lambda planner: planner.lock(arguments.cluster(cluster), False), sign)
+        return fixes.add(
+            self._state, lambda planner: planner.lock(arguments.cluster(cluster), False), sign
+        )
 
     def fixes(self) -> pd.DataFrame:
         """The standing fixes: `id`, `kind`, `cluster`, the count of `rows`, `by` and `at`."""

@@ -12,7 +12,9 @@ from . import arguments
 
 
 def change(store: Store, author: Author, changes: Mapping[str, Any]) -> None:
-    """Of `method`, `clusters`, `overrides` and `auto_refine`, those that are not given stay."""
+    """Of `method`, `clusters`, `overrides`, `device` and `auto_refine`, those not given stay."""
+    if "device" in changes:
+        arguments.device(changes["device"])
     given = {name: value for name, value in changes.items() if name in SETTINGS}
     checked = arguments.settings(replace(store.settings(), **given), store.data().rows)
     store.log.choose(author, {**changes, **{name: getattr(checked, name) for name in given}})

@@ -12,6 +12,7 @@ from typing import Any
 from .database import note_change
 
 SETTINGS = ("method", "clusters", "overrides")
+_STORED_AS_SETTINGS = (*SETTINGS, "device")  # a return to a version leaves the device as it is
 
 # The table and column of each kind that is one cell, and the column that says which row.
 _CELLS = {
@@ -62,7 +63,7 @@ class Choices:
 def read(connection: sqlite3.Connection, subject: str, logged: object = None) -> Any:
     """`logged` is the answer for a kind that only the log keeps."""
     kind, _, about = subject.partition("/")
-    if kind in SETTINGS:
+    if kind in _STORED_AS_SETTINGS:
         return read_settings(connection)[kind]
     if kind == "list":
         query = "SELECT name FROM names WHERE cluster IS NULL ORDER BY rowid"
@@ -81,7 +82,7 @@ def write(connection: sqlite3.Connection, subject: str, value: Any) -> None:
     kind, _, about = subject.partition("/")
     if value == read(connection, subject):
         return
-    if kind in SETTINGS:
+    if kind in _STORED_AS_SETTINGS:
         write_settings(connection, {kind: value})
         note_change(connection, time.time())
     elif kind == "list":

@@ -21,7 +21,7 @@ CREATE TABLE data_states (
 CREATE TABLE events (
     id INTEGER PRIMARY KEY,
     -- One of answer, fix, retract, retract-all, return, data, choose, undo and redo. Or one that
-    -- only names what its parts do: import, settle, mend, confirm, adopt, or repeat if nothing.
+    -- only names what its parts do: import, settle, mend, confirm, adopt, divide, or repeat.
     action TEXT NOT NULL,
     target INTEGER REFERENCES events,      -- the event replaced, restated, withdrawn or returned to
     a INTEGER, b INTEGER, kind TEXT, author TEXT,

@@ -143,7 +143,7 @@ class Store:
         return replace(saved, clusters=max(saved.clusters + shift, 2))
 
     def set_device(self, device: str) -> None:
-        """It belongs to the machine, so it is no action in the log."""
+        """For a project that has come from another machine. It is no action in the log."""
         with self._database.writing() as connection:
             choices.write_settings(connection, {"device": device})
 

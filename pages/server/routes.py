@@ -74,7 +74,8 @@ class Api:
         person = given["person"]
         receipt = actions.carry_out(workspace, person, given.get("actions", []), given["admitted"])
         with workspace.turn:
-            state = payloads.state(workspace, person, self._supervisor.device())
+            device = self._supervisor.device(workspace.project.settings.device)
+            state = payloads.state(workspace, person, device)
             saved = payloads.saved_answers(workspace, person, given.get("digest"))
         return receipt | {"state": state, "saved": saved}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -9,6 +10,8 @@ from playwright.sync_api import Locator, Page, expect
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from scipy.spatial import KDTree
 
+_SECTIONS = dict.fromkeys(["Progress", "Answers", "History", "Team", "Experiments"], "Quality")
+_SECTIONS["New rows"] = "Inbox"
 _COMPILING_MS = 400_000  # what umap-learn may need on a new install
 
 # Where each row is drawn, in pixels of the window.
@@ -70,7 +73,10 @@ class Screen:
         self.page.locator("input[type=file]").set_input_files(file)
 
     def go_to(self, screen: str) -> None:
-        self.page.get_by_role("link", name=screen, exact=True).click()
+        link = partial(self.page.get_by_role, "link", exact=True)
+        if (section := _SECTIONS.get(screen)) and not link(name=screen).count():
+            link(name=section).click()
+        link(name=screen).click()
 
     def type_in(self, label: str, text: object) -> None:
         box = self.page.get_by_role("textbox", name=label).first

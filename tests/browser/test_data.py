@@ -73,21 +73,19 @@ def test_rows_pairs_and_roles_change_under_an_open_map(screen, workspace, blobs,
     other_tab = type(screen)(screen.page.context.new_page(), screen.url)
     other_tab.page.goto(f"{screen.url}/data?project={workspace.name}")
 
-    def give(tab, file):
-        other_tab.page.get_by_role("tab", name=tab).click()
-        other_tab.page.get_by_role("tabpanel", name=tab).locator(
-            "input[type=file]"
-        ).set_input_files(file)
-
-    give("Import answers", save("a,b,kind\n0,3,must\n0,1,cannot\n", "pairs.csv"))
+    other_tab.page.get_by_role("tab", name="Import answers").click()
+    upload = other_tab.page.locator("input[type=file]").set_input_files
+    upload(save("a,b,kind\n0,3,must\n0,1,cannot\n", "pairs.csv"))
     other_tab.button("Import 2 answers").click()
     expect(other_tab.page.get_by_text("Stored 2 answers.")).to_be_visible()
-    give("Add rows", save(blobs[:6].to_csv(index=False), "more.csv"))
+    other_tab.go_to("New rows")
+    expect(other_tab.page.get_by_text("Only label them")).to_be_visible()
+    upload(save(blobs[:6].to_csv(index=False), "more.csv"))
     other_tab.button("Add 6 rows").click()
     screen.wait_for_version(2)
     assert len(screen.places()) == 126
 
-    other_tab.page.get_by_role("tab", name="Roles and encoders").click()
+    other_tab.go_to("Data")
     other_tab.choose_role(0, "ignored")
     other_tab.button("Apply changes").click()
     screen.wait_for_version(3)
@@ -116,6 +114,8 @@ def test_clusters_are_named_and_the_model_labels_new_data(
     assert load_model(saved).names()[labels.min()] == "=First"
 
     new = pd.concat([blobs[:3], blobs[:1].assign(a=99)]).drop(columns="kind")
+    screen.go_to("New rows")
+    page.get_by_text("Only label them").click()
     page.locator("input[type=file]").set_input_files(save(new.to_csv(index=False), "new.csv"))
     labelled = pd.read_csv(screen.download("Label the rows", tmp_path))
     assert labelled["cluster"][:3].tolist() == labels[:3].tolist()

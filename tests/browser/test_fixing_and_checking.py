@@ -52,7 +52,7 @@ def test_rows_are_found_paired_and_moved_without_the_mouse(screen, workspace):
 
 def test_clusters_are_renamed_merged_split_and_returned_to(screen, workspace):
     project, page, first = workspace.project, screen.page, workspace.project.labels()
-    screen.open(workspace.name, "clusters")
+    screen.open(workspace.name, "clusters")  # the former address of Groups
     screen.type_in("Name", MARKUP)
     expect(page.locator(".lw-profile")).to_have_attribute("data-cluster", "1")
     expect(page.locator(".lw-trait").first).to_contain_text("median")

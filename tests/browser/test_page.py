@@ -124,7 +124,7 @@ def test_a_contradiction_moves_nothing_and_every_screen_fits_a_phone(screen, wor
         "Answers": ".lw-contradiction",
         "History": ".lw-version.lw-entry",
         "Team": ".lw-person button",
-        "Clusters": ".lw-profile[data-cluster]",
+        "Groups": ".lw-profile[data-cluster]",
         "Review": ".lw-reason",
     }.items():
         screen.go_to(name)

@@ -30,7 +30,7 @@ def test_undo_walks_back_through_a_return_a_name_and_the_settings(screen, worksp
     workspace.editor(None).configure(method="scdec", clusters=5, overrides={"steps": 20})
     project.refine()
     five = project.labels().tolist()
-    visit(screen, workspace, "clusters")
+    visit(screen, workspace, "groups")
     screen.type_in("Name", "Ants")
     expect(screen.receipt).to_have_text("Saved: cluster 0 named “Ants”.")
     screen.go_to("History")
@@ -156,7 +156,7 @@ def test_the_audit_goes_back_twice_and_counts_only_what_stands(screen, workspace
 
 
 def test_a_double_click_splits_once(screen, workspace):
-    visit(screen, workspace, "clusters")
+    visit(screen, workspace, "groups")
     screen.button("Split…").click()
     screen.button("Split them").dblclick()
     expect(screen.receipt).to_contain_text("split off as")

@@ -58,6 +58,7 @@ class App:
             "fixes": project.fixes()["id"].tolist(),
             "groups": self.workspace.choices.listing().groups,
             "names": project.names(),
+            "parents": project.parents(),
             "settings": (project.settings, project.overlap, self.workspace.jobs.auto_refine),
             "roles": project.roles(),
             "labels": project.labels().tolist(),
@@ -116,6 +117,12 @@ class App:
                 return {"type": "fix", "kind": kind, "cluster": cluster, "rows": rows}
             case "rename":
                 return {"type": kind, "names": {str(cluster): f"Name {a}", str(other): ""}}
+            case "place":
+                return {"type": kind, "links": [[cluster, f"Top > Parent {a}"], [other, None]]}
+            case "rename-parent":
+                return {"type": kind, "parent": "Top", "name": rng.choice(["", "Root"])}
+            case "take-out-batch":
+                return {"type": kind, "rows": 126}
             case "list-groups":
                 return {"type": kind, "names": ["Ants", f"Listed {a}"]}
             case "return" | "pin":
@@ -152,11 +159,13 @@ class App:
         versions.adopt(self.store, run, self.project.settings, features_id, 0, editor.author)
 
 
-COUNTS = {"answer": 12, "assign": 6, "settle": 3, "change": 3, "retract": 3, "return": 3}
-COUNTS |= dict.fromkeys(["confirm", "reassign", "rename", "settings"], 2)
+COUNTS = {"answer": 9, "assign": 5, "settle": 3, "change": 3, "retract": 3, "return": 3}
+COUNTS |= dict.fromkeys(["confirm", "reassign", "rename", "settings", "place"], 2)
 COUNTS |= dict.fromkeys(["mend", "retract-all", "unsure", "list-groups", "pin", "overlap"], 1)
 COUNTS |= dict.fromkeys(["move", "new", "aside", "merge", "split", "lock", "unlock", "audit"], 1)
-COUNTS |= dict.fromkeys(["import", "append", "roles", "adopt"], 1)
+COUNTS |= dict.fromkeys(
+    ["import", "append", "roles", "adopt", "rename-parent", "take-out-batch"], 1
+)
 
 
 @pytest.mark.slow
