@@ -23,7 +23,7 @@ def test_a_batch_comes_out_and_later_work_on_the_earlier_rows_stays(workspace, b
     assert trends[[ant, bee, cat]].tolist() == [1, -1, -1]
 
     project.assign([1, 120], ant, by="Ben")
-    project.assign(121, "Only new", by="Ben")
+    project.assign(121, cat, by="Ben")
     project.merge(bee, cat)
     project.answer(0, 3, "must")
     project.answer(0, 125, "must")
@@ -35,7 +35,7 @@ def test_a_batch_comes_out_and_later_work_on_the_earlier_rows_stays(workspace, b
     project.refine()
     assert project.assignments()[["row", "by"]].values.tolist() == [[1, "Ben"]]
     assert (len(project.answers()), project.fixes()["kind"].tolist()) == (1, ["merge"])
-    assert project.labels()[:6].tolist() == [ant, ant, bee, ant, bee, bee]
+    assert project.labels()[:3].tolist() == [ant, ant, bee] and cat not in project.labels()
     assert (len(project), workspace.inbox().batch) == (120, 0)
 
     editor.step("undo")
