@@ -60,7 +60,7 @@ export class Overlay {
     const marked = scene.marked.filter((_, at) => at % stride === 0);
     pen.rings(Array.from(marked, placeOf), marked.length > FEW_MARKED ? 2 : 6);
     pen.outline(scene.lasso);
-    drawNames(pen, scene);
+    drawNames(pen, scene, this.element.clientWidth);
     if (scene.hovered !== null) pen.ring(placeOf(scene.hovered), 7);
     pen.pair(scene.pair.map((row) => row !== undefined && placeOf(row)));
   }
@@ -86,14 +86,16 @@ export class Overlay {
 }
 
 /** Names each group at its centre, largest first, leaving out those that would overlap. */
-function drawNames(pen, { groups, project }) {
+function drawNames(pen, { groups, project }, room) {
   const drawn = [];
   for (const group of groups.toSorted((a, b) => b.rows.length - a.rows.length)) {
     if (group.id < 0) continue;
     const { name } = group;
     const text = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
-    const [x, y] = project(...group.centre);
+    const [centre, y] = project(...group.centre);
     const width = pen.widthOf(text);
+    if (centre < 0 || centre > room) continue;
+    const x = Math.max(width / 2, Math.min(centre, room - width / 2));
     const overlaps = (other) =>
       Math.abs(other.x - x) < (other.width + width) / 2 && Math.abs(other.y - y) < 20;
     if (drawn.some(overlaps)) continue;

@@ -66,16 +66,17 @@ export class InboxScreen {
     this.#parts = inbox ? partsOf(inbox) : [];
     this.#heading.textContent = inbox?.batch ? `Batch ${inbox.batch}: ${counted(inbox.size, "row")}` : "Inbox";
     const takeOut = inbox?.canTakeOut && button(".lw-button", () => this.#askToTakeOut(), "Take this batch out…");
-    fill(this.#next, inbox && linkTo("new-rows", project, "Bring in new rows"), takeOut);
+    const wayIn = inbox && linkTo("new-rows", project, "Bring in new rows");
+    fill(this.#next, this.#parts.length > 0 && wayIn, takeOut);
     if (!this.#parts.some(({ key }) => key === this.#chosen)) this.#chosen = this.#parts[0]?.key;
     if (this.#parts.length) this.#draw();
-    else this.#showOnly(refusal ?? (inbox ? EMPTY : WAITING));
+    else this.#showOnly(refusal ?? (inbox ? EMPTY : WAITING), wayIn);
   }
 
-  #showOnly(text) {
+  #showOnly(text, nextStep) {
     this.#form.element.hidden = this.#shares.hidden = this.#table.element.hidden = true;
     fill(this.#list);
-    fill(this.#explanation, el("p.lw-nothing", {}, text));
+    fill(this.#explanation, el("p.lw-nothing", {}, text), nextStep);
     this.#map.setLook({ found: null });
   }
 

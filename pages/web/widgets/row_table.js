@@ -72,15 +72,15 @@ export class RowTable {
 
   async #sorted(rows, sort) {
     if (!sort || !rows.length) return [...rows];
-    const { valueOf, title: column, descending } = sort;
-    if (!valueOf) return [...ints(await this.#session.api.post("sorted", { rows: [...rows], column, descending }))];
-    return [...rows].sort((a, b) => (descending ? -1 : 1) * ((valueOf(a) > valueOf(b)) - (valueOf(a) < valueOf(b))));
+    const { rankOf, title: column, descending } = sort;
+    if (!rankOf) return [...ints(await this.#session.api.post("sorted", { rows: [...rows], column, descending }))];
+    return [...rows].sort((a, b) => (descending ? -1 : 1) * ((rankOf(a) > rankOf(b)) - (rankOf(a) < rankOf(b))));
   }
 
   #columns({ fields }) {
     const [session, { withGroups }] = [this.#session, this.#shown];
     const version = () => session.layout.version;
-    const own = (title, valueOf, cell) => ({ key: `own/${title}`, title, valueOf, cell });
+    const own = (title, rankOf, cell) => ({ key: `own/${title}`, title, rankOf, cell });
     const field = ({ name, role }, at) => ({
       key: `field/${name}`,
       title: name,
