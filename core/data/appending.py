@@ -38,7 +38,7 @@ def appended(old: Source, new: Source, needed: Collection[str], progress: Progre
         pictures = _stacked(old.pictures, copies, matched, len(old), len(new))
     cells = _stacked(old.cells, new.cells, matched, len(old), len(new))
     extra = [name for name in cells.names if name not in old.cells.names]
-    notes = [f"Not learned from, as only the added rows have it: {listing(extra)}."] * bool(extra)
+    notes = [f"Ignored, as only the added rows have it: {listing(extra)}."] * bool(extra)
     unlabelled = old.labels is None and new.labels is None
     return Source(
         cells,

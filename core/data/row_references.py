@@ -10,6 +10,8 @@ from ..records import Bools, Ints
 from .source import Source
 from .values import without_point_zero
 
+_SEVERAL = -2  # in place of a row; -1 is none
+
 
 def rows_of_lines(
     table: Source, name: str, ids: "pd.Series[str] | None", rows: int, needed: Bools
@@ -43,7 +45,8 @@ def rows_of_pairs(
         return [name for name in both if name] if all(both) else []
 
     if ids is not None and (sides := columns("_id")):
-        found, what = np.array([_by_id(table, name, ids) for name in sides]), "id"
+        both = zip(sides, columns("_row") or ["", ""], strict=True)
+        found, what = np.array([_by_id(table, name, ids, row) for name, row in both]), "id"
     elif sides := columns("_row"):
         found, what = np.array([_by_number(table, name, rows) for name in sides]), "row number"
     else:
@@ -67,16 +70,25 @@ def _ids_or_numbers(
                 f'"{names[0]}" and "{names[1]}" could hold ids or row numbers. '
                 'Call them "a_id" and "b_id", or "a_row" and "b_row".'
             )
-        if (as_ids >= 0).sum() >= (as_numbers >= 0).sum():
+        if (as_ids != -1).sum() >= (as_numbers >= 0).sum():
             return by_id, "id"
     return numbers, "row number"
 
 
-def _by_id(table: Source, name: str, ids: "pd.Series[str]") -> Ints:
-    index, given = pd.Index(ids), table.column(name).text
-    found = index.get_indexer(pd.Index(given))
-    respelled = index.get_indexer(pd.Index(without_point_zero(given).map(unescaped)))
-    return np.where(found >= 0, found, respelled)
+def _by_id(table: Source, name: str, ids: "pd.Series[str]", numbers: str = "") -> Ints:
+    """Where several rows have the id, or it is empty, the column of row `numbers` says which."""
+    codes, distinct = pd.factorize(ids)
+    given = table.column(name).text
+    exact = distinct.get_indexer(pd.Index(given))
+    respelled = distinct.get_indexer(pd.Index(without_point_zero(given).map(unescaped)))
+    code = np.where(exact >= 0, exact, respelled)
+    _, first, counts = np.unique(codes, return_index=True, return_counts=True)
+    found = np.where(counts[code] > 1, _SEVERAL, first[code])
+    found[(code < 0) | (given == "").to_numpy()] = -1
+    if not numbers:
+        return found
+    rows = _by_number(table, numbers, len(ids))
+    return np.where((rows >= 0) & (codes[rows] == code), rows, found)
 
 
 def _by_number(table: Source, name: str, rows: int) -> Ints:
@@ -88,6 +100,11 @@ def _by_number(table: Source, name: str, rows: int) -> Ints:
 def _checked(table: Source, name: str, found: Ints, fault: str, needed: Bools) -> Ints:
     if (unknown := needed & (found < 0)).any():
         where = table.column(name).cite(int(unknown.argmax()))
+        if found[unknown.argmax()] == _SEVERAL:
+            raise LinkwiseError(
+                f'Column "{name}", {where} is the id of several rows in this project. '
+                'Give row numbers, in a column called "row", or in "a_row" and "b_row".'
+            )
         raise LinkwiseError(f'Column "{name}", {where} {fault} in this project.')
     return found
 

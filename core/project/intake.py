@@ -10,6 +10,7 @@ import numpy as np
 from ..data.appending import appended
 from ..data.dataset import Dataset, build_dataset
 from ..data.known_labels import author_of, group_name, pairs_from_labels
+from ..data.row_ids import repeated_ids_note
 from ..data.source import Source
 from ..data.survey import Plan, Survey, survey
 from ..data.truth import read_classes
@@ -35,12 +36,20 @@ def create(
     return Store.create(folder, dataset, settings, known)
 
 
+def repeated_ids_warning(state: ProjectState, new: Source) -> str | None:
+    """What to tell the user before these rows are added, if some of their ids are there already."""
+    data = state.store.data()
+    return repeated_ids_note(data.source, data.survey, new)
+
+
 def append(state: ProjectState, new: Source, progress: Progress, author: Author) -> None:
     with holding((store := state.store).data_lock):
         data = store.data()
         if new.labels is not None and (name := data.survey.plan.label):
             raise LinkwiseError(f'This project has its true labels in "{name}". Put them there.')
         source = appended(data.source, new, data.survey.learned, progress)
+        if warning := repeated_ids_warning(state, new):
+            source = source.noting(warning)
         # Columns that never varied may do so now, but the user has not chosen to learn from them.
         plan = data.survey.plan
         ignored = {each.name: each.role for each in data.survey.columns if each.role == "ignored"}

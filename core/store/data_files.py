@@ -29,6 +29,7 @@ from ..data.features.blanks import blank_rows
 from ..data.features.recipe import Recipe
 from ..data.file_sets import ZIP_ERRORS
 from ..data.roles import ColumnReport
+from ..data.row_ids import row_ids
 from ..data.source import Matrix, Role, Source
 from ..data.survey import Plan, Survey, truth_of
 from ..data.truth import Classes, read_classes
@@ -102,14 +103,8 @@ class DataFiles:
 
     @cached_property
     def ids(self) -> "pd.Series[str] | None":
-        """The first column, of ids or else of paths, that tells every row apart."""
-        for role in ("id", "image"):
-            for each in self.survey.columns:
-                if each.role == role and not self.source.matrix_named(each.name):
-                    text = self.source.column(each.name).text
-                    if text.is_unique and (text != "").all():
-                        return text.rename(each.name)
-        return None
+        """Appended rows may repeat an id, or have none."""
+        return row_ids(self.source, self.survey)
 
     @cached_property
     def shown_columns(self) -> dict[str, Role]:

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 from linkwise import LinkwiseError, Project
+from linkwise.core.data.readers.any_source import read_source
 from linkwise.core.hosting.workspace import Workspace
 from linkwise.core.model.encoders import PretrainedEncoders
+from linkwise.core.project.intake import repeated_ids_warning
 
 
 @pytest.fixture
@@ -124,3 +126,28 @@ def test_named_clusters_outlast_a_count_that_is_too_low(project, caplog):
     assert project.names()[cluster] == f"Cluster {cluster}"
     with pytest.raises(LinkwiseError, match="no cluster 77"):
         project.rename(77, "x")
+
+
+def test_repeated_ids_are_warned_of_each_time_and_exported_answers_keep_them(
+    tmp_path, blobs, caplog
+):
+    table = blobs.assign(ticket=[f"T{row}" for row in range(120)])
+    project, twin = (Project.create(tmp_path / name, table[:100]) for name in "pq")
+    assert repeated_ids_warning(project._state, read_source(table[100:])) is None
+    warning = repeated_ids_warning(project._state, read_source(table[98:]))
+    assert '"ticket": 2 of the 22 new rows (T98, T99)' in warning
+    for each in (project, twin):
+        each.append(table[98:])
+        each.append(table[98:])
+        each.append(blobs[:1])
+    assert warning in project.notes and caplog.text.count("repeats those ids") == 4
+
+    project.answer(0, 100, "must")
+    project.answer(98, 144, "cannot")
+    project.export_answers(tmp_path / "answers.csv")
+    exported = pd.read_csv(tmp_path / "answers.csv", keep_default_na=False)
+    assert exported[["a_id", "b_id"]].to_numpy().tolist() == [["T0", "T98"], ["T98", ""]]
+    twin.import_answers(tmp_path / "answers.csv")
+    assert twin.answers()[["a", "b"]].to_numpy().tolist() == [[0, 100], [98, 144]]
+    with pytest.raises(LinkwiseError, match="is the id of several rows"):
+        twin.import_answers(pd.DataFrame({"id": ["T1", "T99"], "group": "Ants"}))

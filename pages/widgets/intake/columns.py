@@ -121,7 +121,7 @@ def _edit_roles(key: str, examples: Mapping[str, str], found: Survey, choices: _
         {
             "Column": each.name,
             "Role": each.role,
-            "Use": uses.get(each.name, "Learned from" if each.name in learned else "Only shown"),
+            "Use": uses.get(each.name, "Learned from" if each.name in learned else "Ignored"),
             "Empty": each.missing,
             "Note": each.remark or "",
             "Examples": examples.get(each.name, ""),
