@@ -21,22 +21,15 @@ def related_groups(means: Floats) -> Ints:
 
     if len(means) < 4:
         return np.arange(len(means))
-    square = _distances(means)
-    merges = linkage(squareform(square), "average")
+    # As seen from the middle, or what all groups share would hide what some of them do.
+    angles = squareform(np.nan_to_num(pdist(means - means.mean(0), "cosine"), nan=1).clip(min=0))
+    # Relative to each group's nearest others, since some subjects are divided more finely.
+    reach = np.sort(angles)[:, 1 : _NEAREST + 1].mean(1) + 1e-9
+    merges = linkage(squareform(angles / np.sqrt(np.outer(reach, reach))), "average")
     most = max(len(means) // _GROUPS_A_PARENT, 2)
     counts = np.unique(np.linspace(2, most, _MOST_CUTS, dtype=int))
     cuts = [cut for each in counts if (cut := fcluster(merges, each, "maxclust")).max() > 1]
-    scores = np.array([silhouette_score(square, cut, metric="precomputed") for cut in cuts])
+    scores = np.array([silhouette_score(angles, cut, metric="precomputed") for cut in cuts])
     if scores.max(initial=0) <= 0:
         return np.arange(len(means))
     return np.asarray(cuts[np.argmax(scores >= _GOOD_ENOUGH * scores.max())], np.int64)
-
-
-def _distances(means: Floats) -> Floats:
-    """Angles as seen from the middle, or what all groups share would hide what some of them do.
-
-    Each is relative to the groups' nearest others, since some subjects are divided more finely.
-    """
-    angles = squareform(np.nan_to_num(pdist(means - means.mean(0), "cosine"), nan=1).clip(min=0))
-    reach = np.sort(angles)[:, 1 : _NEAREST + 1].mean(1) + 1e-9
-    return np.asarray(angles / np.sqrt(np.outer(reach, reach)))
