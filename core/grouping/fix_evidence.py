@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
+from ..evidence.other import other_group
 from ..records import ASIDE
 from .outset import Outset
 from .regions import Regions
@@ -28,7 +29,7 @@ class FixEvidence(NamedTuple):
 def fix_evidence(outset: Outset, regions: Regions) -> FixEvidence:
     """Each group's surest region stands for it. Its other regions join that, and no two such do."""
     fixes, labels, size = outset.fixes, outset.labels, len(regions)
-    rows = np.flatnonzero(np.isin(labels, [*outset.held]))
+    rows = np.flatnonzero(np.isin(labels, [*outset.held - {other_group(fixes.standing)}]))
     if not len(rows):
         return FixEvidence(sparse.csr_array((size, size)), 0, 0)
     of_rows, is_claimed = regions.of_row[rows], fixes.claimed.event[rows] > outset.decided_at[rows]

@@ -1,24 +1,160 @@
-"""Looks for groups among new rows that the earlier rows do not have."""
+"""Looks for groups among new rows that the known rows do not have.
+
+If a batch holds nothing new, any neighbourhood has new and known rows in about the same ratio as
+the whole. So this is a scan statistic (Kulldorff, 1997): it ranks all rows by their nearness to
+each new row, without regard to which are new, and finds the radius within which new rows are most
+in excess. Where that excess is beyond chance, the new rows are joined into groups along the
+neighbour graph.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from ..records import Bools, Floats, Ints
 
-_LEAST_ROWS = 5
+_LEAST_ROWS = 4
+MOST_KNOWN, _MOST_NEW = 4000, 1200  # rows that are searched. The other new ones follow those.
+_NEW_A_KNOWN = 2  # with more, new rows would be each other's only neighbours everywhere
+_AROUND, _LEEWAY = 25, 0.1  # the known rows that show a surge, and the rise that is none yet
+_NEIGHBOURS, _MUTUAL_WEIGHT = 20, 3.0
+_EXCESS = 25.0  # how much higher the odds of a new row are within a new group
+_ROUNDS, _RESTART, _WIDEST = 3, 0.2, 150  # of the ranking around each row
+# Log likelihood ratios. The best neighbourhood must beat the log of the number of new rows by the
+# first. After that, the second makes a group, and the third lets rows count towards one.
+_BEYOND_CHANCE, _FOR_A_GROUP, _FOR_A_PART = 4.0, 7.0, 4.5
+_BELONGING = 0.25  # the share of a row's links that makes it a member
+_JOINING = 0.06  # the share of the smaller part's links that makes two parts one group
+_CHUNK_ROWS = 1024
 
 
-def new_groups(points: Floats, neighbours: Ints, is_new: Bools) -> list[Ints]:
-    """The largest first, and in each the most typical row first."""
-    near = neighbours[:, :6]
-    rows = np.flatnonzero(is_new & (is_new[near].mean(1) > max(0.6, is_new.mean())))
-    ends = np.repeat(np.arange(len(near)), near.shape[1]), near.ravel()
-    graph = sparse.csr_array((np.ones(near.size), ends), (len(near), len(near)))
-    count, part = connected_components(graph[rows][:, rows], directed=False)
-    found = sorted((rows[part == each] for each in range(count)), key=len, reverse=True)
-    return [
-        each[np.argsort(np.square(points[each] - points[each].mean(0)).sum(1))]
-        for each in found
-        if len(each) >= _LEAST_ROWS
-    ]
+def new_groups(known: Floats, new: Floats, caution: float = 0.0) -> list[Ints]:
+    """Each as places among the `new` points, the most typical first. The largest comes first.
+
+    Copies count once. `caution` is added to the evidence that there must be for any group at all.
+    """
+    known = known[_distinct(known, MOST_KNOWN)]
+    searched = _distinct(new, min(_MOST_NEW, _NEW_A_KNOWN * len(known)))
+    if len(searched) < _LEAST_ROWS:
+        return []
+    points = np.concatenate([known, new[searched]], dtype=np.float32)
+    members = _Comparison(points, len(known)).groups(caution)[len(known) :]
+    if not members.size:
+        return []
+    members = members[nearest(new, points[len(known) :], 1)[0][:, 0]]
+    found = sorted(map(np.flatnonzero, members.T), key=len, reverse=True)
+    return [rows[_from_the_centre_out(new[rows].astype(np.float32))] for rows in found]
+
+
+def sampled(rows: Ints, most: int) -> Ints:
+    """The same ones each time, in order."""
+    return np.sort(np.random.default_rng(0).permutation(rows)[:most])
+
+
+@dataclass(frozen=True, eq=False)
+class _Comparison:
+    points: Floats
+    known: int  # so many of the points, which come first
+
+    @cached_property
+    def is_new(self) -> Bools:
+        return np.arange(len(self.points)) >= self.known
+
+    @cached_property
+    def graph(self) -> sparse.csr_array:
+        """Each row's links add up to 1. Near and mutual neighbours weigh most."""
+        size = len(self.points)
+        neighbours = nearest(self.points, self.points, min(_NEIGHBOURS + 1, size))[0]
+        weights = np.arange(neighbours.shape[1]).clip(min=1) ** -0.5
+        weights = weights * (neighbours != np.arange(size)[:, None])
+        ends = np.repeat(np.arange(size), neighbours.shape[1]), neighbours.ravel()
+        listed = sparse.csr_array((weights.ravel(), ends), (size, size))
+        graph = listed + listed.T + _MUTUAL_WEIGHT * listed.multiply(listed.T).sqrt()
+        return sparse.csr_array(graph / graph.sum(1)[:, None], dtype=np.float32)
+
+    def evidence(self) -> Floats:
+        """For each new row, the log likelihood ratio of the best neighbourhood that it is in.
+
+        Where a known group has merely grown, its own rows have many new neighbours too. So new
+        rows must be in excess of the share that is usual for the known rows around them.
+        """
+        share, known = self.graph @ self.is_new, self.points[: self.known]
+        around = nearest(self.points, known, min(_AROUND, self.known))[0]
+        usual = np.maximum(np.median(share[around], axis=1) - _LEEWAY, self.is_new.mean())
+        raised = _EXCESS * usual / (_EXCESS * usual + 1 - usual)
+        worth = np.log(np.where(self.is_new, raised / usual, (1 - raised) / (1 - usual)))
+        seeds = np.flatnonzero(self.is_new & (share > (2 * usual + raised) / 3))
+        heard = start = (np.arange(len(worth))[:, None] == seeds).astype(np.float32)
+        for _ in range(_ROUNDS):
+            heard = (1 - _RESTART) * (self.graph @ heard) + _RESTART * start
+        ranked = _smallest(-heard.T, min(_WIDEST, len(worth)))
+        evidence = np.zeros(len(worth))
+        for rows, ratios in zip(ranked, worth[ranked].cumsum(1), strict=True):
+            inside = rows[: ratios.argmax() + 1]
+            evidence[inside] = np.maximum(evidence[inside], ratios.max())
+        return np.asarray(evidence * self.is_new)
+
+    def groups(self, caution: float) -> Bools:
+        """`(rows, groups)`."""
+        evidence, graph = self.evidence(), self.graph
+        if evidence.max() < np.log(self.is_new.sum()) + _BEYOND_CHANCE + caution:
+            return np.zeros((len(evidence), 0), bool)
+        is_core = evidence > _FOR_A_PART
+        core = np.flatnonzero(is_core & (graph @ is_core > _BELONGING))
+        parts = [core[each] for each in _joined(graph[core][:, core].toarray())]
+        parts = [e for e in parts if len(e) >= _LEAST_ROWS and evidence[e].max() > _FOR_A_GROUP]
+        members = np.zeros((len(evidence), len(parts)), bool)
+        for column, rows in enumerate(parts):
+            members[rows, column] = True
+        for _ in range(_ROUNDS if parts else 0):
+            links = graph @ members
+            joining = self.is_new & ~members.any(1) & (links.max(1) > _BELONGING)
+            members[joining, links[joining].argmax(1)] = True
+        return members
+
+
+def nearest(asked: Floats, among: Floats, count: int) -> tuple[Ints, Floats]:
+    """For each asked point, the places of its nearest ones in order, and their squared distances."""
+    norms = np.square(among).sum(1)
+    places, distances = np.empty((len(asked), count), int), np.empty((len(asked), count))
+    for start in range(0, len(asked), _CHUNK_ROWS):
+        chunk = asked[own := slice(start, start + _CHUNK_ROWS)].astype(np.float32)
+        squared = chunk @ (-2 * among.T) + norms
+        places[own] = _smallest(squared, count)
+        distances[own] = np.take_along_axis(squared, places[own], 1) + np.square(chunk).sum(1)[:, None]
+    return places, distances.clip(min=0)
+
+
+def _distinct(points: Floats, most: int) -> Ints:
+    rows = sampled(np.arange(len(points)), most)
+    rounded = points[rows].astype(np.float32).round(4)
+    return np.asarray(rows[np.sort(np.unique(rounded, axis=0, return_index=True)[1])])
+
+
+def _from_the_centre_out(points: Floats) -> Ints:
+    return np.argsort(np.square(points - points.mean(0)).sum(1), kind="stable")
+
+
+def _smallest(values: Floats, count: int) -> Ints:
+    """The places of each row's smallest values, in order."""
+    if count == 1:  # many times quicker
+        return np.asarray(values.argmin(1, keepdims=True))
+    places = np.argpartition(values, count - 1, axis=1)[:, :count]
+    order = np.argsort(np.take_along_axis(values, places, 1), axis=1, kind="stable")
+    return np.take_along_axis(places, order, 1)
+
+
+def _joined(links: Floats) -> list[Ints]:
+    """Average linkage on a graph, until no part has `_JOINING` of its links to any one other."""
+    links, part, sizes = (links + links.T) / 2, np.arange(len(links)), np.ones(len(links))
+    density = np.where(links > _JOINING, links, 0)
+    while density.any():
+        kept, gone = np.unravel_index(density.argmax(), density.shape)
+        links[kept] = links[:, kept] = links[kept] + links[gone]
+        links[gone] = links[:, gone] = links[kept, kept] = density[gone] = density[:, gone] = 0
+        sizes[kept], part[part == gone] = sizes[kept] + sizes[gone], kept
+        may_join = links[kept] > _JOINING * np.minimum(sizes[kept], sizes)
+        density[kept] = density[:, kept] = may_join * links[kept] / (sizes[kept] * sizes)
+    return [np.flatnonzero(part == each) for each in np.unique(part)]

@@ -1,11 +1,12 @@
 """Gives every row its embedding, label and confidence, once the sample's rows are grouped."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from ..records import ASIDE, Arrays, Floats, Ints
+from ..records import ASIDE, Arrays, Clustering, Floats, Ints, prefixed
 from .networks import ClusterNetwork, chunks, group_means, to_array, to_tensor
 from .prediction import exceptions
 from .training_setup import Trained, TrainingSetup
@@ -37,6 +38,18 @@ def label_rows(setup: TrainingSetup, trained: Trained) -> Labelled:
     known = exceptions(embedding, clusters, likeliest, setup.whole.fixes.pinned.event > 0)
     arrays = {**trained.further, **network.arrays(), **known, "ids": ids}
     return Labelled(labels, confidence, embedding, arrays)
+
+
+def with_other(clustering: Clustering, other: int, rows: Ints) -> Clustering:
+    """With these rows, which it has as set aside, in the group `other`. That has no centre."""
+    if not len(rows):
+        return clustering
+    labels = clustering.labels.copy()
+    labels[rows] = other
+    known = {"id": np.array([other]), "embedding": np.unique(clustering.embedding[rows], axis=0)}
+    return replace(
+        clustering, labels=labels, network={**clustering.network, **prefixed("other", known)}
+    )
 
 
 def _extended(setup: TrainingSetup, verdicts: Ints, is_leading: bool) -> Ints:

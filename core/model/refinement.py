@@ -7,17 +7,18 @@ import torch
 
 from ..errors import LinkwiseError, report
 from ..evidence.assignments import AssignedRows
+from ..evidence.other import other_group, rows_in_other, with_other_set_aside
 from ..grouping.diffusion import Space
 from ..grouping.likeliest import LikeliestGroups
 from ..grouping.outset import Outset
 from ..grouping.posterior import Chains, Posterior, go_on, infer
 from ..grouping.regions import Regions
 from ..grouping.regrouping import Regrouping
-from ..records import Arrays, Clustering, Continuation, Floats, Progress, Settings, Work, prefixed
+from ..records import ASIDE, Arrays, Clustering, Continuation, Floats, Progress, Settings, Work, prefixed
 from .devices import resolve_device, within_memory
 from .guided.refinement import refine_guided
 from .inputs import apply_inputs
-from .labelling import Labelled, label_rows
+from .labelling import Labelled, label_rows, with_other
 from .networks import resident
 from .pretraining import PretrainedModel
 from .published.refinement import refine_published
@@ -36,9 +37,32 @@ def refine(
     progress: Progress,
     since: Continuation = _AFRESH,
 ) -> Clustering:
+    """The rows in "Other" take no part, and get its id at the end."""
+    rows = len(features)
+    if previous is not None and len(was := previous.network.get("other.id", ())):
+        previous = replace(previous, labels=np.where(previous.labels == was, ASIDE, previous.labels))
+    since = replace(since, taken_in=with_other_set_aside(since.taken_in, rows))
+    given = with_other_set_aside(work, rows), settings, previous, progress, since
+    clustering = _refine(features, pretrained, *given)
+    if (other := other_group(work.actions)) is None:
+        return clustering
+    return with_other(clustering, other, rows_in_other(work.actions, rows))
+
+
+def _refine(
+    features: Floats,
+    pretrained: Arrays,
+    work: Work,
+    settings: Settings,
+    previous: Clustering | None,
+    progress: Progress,
+    since: Continuation,
+) -> Clustering:
     model, whole = PretrainedModel.load(pretrained), Outset.of(previous, work, since, len(features))
     if whole.fixes.aside.all():
-        raise LinkwiseError("Every row is empty or set aside, so there is nothing to cluster.")
+        raise LinkwiseError(
+            'Every row is empty, set aside or in "Other", so there is nothing to cluster.'
+        )
     # So many new answers say more than all that the last version rested on.
     if len(whole.surprising) > len(model.regions) and not whole.held:
         whole = replace(whole, is_redraw=True)

@@ -10,6 +10,7 @@ import pandas as pd
 from ..errors import LinkwiseError
 from ..evidence.assignments import AssignedRows
 from ..evidence.fixes import merged_into
+from ..evidence.other import is_other, marked, other_group
 from ..evidence.reliability import PRIOR_ERROR_RATE
 from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
@@ -58,7 +59,8 @@ def planned(state: ProjectState, rows: Ints, group: int | str, standing: Standin
         is_inside = np.isin(rows, lock.rows)
         if np.any(~is_inside & (rows < lock.size) if cluster == lock.cluster else is_inside):
             raise LinkwiseError(f"Cluster {lock.cluster} is locked. Unlock it first.")
-    return Fix("assign", rows, cluster, len(outset.labels), name=name)
+    fix = Fix("assign", rows, cluster, len(outset.labels), name=name)
+    return marked(fix, other_group(standing.actions), names)
 
 
 def unsure_of(state: ProjectState, row: int) -> Fix:
@@ -98,10 +100,17 @@ def assignment_table(state: ProjectState) -> pd.DataFrame:
 
 
 def ids_by_name(state: ProjectState, standing: Standing) -> dict[str, int]:
-    """By casefolded name: the group that bears it, or else that which was assigned to under it."""
-    earlier = {each.name: each.cluster for each in standing.assignments if each.name}
-    present = {name: cluster for cluster, name in groups(state) if name and cluster is not None}
+    """By casefolded name: the group that bears it, or else that which was assigned to under it.
+
+    "Other" never leads to the group that it was merged into.
+    """
     now = merged_into(standing.actions)
+    earlier = {
+        each.name: each.cluster
+        for each in standing.assignments
+        if each.name and not (is_other(each.name) and each.cluster in now)
+    }
+    present = {name: cluster for cluster, name in groups(state) if name and cluster is not None}
     named = [*earlier.items(), *present.items()]
     return {name.casefold(): now.get(cluster, cluster) for name, cluster in named}
 
@@ -117,6 +126,8 @@ def _named(state: ProjectState, standing: Standing, rows: Ints, name: str) -> tu
     if (cluster := ids_by_name(state, standing).get(name.casefold())) is not None:
         return cluster, state.given_names().get(cluster, "")
     names, outset = state.store.names, state.outset(standing)
+    if is_other(name):
+        return names.reserve_ids(), name
     name = next((each for each in names.listed() if each.casefold() == name.casefold()), name)
     counts = np.bincount(outset.labels[rows] - ASIDE)
     home = int(counts.argmax()) + ASIDE
