@@ -14,7 +14,7 @@ from ..grouping.counting import needs_finer_regions
 from ..grouping.regions import Regions, cut_regions
 from ..records import Arrays, Floats, Ints, Method, Progress, Settings, prefixed, section
 from .copies import Copies
-from .devices import resolve_device, within_memory
+from .devices import run_on
 from .inputs import apply_inputs, are_hollow, fit_plain_inputs, fit_reduced_inputs, sample_rows
 from .kmeans import repeatable_sums
 from .losses import neighbour_loss, squared_distances
@@ -116,7 +116,7 @@ def pretrain(features: Floats, settings: Settings, progress: Progress) -> Arrays
         rng = np.random.default_rng(settings.seed)
         return PretrainedModel.learn(features, settings.method, device, rng, progress)
 
-    return within_memory(learn, resolve_device(settings.device))[0].arrays()
+    return run_on(settings.device, learn)[0].arrays()
 
 
 def _cut(

@@ -15,7 +15,7 @@ from ..grouping.posterior import Chains, Posterior, go_on, infer
 from ..grouping.regions import Regions
 from ..grouping.regrouping import Regrouping
 from ..records import ASIDE, Arrays, Clustering, Continuation, Floats, Progress, Settings, Work, prefixed
-from .devices import resolve_device, within_memory
+from .devices import run_on
 from .guided.refinement import refine_guided
 from .inputs import apply_inputs
 from .labelling import Labelled, label_rows, with_other
@@ -112,7 +112,7 @@ def _refine(
             grouping=_to_go_on_from(regrouping, sample, labelled),
         )
 
-    clustering, notice = within_memory(train, resolve_device(settings.device))
+    clustering, notice = run_on(settings.device, train)
     notices = [*report([clustering.notice] if clustering.notice else []), notice or ""]
     return replace(clustering, notice=" ".join(notices).strip() or None)
 

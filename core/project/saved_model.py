@@ -44,7 +44,9 @@ class Model:
         network: Arrays,
         names: Mapping[int, str],
         novelty: Callable[[], Arrays],
+        device: str,
     ) -> None:
+        self._device = device  # of the pretrained encoders, which are most of the work
         self._recipe = recipe
         self._network = network
         self._names = dict(names)
@@ -94,12 +96,13 @@ class Model:
         return notes + report(notices)
 
     @classmethod
-    def _of(cls, state: ProjectState) -> Self:
+    def _of(cls, state: ProjectState, device: str | None = None) -> Self:
         data, network = (current := state.current()).data, current.clustering.network
         # IDEC's decoder is needed only to train.
         network = {name: each for name, each in network.items() if not name.startswith("decoder.")}
         names = state.cluster_names(current, network["ids"])
-        return cls(data.recipe, network, names, partial(_fit_novelty, data))
+        device = device or state.store.settings().device
+        return cls(data.recipe, network, names, partial(_fit_novelty, data), device)
 
     def _save(self, path: Path) -> None:
         arrays = {
@@ -141,7 +144,7 @@ class Model:
                 read += len(features)
                 yield features, blank
 
-        encoders = DistributedEncoders("auto", within_chunk)
+        encoders = DistributedEncoders(self._device, within_chunk)
         rows = NewRows(source, self._recipe, encoders, progress)
         size, fitted = min(rows.chunk_rows, len(source)), novelty() if novelty else None
         if dask := chosen_dask():
@@ -184,11 +187,15 @@ def _fit_novelty(data: DataFiles) -> Arrays:
     return fit_novelty(data.features().reshape(-1, *data.recipe.shape))
 
 
-def load_model(path: str | PathLike[str]) -> Model:
-    """The model in a file from `save_model`, or the current one in a project's folder."""
+def load_model(path: str | PathLike[str], *, device: str | None = None) -> Model:
+    """The model in a file from `save_model`, or the current one in a project's folder.
+
+    Its pretrained encoders run on `device`. The default is the project's, or "auto" for a file.
+    """
+    device = None if device is None else arguments.device(device)
     file = arguments.path(path, "The model's path")
     if file.is_dir() and is_project(file):
-        return Model._of(ProjectState(Store.open(file)))
+        return Model._of(ProjectState(Store.open(file)), device)
     if not file.is_file():
         raise LinkwiseError(f'There is no model file or project "{file}".')
     try:
@@ -198,8 +205,7 @@ def load_model(path: str | PathLike[str]) -> Model:
         arrays = read_arrays(file)
         names = {int(cluster): name for cluster, name in about["names"].items()}
         recipe = Recipe.load(section(arrays, "recipe"))
-        return _ModelFromFile(
-            recipe, section(arrays, "network"), names, partial(section, arrays, "novelty")
-        )
+        novelty = partial(section, arrays, "novelty")
+        return _ModelFromFile(recipe, section(arrays, "network"), names, novelty, device or "auto")
     except (DamagedError, *_MALFORMED):
         raise LinkwiseError(f'"{file.name}" is damaged, or is not a Linkwise model.') from None
