@@ -225,6 +225,11 @@ class Clustering:
     learned_from_labels: bool = False  # the true labels shaped it, or one that it went on from
     grouping: Arrays | None = None  # what the next refinement goes on from, beyond the labels
 
+    @property
+    def membership(self) -> Floats:
+        """Each row's share in its own cluster: its confidence, before distance lowers that."""
+        return (self.grouping or {}).get("membership", self.confidence)
+
 
 @dataclass(frozen=True)
 class Question:

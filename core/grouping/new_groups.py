@@ -14,11 +14,13 @@ import numpy as np
 from scipy import sparse
 
 from ..records import Bools, Floats, Ints
+from .nearest import nearest, sampled, smallest
 
+NO_GROUP = -1
 _LEAST_ROWS = 4
 MOST_KNOWN, _MOST_NEW = 4000, 1200  # rows that are searched. The other new ones follow those.
 _NEW_A_KNOWN = 2  # with more, new rows would be each other's only neighbours everywhere
-_AROUND, _LEEWAY = 25, 0.1  # the known rows that show a surge, and the rise that is none yet
+_AROUND, _QUANTILE, _MOST_USUAL = 25, 0.5, 0.95  # of the known rows that show the usual share
 _NEIGHBOURS, _MUTUAL_WEIGHT = 20, 3.0
 _EXCESS = 25.0  # how much higher the odds of a new row are within a new group
 _ROUNDS, _RESTART, _WIDEST = 3, 0.2, 150  # of the ranking around each row
@@ -27,7 +29,6 @@ _ROUNDS, _RESTART, _WIDEST = 3, 0.2, 150  # of the ranking around each row
 _BEYOND_CHANCE, _FOR_A_GROUP, _FOR_A_PART = 4.0, 7.0, 4.5
 _BELONGING = 0.25  # the share of a row's links that makes it a member
 _JOINING = 0.06  # the share of the smaller part's links that makes two parts one group
-_CHUNK_ROWS = 1024
 
 
 def new_groups(known: Floats, new: Floats, caution: float = 0.0) -> list[Ints]:
@@ -43,14 +44,9 @@ def new_groups(known: Floats, new: Floats, caution: float = 0.0) -> list[Ints]:
     members = _Comparison(points, len(known)).groups(caution)[len(known) :]
     if not members.size:
         return []
-    members = members[nearest(new, points[len(known) :], 1)[0][:, 0]]
+    members = members[nearest(new, points[len(known) :], 1)[:, 0]]
     found = sorted(map(np.flatnonzero, members.T), key=len, reverse=True)
     return [rows[_from_the_centre_out(new[rows].astype(np.float32))] for rows in found]
-
-
-def sampled(rows: Ints, most: int) -> Ints:
-    """The same ones each time, in order."""
-    return np.sort(np.random.default_rng(0).permutation(rows)[:most])
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +62,7 @@ class _Comparison:
     def graph(self) -> sparse.csr_array:
         """Each row's links add up to 1. Near and mutual neighbours weigh most."""
         size = len(self.points)
-        neighbours = nearest(self.points, self.points, min(_NEIGHBOURS + 1, size))[0]
+        neighbours = nearest(self.points, self.points, min(_NEIGHBOURS + 1, size))
         weights = np.arange(neighbours.shape[1]).clip(min=1) ** -0.5
         weights = weights * (neighbours != np.arange(size)[:, None])
         ends = np.repeat(np.arange(size), neighbours.shape[1]), neighbours.ravel()
@@ -81,15 +77,15 @@ class _Comparison:
         rows must be in excess of the share that is usual for the known rows around them.
         """
         share, known = self.graph @ self.is_new, self.points[: self.known]
-        around = nearest(self.points, known, min(_AROUND, self.known))[0]
-        usual = np.maximum(np.median(share[around], axis=1) - _LEEWAY, self.is_new.mean())
+        around = nearest(self.points, known, min(_AROUND, self.known))
+        usual = np.quantile(share[around], _QUANTILE, axis=1).clip(self.is_new.mean(), _MOST_USUAL)
         raised = _EXCESS * usual / (_EXCESS * usual + 1 - usual)
         worth = np.log(np.where(self.is_new, raised / usual, (1 - raised) / (1 - usual)))
         seeds = np.flatnonzero(self.is_new & (share > (2 * usual + raised) / 3))
         heard = start = (np.arange(len(worth))[:, None] == seeds).astype(np.float32)
         for _ in range(_ROUNDS):
             heard = (1 - _RESTART) * (self.graph @ heard) + _RESTART * start
-        ranked = _smallest(-heard.T, min(_WIDEST, len(worth)))
+        ranked = smallest(-heard.T, min(_WIDEST, len(worth)))
         evidence = np.zeros(len(worth))
         for rows, ratios in zip(ranked, worth[ranked].cumsum(1), strict=True):
             inside = rows[: ratios.argmax() + 1]
@@ -115,35 +111,14 @@ class _Comparison:
         return members
 
 
-def nearest(asked: Floats, among: Floats, count: int) -> tuple[Ints, Floats]:
-    """For each asked point, the places of its nearest ones in order, and their squared distances."""
-    norms = np.square(among).sum(1)
-    places, distances = np.empty((len(asked), count), int), np.empty((len(asked), count))
-    for start in range(0, len(asked), _CHUNK_ROWS):
-        chunk = asked[own := slice(start, start + _CHUNK_ROWS)].astype(np.float32)
-        squared = chunk @ (-2 * among.T) + norms
-        places[own] = _smallest(squared, count)
-        distances[own] = np.take_along_axis(squared, places[own], 1) + np.square(chunk).sum(1)[:, None]
-    return places, distances.clip(min=0)
-
-
 def _distinct(points: Floats, most: int) -> Ints:
-    rows = sampled(np.arange(len(points)), most)
+    rows = sampled(np.ones(len(points), bool), most)
     rounded = points[rows].astype(np.float32).round(4)
     return np.asarray(rows[np.sort(np.unique(rounded, axis=0, return_index=True)[1])])
 
 
 def _from_the_centre_out(points: Floats) -> Ints:
     return np.argsort(np.square(points - points.mean(0)).sum(1), kind="stable")
-
-
-def _smallest(values: Floats, count: int) -> Ints:
-    """The places of each row's smallest values, in order."""
-    if count == 1:  # many times quicker
-        return np.asarray(values.argmin(1, keepdims=True))
-    places = np.argpartition(values, count - 1, axis=1)[:, :count]
-    order = np.argsort(np.take_along_axis(values, places, 1), axis=1, kind="stable")
-    return np.take_along_axis(places, order, 1)
 
 
 def _joined(links: Floats) -> list[Ints]:

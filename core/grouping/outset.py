@@ -37,7 +37,7 @@ class Outset:
     labels: Ints  # the same, after the actions and retractions since
     suggested: Ints
     decided_at: Ints
-    sureness: Floats  # the last version's confidence
+    sureness: Floats  # the last version's `membership`
     appended: Bools
     fixes: Fixes
     answers: Answers  # those that count
@@ -63,7 +63,7 @@ class Outset:
         old = slice(0 if previous is None else len(previous.labels))
         if previous is not None:
             saved = previous.grouping or {}  # an adopted version, or one of format 4, has none
-            before[old], sureness[old] = previous.labels, previous.confidence
+            before[old], sureness[old] = previous.labels, previous.membership
             suggested[old] = saved.get("suggested", previous.labels)
             decided_at[old] = saved.get("decided_at", taken_in.last_event)
         for fix in new:

@@ -6,21 +6,26 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from ..grouping.regions import Regions
+from ..grouping.remoteness import BRANCHES, Extents
 from ..records import ASIDE, Arrays, Clustering, Floats, Ints, prefixed
 from .networks import ClusterNetwork, chunks, group_means, to_array, to_tensor
-from .prediction import exceptions
+from .prediction import exceptions, points_for_extents
 from .training_setup import Trained, TrainingSetup
 
 
 class Labelled(NamedTuple):
     labels: Ints
-    confidence: Floats
+    membership: Floats  # in its own cluster
+    confidence: Floats  # the same, but less for a row that is far from that cluster
     embedding: Floats
     network: Arrays
 
 
 @torch.no_grad()
-def label_rows(setup: TrainingSetup, trained: Trained) -> Labelled:
+def label_rows(
+    setup: TrainingSetup, trained: Trained, features: Floats, inputs: Arrays, regions: Regions
+) -> Labelled:
     ids, x, sample = setup.regrouping.ids, setup.x, setup.sample
     z = trained.network.encoder.embed(x)
     # A cluster that came after the training has its centre at its mean.
@@ -34,10 +39,14 @@ def label_rows(setup: TrainingSetup, trained: Trained) -> Labelled:
     clusters = np.where(labels == ASIDE, ASIDE, np.searchsorted(ids, labels))
     pieces = zip(chunks(z), chunks(to_tensor(clusters.clip(min=0)[:, None], x.device)), strict=True)
     log_q = torch.cat([network.log_q(chunk).gather(1, own)[:, 0] for chunk, own in pieces])
-    confidence, embedding = np.where(labels == ASIDE, 1, to_array(log_q.exp())), to_array(z)
+    membership, embedding = np.where(labels == ASIDE, 1, to_array(log_q.exp())), to_array(z)
     known = exceptions(embedding, clusters, likeliest, setup.whole.fixes.pinned.event > 0)
+    points = points_for_extents(inputs, features, x)
+    extents = Extents.fit(points, clusters, len(ids), regions.branches(BRANCHES)[regions.of_row])
+    confidence = membership * extents.nearness(points, clusters)
     arrays = {**trained.further, **network.arrays(), **known, "ids": ids}
-    return Labelled(labels, confidence, embedding, arrays)
+    arrays |= prefixed("extents", vars(extents))
+    return Labelled(labels, membership, confidence, embedding, arrays)
 
 
 def with_other(clustering: Clustering, other: int, rows: Ints) -> Clustering:

@@ -5,10 +5,15 @@ import torch
 from scipy.spatial import KDTree
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.metrics import pairwise_distances_argmin_min
+from torch import Tensor
 
-from ..records import ASIDE, Arrays, Bools, Floats, Ints, section
-from .inputs import apply_inputs, describe, fit_description
+from ..grouping.new_groups import MOST_KNOWN
+from ..grouping.remoteness import Extents
+from ..grouping.stand_ins import StandIns
+from ..records import ASIDE, Arrays, Bools, Floats, Ints, prefixed, section
+from .inputs import apply_inputs, describe, fit_description, fit_reduced_inputs, sample_rows
 from .networks import ClusterNetwork
+from .pretraining import COMPONENTS
 
 USUAL_SHARE = 0.99
 _MOST_CENTRES = 256
@@ -21,12 +26,33 @@ _CPU = torch.device("cpu")
 
 def predict(network: Arrays, features: Floats) -> tuple[Ints, Floats]:
     """Cluster ids and confidence for any rows. It runs on the CPU, wherever training ran."""
-    z, q = _assign(network, features)
+    inputs = section(network, "inputs")
+    x = apply_inputs(inputs, features, _CPU)
+    z, q = ClusterNetwork.load(network, _CPU).assign(x)
     clusters = q.argmax(1)
-    if len(known := network.get("exceptions.embedding", ())):
-        distance, nearest = KDTree(known).query(z, distance_upper_bound=_SAME_ROW)
-        clusters[distance < np.inf] = network["exceptions.clusters"][nearest[distance < np.inf]]
-    return network["ids"][clusters], q[np.arange(len(q)), clusters]
+    rows, copied = _copies(z, network.get("exceptions.embedding", z[:0]))
+    clusters[rows] = network.get("exceptions.clusters", copied)[copied]
+    ids, confidence = network["ids"][clusters], q[np.arange(len(q)), clusters]
+    if extents := section(network, "extents"):  # a version from an earlier release has none
+        confidence *= Extents(**extents).nearness(points_for_extents(inputs, features, x), clusters)
+    if other := section(network, "other"):
+        rows, _ = _copies(z, other["embedding"])
+        ids[rows], confidence[rows] = other["id"], 1
+    return ids, confidence
+
+
+def points_for_extents(inputs: Arrays, features: Floats, x: Tensor) -> Floats:
+    """The features, since the reduced `x` drops the very directions in which junk stands out.
+
+    Images that are described by their edges are the exception: in pixels any blur is near the mean.
+    """
+    return x.cpu().numpy() if "image_shape" in inputs else features.reshape(len(features), -1)
+
+
+def _copies(z: Floats, known: Floats) -> tuple[Ints, Ints]:
+    """The rows that are among the `known`, and their places there."""
+    distance, nearest = KDTree(known).query(z, distance_upper_bound=_SAME_ROW)
+    return np.flatnonzero(distance < np.inf), nearest[distance < np.inf]
 
 
 def exceptions(embedding: Floats, clusters: Ints, likeliest: Ints, pinned: Bools) -> Arrays:
@@ -42,12 +68,8 @@ def exceptions(embedding: Floats, clusters: Ints, likeliest: Ints, pinned: Bools
 
 
 def embed(network: Arrays, features: Floats) -> Floats:
-    return _assign(network, features)[0]
-
-
-def _assign(network: Arrays, features: Floats) -> tuple[Floats, Floats]:
     x = apply_inputs(section(network, "inputs"), features, _CPU)
-    return ClusterNetwork.load(network, _CPU).assign(x)
+    return ClusterNetwork.load(network, _CPU).assign(x)[0]
 
 
 def fit_novelty(features: Floats) -> Arrays:
@@ -74,3 +96,16 @@ def are_unusual(novelty: Arrays, features: Floats) -> Bools:
     described = torch.cat([*describe(novelty, features, _CPU)]).numpy()
     distances = pairwise_distances_argmin_min(described, novelty["centres"])[1]
     return np.asarray((distances > novelty["reach"]) | ~features.any(axis=1))
+
+
+def fit_stand_ins(features: Floats) -> Arrays:
+    """With the `inputs` that take new rows into the same space."""
+    rng = np.random.default_rng(0)
+    sample = features[sample_rows(features, MOST_KNOWN, rng)]
+    inputs = fit_reduced_inputs(sample, COMPONENTS, _CPU, rng)
+    stand_ins = StandIns.fit(reduced(inputs, sample))
+    return {**prefixed("inputs", inputs), **prefixed("stand_ins", vars(stand_ins))}
+
+
+def reduced(inputs: Arrays, features: Floats) -> Floats:
+    return apply_inputs(inputs, features, _CPU).numpy()

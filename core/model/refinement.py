@@ -14,7 +14,17 @@ from ..grouping.outset import Outset
 from ..grouping.posterior import Chains, Posterior, go_on, infer
 from ..grouping.regions import Regions
 from ..grouping.regrouping import Regrouping
-from ..records import ASIDE, Arrays, Clustering, Continuation, Floats, Progress, Settings, Work, prefixed
+from ..records import (
+    ASIDE,
+    Arrays,
+    Clustering,
+    Continuation,
+    Floats,
+    Progress,
+    Settings,
+    Work,
+    prefixed,
+)
 from .devices import run_on
 from .guided.refinement import refine_guided
 from .inputs import apply_inputs
@@ -40,7 +50,9 @@ def refine(
     """The rows in "Other" take no part, and get its id at the end."""
     rows = len(features)
     if previous is not None and len(was := previous.network.get("other.id", ())):
-        previous = replace(previous, labels=np.where(previous.labels == was, ASIDE, previous.labels))
+        previous = replace(
+            previous, labels=np.where(previous.labels == was, ASIDE, previous.labels)
+        )
     since = replace(since, taken_in=with_other_set_aside(since.taken_in, rows))
     given = with_other_set_aside(work, rows), settings, previous, progress, since
     clustering = _refine(features, pretrained, *given)
@@ -98,7 +110,7 @@ def _refine(
         if outset.appended.any() and not outset.is_redraw:
             regrouping.place_appended(setup.proposal)
         trained = (refine_guided if settings.method == "guided" else refine_published)(setup)
-        labelled = label_rows(setup, trained)
+        labelled = label_rows(setup, trained, features, model.inputs, regions)
         return Clustering(
             method=settings.method,
             labels=labelled.labels,
@@ -132,7 +144,7 @@ def _for_pair_questions(posterior: Posterior, regions: Regions, regrouping: Regr
 def _to_go_on_from(regrouping: Regrouping, sample: TrainingSample, labelled: Labelled) -> Arrays:
     suggested, decided_at = labelled.labels.astype(np.int32), np.zeros(sample.total, np.int32)
     suggested[sample.rows], decided_at[sample.rows] = regrouping.suggested, regrouping.decided_at
-    arrays = {"suggested": suggested, "decided_at": decided_at}
+    arrays = {"suggested": suggested, "decided_at": decided_at, "membership": labelled.membership}
     if (assigned := regrouping.assigned) is None:
         return arrays
     lines = AssignedRows.of(regrouping.outset.fixes)

@@ -1,22 +1,37 @@
-"""The latest batch's rows, and the new groups that are proposed."""
+"""The latest batch's rows, and the new groups that are proposed there and in "Other".
 
+The search looks at the rows alone, and never at their clusters. So it finds the same groups, under
+the same numbers, whatever has been accepted, dismissed or refined since.
+"""
+
+import zlib
 from dataclasses import dataclass, replace
-from typing import Literal
+from itertools import takewhile
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from ..caching import while_array_lives
 from ..errors import LinkwiseError
+from ..evidence.other import is_other, other_group, rows_in_other
 from ..grouping.fix_plans import Planner
-from ..grouping.new_groups import new_groups
-from ..records import ASIDE, Ints
+from ..grouping.nearest import nearest, sampled
+from ..grouping.new_groups import MOST_KNOWN, NO_GROUP, new_groups
+from ..grouping.unusual_rows import are_unusual
+from ..records import ASIDE, Bools, Fix, Floats, Ints
 from ..store.answer_log import Write
 from ..store.log_writer import Author, LogWriter
+from ..store.replay import Replay
 from ..store.standing import Standing
 from . import assignments
+from .batches import latest_rows
 from .state import ProjectState
 
-NO_PROPOSAL = -1
+_Origin = Literal["batch", "other"]
+# A topic may have a few rows in Other and many misfiled. Among few known rows, those few meet.
+_KNOWN_AN_OTHER_ROW, _LEAST_KNOWN = 5, 100
+_MUCH_THE_SAME = 2 / 3  # of two sets of rows: the share of their union that is in both
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,41 +41,46 @@ class Proposal:
     number: int
     rows: Ints  # the most typical first
     nearest: int | None  # the id of the most similar cluster, if there is any other
-    origin: Literal["batch", "other"]
+    origin: _Origin
 
 
 def inbox_table(state: ProjectState) -> pd.DataFrame:
     """The latest batch's rows. It has none before anything is appended."""
-    current = state.current()
-    rows = np.arange(_batch_start(state), current.data.rows)
-    candidate = np.full(current.data.rows, NO_PROPOSAL)
+    geometry, batch = state.geometry(current := state.current()), latest_rows(state)
+    rows, candidate = np.arange(batch.start, batch.stop), np.full(batch.stop, NO_GROUP)
     for each in proposals(state):
         candidate[each.rows] = each.number
-    isolation = state.geometry(current).isolation
+    unusual = are_unusual(geometry.points, geometry.neighbours, geometry.labels, batch.start)
     return pd.DataFrame(
         {
             "row": rows,
             "cluster": current.clustering.labels[rows],
             "confidence": current.clustering.confidence[rows],
-            "unusual": isolation[rows] > np.quantile(isolation, 0.98),
+            "unusual": unusual | current.data.blank[rows],
             "candidate": candidate[rows],
         }
     )
 
 
 def proposals(state: ProjectState) -> list[Proposal]:
-    """Those that nobody has dealt with yet."""
-    geometry = state.geometry(current := state.current())
-    is_new = np.arange(current.data.rows) >= _batch_start(state)
-    is_placed = state.outset(state.store.log.standing()).fixes.pinned.event > 0
-    dismissed = state.store.log.read(lambda replay: replay.choices.values("dismissed"))
-    found = []
-    for number, rows in enumerate(new_groups(geometry.points, geometry.neighbours, is_new)):
-        if is_placed[rows].mean() < 0.5 and f"{current.data.features_id}-{number}" not in dismissed:
-            around = geometry.labels[geometry.nearest_rows(rows[0])]
-            nearest = next((int(each) for each in around[len(rows) :] if each != ASIDE), None)
-            found.append(Proposal(number, rows[~is_placed[rows]], nearest, "batch"))
-    return found
+    """Those that nobody has dealt with, each without the rows that the user has placed."""
+    state.current()  # says so, if there is none
+    outset = state.outset(standing := state.store.log.standing())
+    others, fixes = _other_groups(state, standing), outset.fixes
+    is_placed = fixes.settled | ((fixes.pinned.event > 0) & ~np.isin(fixes.pinned.group, others))
+    is_dismissed = state.store.log.read(_dismissed_rows)
+    named = state.given_names().keys() - others
+    waiting = [
+        replace(each, rows=each.rows[~is_placed[each.rows]])
+        for each in _all_proposals(state, standing, others)
+        if np.mean(is_placed[each.rows] | is_dismissed[each.rows]) <= 0.5
+        if _cluster_of_their_own(each.rows, outset.labels) not in named
+    ]
+    own = [_cluster_of_their_own(each.rows, outset.labels) for each in waiting]
+    labels = np.where(np.isin(outset.labels, [*others, *own]), ASIDE, outset.labels)
+    for each in waiting:
+        labels[each.rows] = ASIDE
+    return [replace(each, nearest=_nearest(state, each.rows, labels)) for each in waiting]
 
 
 def accept(state: ProjectState, number: int, name: int | str, author: Author) -> int:
@@ -70,16 +90,18 @@ def accept(state: ProjectState, number: int, name: int | str, author: Author) ->
     """
 
     def plan(standing: Standing) -> Write:
-        rows, outset = np.sort(_numbered(state, number).rows), state.outset(standing)
-        neighbours = state.geometry(state.current()).neighbours
-        planner = Planner(outset, standing.work, lambda: neighbours, state.store.names.reserve_ids)
-        known = assignments.ids_by_name(state, standing)
-        cluster = known.get(name.casefold()) if isinstance(name, str) else name
-        fix = planner.place("new" if cluster is None else "move", rows, cluster, exact=True)
+        rows, rest = _numbered(state, number)
+        cluster = name if isinstance(name, int) else _group_named(state, standing, name)
+        if cluster in _other_groups(state, standing) or is_other(str(name)):
+            fix = assignments.planned(state, rows, name, standing)
+            chosen = state.store.log.read(lambda replay: _dismissal(replay, rows))
+        else:
+            fix = _moved(state, standing, rows, cluster, rest)
+            chosen = {f"name/{fix.cluster}": name} if cluster is None else {}
 
         def write(log: LogWriter) -> None:
             log.give(replace(fix, by=log.by))
-            log.choose({f"name/{fix.cluster}": name} if cluster is None else {})
+            log.choose(chosen)
 
         return write
 
@@ -88,16 +110,118 @@ def accept(state: ProjectState, number: int, name: int | str, author: Author) ->
 
 def dismiss(state: ProjectState, number: int, author: Author) -> None:
     """Its rows stay where they are, and it is not proposed again."""
-    rows = _numbered(state, number).rows.tolist()
-    state.store.log.choose(author, {f"dismissed/{state.store.data().features_id}-{number}": rows})
+
+    def plan(_standing: Standing) -> Write:
+        rows, _ = _numbered(state, number)
+        return lambda log: log.choose(_dismissal(log.replay, rows))
+
+    state.store.log.act_on_plan(author, plan, "choose")
 
 
-def _numbered(state: ProjectState, number: int) -> Proposal:
-    if found := [each for each in proposals(state) if each.number == number]:
-        return found[0]
-    raise LinkwiseError(f"There is no proposed group {number}. It may have been dealt with.")
+def _all_proposals(state: ProjectState, standing: Standing, others: list[int]) -> list[Proposal]:
+    """First the batch's, with the rows that were in Other when it came, and then Other's.
+
+    A row that has left Other since is still searched, so that its leaving changes no number.
+    """
+    points, first = state.geometry(state.current()).points, latest_rows(state).start
+    is_usable = ~state.store.data().blank
+    earlier = [*takewhile(lambda each: each.size <= first < len(points), standing.actions)]
+    were_other = rows_in_other(earlier, len(points))
+    in_batch = _search(points, np.r_[were_other, first : len(points)], is_usable, MOST_KNOWN)
+    for each in in_batch:
+        is_usable[each] = False
+
+    # Where Other is an ordinary group, `were_other` has none of its rows.
+    since = standing.actions[len(earlier) * (other_group(earlier) is not None) :]
+    put = [np.r_[each.rows, each.peers] for each in since if each.cluster in others]
+    rows = pd.unique(np.concatenate([were_other, *put]))
+    most_known = np.clip(_KNOWN_AN_OTHER_ROW * is_usable[rows].sum(), _LEAST_KNOWN, MOST_KNOWN)
+    in_other = _search(points, rows, is_usable, most_known)
+    in_other = sorted(in_other, key=lambda each: np.isin(rows, each).argmax())  # the oldest first
+    origins: list[_Origin] = ["batch" if each.max() >= first else "other" for each in in_batch]
+    origins += ["other"] * len(in_other)
+    listed = enumerate(zip(in_batch + in_other, origins, strict=True))
+    return [Proposal(number, rows, None, origin) for number, (rows, origin) in listed]
 
 
-def _batch_start(state: ProjectState) -> int:
-    ends = state.store.batch_ends(state.store.data())
-    return ends[-2] if len(ends) > 1 else ends[-1]
+def _search(points: Floats, rows: Ints, is_usable: Bools, most_known: int) -> list[Ints]:
+    rows, is_known = rows[is_usable[rows]], is_usable.copy()
+    is_known[rows] = False
+    known = sampled(is_known, most_known)
+    return _groups_among(points, known.tobytes(), rows.tobytes())
+
+
+@while_array_lives
+def _groups_among(points: Floats, known_rows: bytes, new_rows: bytes) -> list[Ints]:
+    known, new = (np.frombuffer(each, np.int64) for each in (known_rows, new_rows))
+    return [new[each] for each in new_groups(points[known], points[new])]
+
+
+def _other_groups(state: ProjectState, standing: Standing) -> list[int]:
+    """Other, and any ordinary group of that name."""
+    named = [cluster for cluster, name in state.given_names().items() if is_other(name)]
+    return named + [each for each in [other_group(standing.actions)] if each is not None]
+
+
+def _cluster_of_their_own(rows: Ints, labels: Ints) -> int:
+    """The cluster that is much the same as these rows, or `ASIDE`."""
+    counts = np.bincount(labels[rows] - ASIDE)
+    cluster, shared = int(counts.argmax()) + ASIDE, counts.max()
+    either = len(rows) + np.sum(labels == cluster) - shared
+    return cluster if shared > _MUCH_THE_SAME * either else ASIDE
+
+
+def _nearest(state: ProjectState, rows: Ints, labels: Ints) -> int | None:
+    """The cluster with most of their neighbours or, if they keep to themselves, the nearest row."""
+    geometry = state.geometry(state.current())
+    around = labels[geometry.neighbours[rows]]
+    if np.any(around != ASIDE):
+        return int(np.bincount(around[around != ASIDE]).argmax())
+    if not len(others := sampled(labels != ASIDE, MOST_KNOWN)):
+        return None
+    place = nearest(geometry.points[rows[:1]], geometry.points[others], 1)[0, 0]
+    return int(labels[others[place]])
+
+
+def _numbered(state: ProjectState, number: int) -> tuple[Ints, list[Proposal]]:
+    """Its rows in order, and the other proposals."""
+    waiting = {each.number: each for each in proposals(state)}
+    if number not in waiting:
+        raise LinkwiseError(f"There is no proposed group {number}. It may have been dealt with.")
+    return np.sort(waiting.pop(number).rows), [*waiting.values()]
+
+
+def _group_named(state: ProjectState, standing: Standing, name: str) -> int | None:
+    groups = state.outset(standing).groups
+    shown = state.cluster_names(state.current(), groups)
+    by_name = {each.casefold(): cluster for cluster, each in shown.items()}
+    cluster = (by_name | assignments.ids_by_name(state, standing)).get(name.casefold())
+    return cluster if cluster in shown else None
+
+
+def _moved(
+    state: ProjectState, standing: Standing, rows: Ints, cluster: int | None, rest: list[Proposal]
+) -> Fix:
+    """Where the model has made much the same cluster by itself, the rest of that comes along."""
+    outset, neighbours = state.outset(standing), state.geometry(state.current()).neighbours
+    planner = Planner(outset, standing.work, lambda: neighbours, state.store.names.reserve_ids)
+    fix = planner.place("new" if cluster is None else "move", rows, cluster, exact=True)
+    own = _cluster_of_their_own(rows, outset.labels)
+    left = np.setdiff1d(np.flatnonzero(outset.labels == own), np.r_[fix.rows, fix.peers])
+    if own in (ASIDE, cluster, *outset.held) or any(np.isin(e.rows, left).any() for e in rest):
+        return fix
+    return replace(fix, peers=np.union1d(fix.peers, left), change=fix.change - bool(len(left)))
+
+
+def _dismissal(replay: Replay, rows: Ints) -> dict[str, Any]:
+    """It names the batch, since other rows may have these numbers once that is taken out."""
+    subject = f"dismissed/{replay.data.batch_of(rows[-1])}/{zlib.crc32(rows.tobytes())}"
+    return {subject: rows.tolist()}
+
+
+def _dismissed_rows(replay: Replay) -> Bools:
+    is_dismissed = np.zeros(replay.data.rows, bool)
+    for about, rows in replay.choices.values("dismissed").items():
+        if about.partition("/")[0] == replay.data.batch_of(rows[-1]):
+            is_dismissed[rows] = True
+    return is_dismissed

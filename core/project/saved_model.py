@@ -1,10 +1,11 @@
 """A trained model apart from its project: it labels new rows, and is saved as one file."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,11 +13,14 @@ import pandas as pd
 from ..data.features.blanks import blank_note
 from ..data.features.new_rows import NewRows
 from ..data.features.recipe import Recipe, json_array, json_value, role_of
+from ..data.names import counted
 from ..data.options import ReadOptions, checked_options
 from ..data.readers.any_source import Data, read_source
 from ..data.source import Source
 from ..data.writers.any_format import check_suffix, suffixes_for, write_with_results
 from ..errors import DamagedError, LinkwiseError, report
+from ..grouping.new_groups import NO_GROUP
+from ..grouping.stand_ins import StandIns
 from ..jobs.dask.calls import Call, Shared
 from ..jobs.dask.choice import chosen_dask
 from ..jobs.dask.encoders import DistributedEncoders
@@ -28,11 +32,18 @@ from . import arguments
 from .exports import label_table
 from .state import ProjectState
 
-FORMAT = 1
+FORMAT = 2
 _ABOUT = "linkwise"
+_FURTHEST = 1e3  # in standard deviations. Half precision ends soon after.
 
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
-_Labels = tuple[Ints, Floats, Bools]  # ids, confidence, and which rows are unusual
+
+
+class _Labels(NamedTuple):
+    ids: Ints
+    confidence: Floats
+    is_far: Bools
+    points: Floats  # in which new groups are looked for. In half precision, as all are kept.
 
 
 class Model:
@@ -43,6 +54,7 @@ class Model:
         recipe: Recipe,
         network: Arrays,
         names: Mapping[int, str],
+        paths: Mapping[int, str] | None,
         novelty: Callable[[], Arrays],
         device: str,
     ) -> None:
@@ -50,6 +62,7 @@ class Model:
         self._recipe = recipe
         self._network = network
         self._names = dict(names)
+        self._paths = paths  # None for a project without parents
         self._novelty = cache(novelty)  # takes seconds to fit, and `predict` does without
 
     def names(self) -> dict[int, str]:
@@ -59,15 +72,24 @@ class Model:
     def predict(self, data: Data, **reading: Unpack[ReadOptions]) -> Ints:
         """The cluster ids of new rows, or -1 for an empty one. Columns are matched by name."""
         source = read_source(data, checked_options(reading))
-        found = [ids for ids, _, _ in self._chunks(source, None, no_progress, [])]
+        found = [each.ids for each in self._chunks(source, None, no_progress, [])]
         return np.concatenate([np.empty(0, np.int64), *found])
 
     def predict_table(
-        self, data: Data, *, progress: Progress | None = None, **reading: Unpack[ReadOptions]
+        self,
+        data: Data,
+        *,
+        propose: bool = False,
+        progress: Progress | None = None,
+        **reading: Unpack[ReadOptions],
     ) -> pd.DataFrame:
-        """Each new row's `cluster`, `cluster_name`, `confidence`, and whether it is `unusual`."""
+        """Each new row's `cluster`, `cluster_name`, `confidence`, and whether it is `unusual`.
+
+        `propose` adds `candidate`: the number of the new group that it is proposed for, or -1.
+        """
         progress = progress or no_progress
-        return self._table(read_source(data, checked_options(reading), progress), progress, [])
+        source = read_source(data, checked_options(reading), progress)
+        return self._table(source, propose, progress, [])
 
     def apply(
         self,
@@ -75,6 +97,7 @@ class Model:
         path: str | PathLike[str],
         *,
         exact: bool = False,
+        propose: bool = False,
         progress: Progress | None = None,
         **reading: Unpack[ReadOptions],
     ) -> list[str]:
@@ -83,7 +106,7 @@ class Model:
         source = read_source(data, checked_options(reading), progress)
         check_suffix(target, suffixes_for(source))
         notes: list[str] = []
-        table = self._table(source, progress, notes)
+        table = self._table(source, propose, progress, notes)
         numbers = [step.column for step in self._recipe.steps if role_of(step) == "number"]
         notices = write_with_results(target, source, table, numbers, exact, progress)
         if blank := int((table["cluster"] == ASIDE).sum()):
@@ -93,6 +116,12 @@ class Model:
                 f"Unlike anything that the model has seen: {unusual:,} of {len(table):,} rows. "
                 'The column "unusual" marks them.'
             )
+        if propose and (count := table["candidate"].max()) > NO_GROUP:
+            notices.append(
+                f"Proposed: {counted(count + 1, 'new group')}, with "
+                f"{counted((table['candidate'] > NO_GROUP).sum(), 'row')}. "
+                'The column "candidate" numbers them.'
+            )
         return notes + report(notices)
 
     @classmethod
@@ -100,27 +129,40 @@ class Model:
         data, network = (current := state.current()).data, current.clustering.network
         # IDEC's decoder is needed only to train.
         network = {name: each for name, each in network.items() if not name.startswith("decoder.")}
-        names = state.cluster_names(current, network["ids"])
+        other = network.get("other.id", network["ids"][:0])
+        names = state.cluster_names(current, np.append(network["ids"], other))
+        paths = tree.paths(names) if (tree := state.tree()) else None
         device = device or state.store.settings().device
-        return cls(data.recipe, network, names, partial(_fit_novelty, data), device)
+        return cls(data.recipe, network, names, paths, partial(_fit_novelty, data), device)
 
     def _save(self, path: Path) -> None:
         arrays = {
-            _ABOUT: json_array({"format": FORMAT, "names": self._names}),
+            _ABOUT: json_array({"format": FORMAT, "names": self._names, "paths": self._paths}),
             **prefixed("recipe", self._recipe.arrays()),
             **prefixed("network", self._network),
             **prefixed("novelty", self._novelty()),
         }
         write_arrays(path, arrays)
 
-    def _table(self, source: Source, progress: Progress, notes: list[str]) -> pd.DataFrame:
-        columns = [
-            (np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, bool)),
-            *self._chunks(source, self._novelty, progress, notes),
-        ]
-        ids, confidence, unusual = map(np.concatenate, zip(*columns, strict=True))
-        names = {ASIDE: "Set aside", **self._names}
-        return label_table(ids, confidence, names).assign(unusual=unusual)
+    def _table(
+        self, source: Source, propose: bool, progress: Progress, notes: list[str]
+    ) -> pd.DataFrame:
+        stand_ins = section(self._novelty(), "stand_ins")
+        if propose and not stand_ins:
+            raise LinkwiseError(
+                "This model is too old to propose new groups. Save it again from its project."
+            )
+        nothing = np.empty(0, np.int64), np.empty(0, np.float32), np.empty(0, bool), np.empty(0)
+        chunks = [*self._chunks(source, self._novelty, progress, notes)] or [_Labels(*nothing)]
+        ids, confidence, is_far, points = map(np.concatenate, zip(*chunks, strict=True))
+        candidate, rows = np.full(len(ids), NO_GROUP), np.flatnonzero(ids != ASIDE)
+        if stand_ins and len(rows):
+            progress("Looking for new groups", 0)
+            for number, group in enumerate(StandIns(**stand_ins).new_groups(points[rows])):
+                candidate[rows[group]] = number
+        table = label_table(ids, confidence, {ASIDE: "Set aside", **self._names}, self._paths)
+        table["unusual"] = is_far | (candidate != NO_GROUP)
+        return table.assign(candidate=candidate) if propose else table
 
     def _chunks(
         self,
@@ -161,30 +203,44 @@ class _ModelFromFile(Model):
     """Anyone may have written it, and its parts may turn out not to fit each other."""
 
     def _chunks(self, *given: Any) -> Iterator[_Labels]:
-        try:
+        with _blaming_the_file():
             yield from super()._chunks(*given)
-        except _MALFORMED as error:
-            raise LinkwiseError(
-                f"The model could not label the rows ({error!r}). Its file may be damaged."
-            ) from error
+
+    def _table(self, *given: Any) -> pd.DataFrame:
+        with _blaming_the_file():
+            return super()._table(*given)
+
+
+@contextmanager
+def _blaming_the_file() -> Iterator[None]:
+    try:
+        yield
+    except _MALFORMED as error:
+        raise LinkwiseError(
+            f"The model could not label the rows ({error!r}). Its file may be damaged."
+        ) from error
 
 
 def _label(
     features: Floats, blank: Bools, model: tuple[Arrays, Arrays | None], progress: Progress
 ) -> _Labels:
-    from ..model.prediction import are_unusual, predict  # imports torch
+    from ..model.prediction import are_unusual, predict, reduced  # imports torch
 
     network, novelty = model
     ids, confidence = predict(network, features)
-    unusual = np.zeros(len(ids), bool) if novelty is None else are_unusual(novelty, features)
+    is_far = blank if novelty is None else blank | are_unusual(novelty, features)
+    inputs = section(novelty or {}, "inputs")
+    points = reduced(inputs, features) if inputs else features[:, :0]
+    points = points.clip(-_FURTHEST, _FURTHEST).astype(np.float16)
     progress("Labelling the rows", 1)
-    return np.where(blank, ASIDE, ids), np.where(blank, 1, confidence), unusual | blank
+    return _Labels(np.where(blank, ASIDE, ids), np.where(blank, 1, confidence), is_far, points)
 
 
 def _fit_novelty(data: DataFiles) -> Arrays:
-    from ..model.prediction import fit_novelty  # imports torch
+    from ..model.prediction import fit_novelty, fit_stand_ins  # imports torch
 
-    return fit_novelty(data.features().reshape(-1, *data.recipe.shape))
+    features = data.features().reshape(-1, *data.recipe.shape)
+    return {**fit_novelty(features), **fit_stand_ins(features)}
 
 
 def load_model(path: str | PathLike[str], *, device: str | None = None) -> Model:
@@ -204,8 +260,10 @@ def load_model(path: str | PathLike[str], *, device: str | None = None) -> Model
             raise LinkwiseError(f'"{file.name}" was saved by a newer Linkwise. Upgrade to use it.')
         arrays = read_arrays(file)
         names = {int(cluster): name for cluster, name in about["names"].items()}
+        paths = about.get("paths") and {int(id): path for id, path in about["paths"].items()}
         recipe = Recipe.load(section(arrays, "recipe"))
         novelty = partial(section, arrays, "novelty")
-        return _ModelFromFile(recipe, section(arrays, "network"), names, novelty, device or "auto")
+        network = section(arrays, "network")
+        return _ModelFromFile(recipe, network, names, paths, novelty, device or "auto")
     except (DamagedError, *_MALFORMED):
         raise LinkwiseError(f'"{file.name}" is damaged, or is not a Linkwise model.') from None

@@ -1,0 +1,44 @@
+"""Made-up points that stand in for a project's rows, so that a saved model needs none of those."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..records import Floats, Ints
+from .members import means_of, member_matrix
+from .nearest import nearest, sampled
+from .new_groups import MOST_KNOWN, new_groups
+
+_ROWS_A_CENTRE = 4
+_ROUNDS = 4
+# Real rows lie along few directions, so even noise of their full spread would scatter too far.
+_SCATTER = 0.5
+_CAUTION = 2.5  # new rows are more like each other than like stand-ins, even of their own group
+
+
+@dataclass(frozen=True)
+class StandIns:
+    """Small k-means cells of the rows."""
+
+    centres: Floats
+    sizes: Ints
+    spreads: Floats  # the standard deviation of one value
+
+    @classmethod
+    def fit(cls, points: Floats) -> Self:
+        """Copies count once, as they do in the search."""
+        points = np.unique(points[sampled(np.ones(len(points), bool), MOST_KNOWN)], axis=0)
+        centres = points[sampled(np.ones(len(points), bool), len(points) // _ROWS_A_CENTRE + 1)]
+        for _ in range(_ROUNDS):
+            cells = np.unique(nearest(points, centres, 1)[:, 0], return_inverse=True)[1]
+            centres = means_of(member_matrix(cells, np.unique(cells)), points).astype(np.float32)
+        sizes = np.bincount(cells)
+        spreads = np.sqrt(np.bincount(cells, np.square(points - centres[cells]).mean(1)) / sizes)
+        return cls(centres, sizes, np.where(sizes > 1, spreads, np.median(spreads)))
+
+    def new_groups(self, new: Floats) -> list[Ints]:
+        cells = np.repeat(np.arange(len(self.sizes)), self.sizes.clip(max=MOST_KNOWN))
+        noise = np.random.default_rng(0).normal(size=(len(cells), self.centres.shape[1]))
+        known = self.centres[cells] + _SCATTER * self.spreads[cells, None] * noise
+        return new_groups(known, new, _CAUTION)

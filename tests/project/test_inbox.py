@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from linkwise import LinkwiseError, Project, load_model
+from linkwise.core.project import inbox
+from linkwise.core.store.log_writer import Author
+
+CENTRES = 8 * np.eye(7)
+KNOWN = np.arange(120) % 3
+BATCH = np.r_[np.arange(30) % 3, [3] * 16, [4] * 13, [5] * 11]
+
+
+def rows_of(kinds, seed=0):
+    noise = np.random.default_rng(seed).normal(size=(len(kinds), 7))
+    return pd.DataFrame(CENTRES[kinds] + 0.5 * noise).add_prefix("f")
+
+
+def listed(project):
+    return {each.number: set(each.rows.tolist()) for each in inbox.proposals(project._state)}
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    """The project before the batch as a model, and after it as an archive."""
+    folder = tmp_path_factory.mktemp("inbox")
+    project = Project.create(folder / "p", rows_of(KNOWN), clusters=3)
+    project.configure(overrides={"steps": 40})
+    project.refine()
+    project.save_model(folder / "model")
+    assert project.inbox().empty and not listed(project)
+    project.append(rows_of(BATCH, 1))
+    project.refine()
+    project.save_archive(folder / "p.zip")
+    return folder
+
+
+@pytest.fixture
+def project(made, tmp_path):
+    return Project.open_archive(made / "p.zip", tmp_path / "p")
+
+
+def test_each_new_kind_is_proposed_and_the_numbers_stay_while_the_list_is_worked_through(project):
+    table, first = project.inbox(), listed(project)
+    assert table["row"].tolist() == [*range(120, 190)]
+    assert table["candidate"].tolist() == np.maximum(BATCH - 3, -1).tolist()
+    assert table["unusual"][BATCH > 2].all() and table["unusual"][BATCH < 3].mean() < 0.15
+
+    project.accept(1, "Moths")
+    project.refine()
+    inbox.dismiss(project._state, 0, Author("Ana"))
+    assert listed(Project.open(project._store.folder)) == {2: first[2]}
+    with pytest.raises(LinkwiseError, match="no proposed group 1"):
+        project.accept(1, "Again")
+    merged = project.accept(2, "MOTHS")
+    project.refine()
+    names = project.model().predict_table(rows_of([4, 5, 0], 2))["cluster_name"]
+    assert (names == "Moths").tolist() == [True, True, False]
+    assert len(project.names()) == 4 and set(project.inbox()["candidate"]) == {-1}
+
+    project.retract(merged)
+    assert listed(project) == {2: first[2]}
+    project._store.log.step("undo", Author("Ana"), lambda log: log.next_step("undo", "Ana"))
+    assert listed(project) == {0: first[0], 2: first[2]}
+
+
+def test_undo_takes_back_an_accepted_group_with_its_name(project):
+    first, labels = listed(project), project.labels()
+    project.accept(0, "Moths")
+    project.refine()
+    project.undo()
+    project.refine()
+    assert listed(project) == first and np.array_equal(project.labels(), labels)
+    assert "Moths" not in project.names().values()
+
+
+def test_a_proposal_that_goes_to_other_is_not_proposed_from_there(project):
+    first = listed(project)
+    project.accept(0, "other")
+    project.refine()
+    assert listed(project) == {1: first[1], 2: first[2]}
+    assert {project.names()[each] for each in project.labels()[[*first[0]]]} == {"Other"}
+
+
+@pytest.mark.parametrize("kinds", [[0, 1, 2] * 20, [1] * 150, [2]], ids=["even", "surge", "one"])
+def test_a_batch_of_known_kinds_proposes_nothing(made, tmp_path, kinds):
+    project = Project.create(tmp_path / "p", rows_of(KNOWN), clusters=3)
+    project.configure(overrides={"steps": 1})
+    project.append(batch := rows_of(kinds, 3))
+    project.refine()
+    for table in project.inbox(), load_model(made / "model").predict_table(batch, propose=True):
+        assert set(table["candidate"]) == {-1} and table["unusual"].mean() < 0.15
+
+
+def test_a_saved_model_proposes_the_new_kinds_too(made, tmp_path):
+    model, batch = load_model(made / "model"), rows_of(BATCH, 1)
+    batch.loc[0] = np.nan
+    notices = model.apply(batch, tmp_path / "out.csv", propose=True)
+    assert pd.read_csv(tmp_path / "out.csv")["candidate"].tolist() == [*np.maximum(BATCH - 3, -1)]
+    assert "3 new groups, with 40 rows" in notices[-1]
+    assert "candidate" not in model.predict_table(batch)
+    assert model.apply(batch[:0], tmp_path / "none.csv", propose=True) == []
+
+
+def test_new_groups_are_looked_for_in_other(tmp_path):
+    project = Project.create(tmp_path / "p", rows_of(np.r_[KNOWN, [3] * 9, [4] * 7]), clusters=3)
+    project.configure(overrides={"steps": 40})
+    project.refine()
+    project.assign([0, 1, 2, *range(129, 136)], "Other")
+    assert listed(project) == {0: {*range(129, 136)}}
+    project.assign(range(120, 129), "Other")
+    assert listed(project) == {0: {*range(129, 136)}, 1: {*range(120, 129)}}
+    assert {each.origin for each in inbox.proposals(project._state)} == {"other"}
+    project.accept(0, "Moths")
+    project.refine()
+    inbox.dismiss(project._state, 1, Author())
+    assert project.clusters().set_index("name")["size"][["Moths", "Other"]].tolist() == [7, 12]
+
+    project.append(rows_of(np.r_[KNOWN[:30], [3] * 2], 4))
+    project.refine()
+    assert not listed(project)
