@@ -9,6 +9,7 @@ neighbour graph.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -20,28 +21,40 @@ NO_GROUP = -1
 _LEAST_ROWS = 4
 MOST_KNOWN, _MOST_NEW = 4000, 1200  # rows that are searched. The other new ones follow those.
 _NEW_A_KNOWN = 2  # with more, new rows would be each other's only neighbours everywhere
-_AROUND, _QUANTILE, _MOST_USUAL = 25, 0.5, 0.95  # of the known rows that show the usual share
+_AROUND, _COMPARED = 25, 10  # the known rows that show the usual share, and the usual distance
+_MOST_USUAL = 0.95
 _NEIGHBOURS, _MUTUAL_WEIGHT = 20, 3.0
 _EXCESS = 25.0  # how much higher the odds of a new row are within a new group
 _ROUNDS, _RESTART, _WIDEST = 3, 0.2, 150  # of the ranking around each row
-# Log likelihood ratios. The best neighbourhood must beat the log of the number of new rows by the
-# first. After that, the second makes a group, and the third lets rows count towards one.
-_BEYOND_CHANCE, _FOR_A_GROUP, _FOR_A_PART = 4.0, 7.0, 4.5
+# Log likelihood ratios: the first makes a group, and the second lets rows count towards one.
+_FOR_A_GROUP, _FOR_A_PART = 7.0, 4.5
 _BELONGING = 0.25  # the share of a row's links that makes it a member
 _JOINING = 0.06  # the share of the smaller part's links that makes two parts one group
 
 
-def new_groups(known: Floats, new: Floats, caution: float = 0.0) -> list[Ints]:
+class Standard(NamedTuple):
+    """What it takes to be a new group."""
+
+    # For any group at all, the best log likelihood ratio must beat log(new rows) by this.
+    beyond_chance: float = 4.0
+    # Of the shares of new neighbours that the known rows around have, this one is the usual.
+    quantile: float = 0.5
+    # How many times as far from the known rows most members are as those are from each other.
+    # The distances are squared.
+    apart: float = 1.15
+
+
+def new_groups(known: Floats, new: Floats, standard: Standard) -> list[Ints]:
     """Each as places among the `new` points, the most typical first. The largest comes first.
 
-    Copies count once. `caution` is added to the evidence that there must be for any group at all.
+    Copies count once.
     """
     known = known[_distinct(known, MOST_KNOWN)]
     searched = _distinct(new, min(_MOST_NEW, _NEW_A_KNOWN * len(known)))
     if len(searched) < _LEAST_ROWS:
         return []
     points = np.concatenate([known, new[searched]], dtype=np.float32)
-    members = _Comparison(points, len(known)).groups(caution)[len(known) :]
+    members = _Comparison(points, len(known), standard).groups()[len(known) :]
     if not members.size:
         return []
     members = members[nearest(new, points[len(known) :], 1)[:, 0]]
@@ -53,6 +66,12 @@ def new_groups(known: Floats, new: Floats, caution: float = 0.0) -> list[Ints]:
 class _Comparison:
     points: Floats
     known: int  # so many of the points, which come first
+    standard: Standard
+
+    @cached_property
+    def around(self) -> Ints:
+        """Each point's nearest known ones. The first of a known point's is itself."""
+        return nearest(self.points, self.points[: self.known], min(_AROUND, self.known))
 
     @cached_property
     def is_new(self) -> Bools:
@@ -76,9 +95,9 @@ class _Comparison:
         Where a known group has merely grown, its own rows have many new neighbours too. So new
         rows must be in excess of the share that is usual for the known rows around them.
         """
-        share, known = self.graph @ self.is_new, self.points[: self.known]
-        around = nearest(self.points, known, min(_AROUND, self.known))
-        usual = np.quantile(share[around], _QUANTILE, axis=1).clip(self.is_new.mean(), _MOST_USUAL)
+        share = self.graph @ self.is_new
+        usual = np.quantile(share[self.around], self.standard.quantile, axis=1)
+        usual = usual.clip(self.is_new.mean(), _MOST_USUAL)
         raised = _EXCESS * usual / (_EXCESS * usual + 1 - usual)
         worth = np.log(np.where(self.is_new, raised / usual, (1 - raised) / (1 - usual)))
         seeds = np.flatnonzero(self.is_new & (share > (2 * usual + raised) / 3))
@@ -92,15 +111,24 @@ class _Comparison:
             evidence[inside] = np.maximum(evidence[inside], ratios.max())
         return np.asarray(evidence * self.is_new)
 
-    def groups(self, caution: float) -> Bools:
+    def outlier_factors(self) -> Floats:
+        """Each point's distance to the known ones, over that which those have themselves."""
+        around = np.where(self.is_new[:, None], self.around[:, :-1], self.around[:, 1:])
+        around, points = around[:, :_COMPARED], self.points
+        distances = np.mean([np.square(points - points[each]).sum(1) for each in around.T], axis=0)
+        return np.asarray(distances / distances[around].mean(1))
+
+    def groups(self) -> Bools:
         """`(rows, groups)`."""
         evidence, graph = self.evidence(), self.graph
-        if evidence.max() < np.log(self.is_new.sum()) + _BEYOND_CHANCE + caution:
+        if evidence.max() < np.log(self.is_new.sum()) + self.standard.beyond_chance:
             return np.zeros((len(evidence), 0), bool)
         is_core = evidence > _FOR_A_PART
         core = np.flatnonzero(is_core & (graph @ is_core > _BELONGING))
         parts = [core[each] for each in _joined(graph[core][:, core].toarray())]
         parts = [e for e in parts if len(e) >= _LEAST_ROWS and evidence[e].max() > _FOR_A_GROUP]
+        factors = self.outlier_factors()
+        parts = [each for each in parts if np.median(factors[each]) > self.standard.apart]
         members = np.zeros((len(evidence), len(parts)), bool)
         for column, rows in enumerate(parts):
             members[rows, column] = True

@@ -8,13 +8,12 @@ import numpy as np
 from ..records import Floats, Ints
 from .members import means_of, member_matrix
 from .nearest import nearest, sampled
-from .new_groups import MOST_KNOWN, new_groups
+from .new_groups import MOST_KNOWN, Standard, new_groups
 
 _ROWS_A_CENTRE = 4
 _ROUNDS = 4
-# Real rows lie along few directions, so even noise of their full spread would scatter too far.
-_SCATTER = 0.5
-_CAUTION = 2.5  # new rows are more like each other than like stand-ins, even of their own group
+# New rows are more like each other than like stand-ins, even those of their own group.
+_STANDARD = Standard(beyond_chance=6.5, quantile=0.7, apart=1.25)
 
 
 @dataclass(frozen=True)
@@ -40,5 +39,5 @@ class StandIns:
     def new_groups(self, new: Floats) -> list[Ints]:
         cells = np.repeat(np.arange(len(self.sizes)), self.sizes.clip(max=MOST_KNOWN))
         noise = np.random.default_rng(0).normal(size=(len(cells), self.centres.shape[1]))
-        known = self.centres[cells] + _SCATTER * self.spreads[cells, None] * noise
-        return new_groups(known, new, _CAUTION)
+        known = self.centres[cells] + self.spreads[cells, None] * noise
+        return new_groups(known, new, _STANDARD)

@@ -17,7 +17,7 @@ from ..errors import LinkwiseError
 from ..evidence.other import is_other, other_group, rows_in_other
 from ..grouping.fix_plans import Planner
 from ..grouping.nearest import nearest, sampled
-from ..grouping.new_groups import MOST_KNOWN, NO_GROUP, new_groups
+from ..grouping.new_groups import MOST_KNOWN, NO_GROUP, Standard, new_groups
 from ..grouping.unusual_rows import are_unusual
 from ..records import ASIDE, Bools, Fix, Floats, Ints
 from ..store.answer_log import Write
@@ -31,6 +31,7 @@ from .state import ProjectState
 _Origin = Literal["batch", "other"]
 # A topic may have a few rows in Other and many misfiled. Among few known rows, those few meet.
 _KNOWN_AN_OTHER_ROW, _LEAST_KNOWN = 5, 100
+_IN_A_BATCH, _IN_OTHER = Standard(), Standard(apart=0)
 _MUCH_THE_SAME = 2 / 3  # of two sets of rows: the share of their union that is in both
 
 
@@ -127,7 +128,9 @@ def _all_proposals(state: ProjectState, standing: Standing, others: list[int]) -
     is_usable = ~state.store.data().blank
     earlier = [*takewhile(lambda each: each.size <= first < len(points), standing.actions)]
     were_other = rows_in_other(earlier, len(points))
-    in_batch = _search(points, np.r_[were_other, first : len(points)], is_usable, MOST_KNOWN)
+    in_batch = _search(
+        points, np.r_[were_other, first : len(points)], is_usable, MOST_KNOWN, _IN_A_BATCH
+    )
     for each in in_batch:
         is_usable[each] = False
 
@@ -136,7 +139,7 @@ def _all_proposals(state: ProjectState, standing: Standing, others: list[int]) -
     put = [np.r_[each.rows, each.peers] for each in since if each.cluster in others]
     rows = pd.unique(np.concatenate([were_other, *put]))
     most_known = np.clip(_KNOWN_AN_OTHER_ROW * is_usable[rows].sum(), _LEAST_KNOWN, MOST_KNOWN)
-    in_other = _search(points, rows, is_usable, most_known)
+    in_other = _search(points, rows, is_usable, most_known, _IN_OTHER)
     in_other = sorted(in_other, key=lambda each: np.isin(rows, each).argmax())  # the oldest first
     origins: list[_Origin] = ["batch" if each.max() >= first else "other" for each in in_batch]
     origins += ["other"] * len(in_other)
@@ -144,17 +147,21 @@ def _all_proposals(state: ProjectState, standing: Standing, others: list[int]) -
     return [Proposal(number, rows, None, origin) for number, (rows, origin) in listed]
 
 
-def _search(points: Floats, rows: Ints, is_usable: Bools, most_known: int) -> list[Ints]:
+def _search(
+    points: Floats, rows: Ints, is_usable: Bools, most_known: int, standard: Standard
+) -> list[Ints]:
     rows, is_known = rows[is_usable[rows]], is_usable.copy()
     is_known[rows] = False
     known = sampled(is_known, most_known)
-    return _groups_among(points, known.tobytes(), rows.tobytes())
+    return _groups_among(points, known.tobytes(), rows.tobytes(), standard)
 
 
 @while_array_lives
-def _groups_among(points: Floats, known_rows: bytes, new_rows: bytes) -> list[Ints]:
+def _groups_among(
+    points: Floats, known_rows: bytes, new_rows: bytes, standard: Standard
+) -> list[Ints]:
     known, new = (np.frombuffer(each, np.int64) for each in (known_rows, new_rows))
-    return [new[each] for each in new_groups(points[known], points[new])]
+    return [new[each] for each in new_groups(points[known], points[new], standard)]
 
 
 def _other_groups(state: ProjectState, standing: Standing) -> list[int]:
