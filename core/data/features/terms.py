@@ -17,9 +17,9 @@ from .step import Encoders
 _MOST_TERMS = 20_000
 _FITTED_BYTES = 50 * 10**6
 _BLOCK_TEXTS = 4096
-_UNSPACED = r"\u3040-\u30ff\u4e00-\u9fff"  # Chinese and Japanese, where each character is a term
-_VOWEL_SIGNS = r"\u0900-\u0e7f"  # those of India's scripts are no letters to `\w`
-_TERM = rf"[{_UNSPACED}]|(?:[^\W{_UNSPACED}]|[{_VOWEL_SIGNS}]){{2,}}"
+UNSPACED = r"\u3040-\u30ff\u4e00-\u9fff"  # Chinese and Japanese, where each character is a term
+VOWEL_SIGNS = r"\u0900-\u0e7f"  # those of India's scripts are no letters to `\w`
+_TERM = rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[{VOWEL_SIGNS}]){{2,}}"
 
 
 @dataclass(frozen=True)

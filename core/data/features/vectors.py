@@ -37,7 +37,7 @@ class Vectors:
         matrix = _matrix(source, name)
         values = matrix.values
         step = cls(
-            name, values.shape[1], matrix.columns, bool(matrix.columns) and _are_counts(values)
+            name, values.shape[1], matrix.columns, bool(matrix.columns) and are_counts(values)
         )
         if not step.length:
             raise LinkwiseError(f'Column "{name}" holds no vectors. Give it another role.')
@@ -69,10 +69,12 @@ class Vectors:
             check_finite(values, first_row)
         elif not np.isfinite(values.data).all():
             raise LinkwiseError("The sparse matrix holds NaN or infinity. Replace those with 0.")
-        if not self.counts:
-            return values
-        shares = _COUNTS_A_ROW / np.maximum(values.sum(axis=1), 1)
-        return (sparse.csr_array(values, dtype=np.float32) * shares[:, None]).tocsr().log1p()
+        return log_normalised(values) if self.counts else values
+
+
+def log_normalised(counts: Any) -> sparse.csr_array:
+    shares = _COUNTS_A_ROW / np.maximum(counts.sum(axis=1), 1)
+    return (sparse.csr_array(counts, dtype=np.float32) * shares[:, None]).tocsr().log1p()
 
 
 def check_shape(given: Sequence[int], expected: Sequence[int]) -> None:
@@ -95,7 +97,7 @@ def _matrix(source: Source, name: str) -> Matrix:
     return source.matrix_named(name) or Matrix(read_vectors(source.column(name)))
 
 
-def _are_counts(values: Any) -> bool:
+def are_counts(values: Any) -> bool:
     sample = values[:: 1 + values.shape[0] // 200]
     sample = sample.data if sparse.issparse(sample) else sample
     return bool(np.all((sample >= 0) & (sample % 1 == 0)) and sample.max(initial=0) > 1)
