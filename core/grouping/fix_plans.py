@@ -8,6 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
+from ..evidence.other import other_group
 from ..records import ASIDE, Bools, Fix, FixKind, Ints, Work, ids_in
 from .outset import Outset
 
@@ -179,13 +180,16 @@ class Planner:
         after[fix.rows] = fix.cluster
         after[fix.peers] = fix.source if fix.kind == "split" else fix.cluster
         overruled = self._overruled(after, np.r_[fix.rows, fix.peers])
-        return replace(
-            fix, change=len(ids_in(after)) - len(self.outset.groups), overruled=overruled
-        )
+        change = self._count(after) - self._count(self.labels)
+        return replace(fix, change=change, overruled=overruled)
+
+    def _count(self, labels: Ints) -> int:
+        """Of the clusters. "Other" is not one of a fixed number."""
+        return len({*ids_in(labels).tolist()} - {other_group(self._fixes.standing)})
 
     def _overruled(self, after: Ints, concerned: Ints) -> Ints:
         """The answers that the labels `after` go against. It refuses labels of too few clusters."""
-        if len(ids_in(after)) < min(len(self.outset.groups), 2):
+        if self._count(after) < min(self._count(self.labels), 2):
             raise LinkwiseError("That would leave fewer than two clusters.")
         answers = self.work.answers
         within = np.isin(answers.a, concerned) & np.isin(answers.b, concerned)

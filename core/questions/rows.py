@@ -140,7 +140,7 @@ class RowQuestions:
     def _first_need(self) -> _Need:
         rows = self._askable.rows
         if (likeliest := self._likeliest) is None:
-            return _Need(1 - self._clustering.confidence[rows], np.zeros(len(rows), np.float32))
+            return _Need(1 - self._clustering.membership[rows], np.zeros(len(rows), np.float32))
         places = self._places(rows)
         chances = np.pad(likeliest.chances[places].astype(np.float32), ((0, 0), (0, 1)))
         return _Need(1 - chances[:, 0] + chances[:, 1], likeliest.heard[places])
