@@ -8,6 +8,7 @@ import numpy as np
 from ..data.answer_files import Assignment, read_answers
 from ..data.source import Source
 from ..evidence.fixes import merged_into
+from ..evidence.other import marked, other_group
 from ..records import Fix, NewAnswer
 from ..store.log_writer import Author
 from ..store.standing import Standing
@@ -45,7 +46,9 @@ def import_table(
             said = _said(standing)
             ids = _group_ids(state, standing, [*assigned.values()], said)
             lacking = {place: assigned[place] for place in _lacking(assigned, ids, said)}
-            new |= _as_events(lacking, ids, state.given_names(), data.rows)
+            names, other = state.given_names(), other_group(standing.actions)
+            for place, fix in _as_events(lacking, ids, names, data.rows):
+                new[place] = marked(fix, other, names)
         return [new[place] for place in sorted(new)]
 
     return state.store.log.add_all(batch, author)
