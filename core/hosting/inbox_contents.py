@@ -36,6 +36,6 @@ def inbox_contents(state: ProjectState) -> InboxContents:
         rows=batches.latest_rows(state),
         proposals=[*zip(proposals, names, strict=True)],
         doubtful=np.asarray(doubtful.sort_values("confidence", kind="stable")["row"]),
-        changes=batches.share_changes(state),
+        changes=batches.share_changes(state, table["row"][table["candidate"] >= 0]),
         can_take_out=before is not None and store.has_data(before.manifest),
     )

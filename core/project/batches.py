@@ -1,5 +1,6 @@
 """The batches of rows that were appended: what the last one changed, and taking it out again."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -21,21 +22,23 @@ def latest_rows(state: ProjectState) -> range:
     return range(ends[-2] if len(ends) > 1 else ends[-1], ends[-1])
 
 
-def share_changes(state: ProjectState) -> pd.DataFrame:
+def share_changes(state: ProjectState, left_out: Iterable[int] = ()) -> pd.DataFrame:
     """By cluster: its rows `before` the latest batch and in that `batch`, and their shares.
 
     `trend` is 1 or -1 where the share grew or shrank by more than chance, and otherwise 0.
+    The batch's rows that are `left_out` count for no cluster.
     """
     labels, first = state.current().clustering.labels, latest_rows(state).start
     ids, places = np.unique(labels, return_inverse=True)
-    before, batch = (np.bincount(each, minlength=len(ids)) for each in np.split(places, [first]))
+    counted = places[:first], places[np.setdiff1d(np.arange(first, len(labels)), [*left_out])]
+    before, batch = (np.bincount(each, minlength=len(ids)) for each in counted)
     old, new = first, max(len(labels) - first, 1)
     overall = (before + batch) / len(labels)
     gap, error = batch / new - before / old, np.sqrt(overall * (1 - overall) * (1 / old + 1 / new))
     trend = np.sign(gap) * (np.abs(gap) > _CLEAR_CHANGE * error) * batch.any()
     shares = {"share_before": before / old, "share_in_batch": batch / new}
     columns = {"before": before, "batch": batch, **shares, "trend": trend.astype(int)}
-    return pd.DataFrame(columns, pd.Index(ids, name="cluster"))
+    return pd.DataFrame(columns, pd.Index(ids, name="cluster"))[before + batch > 0]
 
 
 def take_out_latest(store: Store, author: Author) -> None:

@@ -94,7 +94,8 @@ export class InboxScreen {
     const part = this.#parts.find(({ key }) => key === this.#chosen);
     if (!part) return;
     const [{ version }, { changes, first }] = [this.#session.layout, this.#inbox];
-    const opened = this.#opened !== null && rowsIn(version, [this.#opened]).filter((row) => row >= first);
+    const proposed = new Set(this.#parts.flatMap(({ proposal, rows }) => (proposal ? [...rows] : [])));
+    const opened = this.#opened !== null && rowsIn(version, [this.#opened]).filter((row) => row >= first && !proposed.has(row));
     const isOverview = part.key === "known" && !opened;
     this.#drawList();
     this.#form.element.hidden = !part.proposal;
@@ -137,6 +138,6 @@ function partsOf({ batch, first, size, proposals, doubtful, changes }) {
   return [
     ...proposed,
     { key: "doubtful", name: "Doubtful", rows: unsure, explanation: doubts },
-    { key: "known", name: "Went to known groups", rows: known, explanation: `Groups whose share grew beyond chance: ${grew}. Shrank: ${shrank}. Click one for its new rows.` },
+    { key: "known", name: "Went to known groups", rows: known, explanation: `Groups whose share grew beyond chance: ${grew}. Shrank: ${shrank}. The table counts the doubtful rows too. Click a group for its new rows.` },
   ];
 }
