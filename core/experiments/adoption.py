@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
+from ..evidence.other import other_group
 from ..project import versions
 from ..project.arguments import choice
 from ..project.state import ProjectState
@@ -49,6 +50,11 @@ def obstacle(store: Store, experiment: Experiment) -> str | None:
             "Adopting would break your fixes (moves, merges, splits, locks and rows set aside), "
             "since no run used them. Take them back first, or change the project's method, "
             "which keeps them."
+        )
+    if other_group(store.log.standing().actions) is not None:
+        return (
+            'Adopting would break up "Other", since no run knew of it. Take its rows back first, '
+            "or change the project's method, which keeps it."
         )
     return None
 
