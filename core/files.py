@@ -1,17 +1,28 @@
 """Writing files so that a crash leaves the old one or the new one, never a part."""
 
 import os
+import re
 import shutil
+import socket
 import time
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 from uuid import uuid4
+
+import psutil  # type: ignore[import-untyped, unused-ignore]
 
 from .errors import LinkwiseError
 
+_Result = TypeVar("_Result")
+
+_MACHINE = f"{zlib.crc32(socket.gethostname().encode()):08x}"
+# Earlier releases did not name the writer. SQLite keeps a journal beside a draft of a database.
+_DRAFT = re.compile(r"\.[0-9a-f]{8,32}(?:-(?P<machine>\w{8})-(?P<pid>\d{1,9}))?\.part(-journal)?")
 _OLDEST_DRAFT_SECONDS = 24 * 3600
+_RETRY_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.0, 1.0, 1.0)
 
 
 @contextmanager
@@ -28,13 +39,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` once it is complete and on disk."""
     with explained_os_errors(f'write "{path}"'):
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{uuid4().hex}.part")
+        draft = new_draft(path.parent)
         try:
             with draft.open("wb") as file:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            move(draft, path)
             sync_folder(path.parent)
         finally:
             draft.unlink(missing_ok=True)
@@ -46,14 +57,14 @@ def building(folder: Path) -> Iterator[Path]:
     with explained_os_errors(f'create "{folder}"'):
         folder = folder.resolve()
         new_parents = [parent for parent in folder.parents if not parent.exists()]
-        draft = folder.with_name(f".{uuid4().hex}.part")
+        draft = new_draft(folder.parent)
         try:
             draft.mkdir(parents=True)
             yield draft
             check_vacant(folder)
             if folder.exists():
                 folder.rmdir()
-            draft.rename(folder)
+            move(draft, folder)
         except BaseException:
             shutil.rmtree(draft, ignore_errors=True)
             for parent in new_parents:
@@ -61,6 +72,23 @@ def building(folder: Path) -> Iterator[Path]:
                     parent.rmdir()
             raise
         sync_folder(folder.parent)
+
+
+def move(source: Path, target: Path) -> None:
+    """A file or a folder. A file takes the place of any that is there."""
+    retrying(lambda: source.replace(target))
+
+
+def retrying(action: Callable[[], _Result]) -> _Result:
+    """Windows refuses to move or replace what anyone has open, and to open what is being replaced.
+
+    A reader, a virus scanner or an indexer soon lets go, so this keeps trying for a few seconds.
+    """
+    for pause in _RETRY_PAUSES:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+    return action()
 
 
 def check_vacant(folder: Path) -> None:
@@ -79,12 +107,29 @@ def inside(folder: Path, name: str) -> Path | None:
         return None
 
 
+def new_draft(folder: Path) -> Path:
+    """An unused, hidden name, which tells whose it is. Abandoned drafts there are removed first."""
+    _remove_abandoned(folder)
+    return folder / f".{uuid4().hex}-{_MACHINE}-{os.getpid()}.part"
+
+
 def remove_old_drafts(folder: Path) -> None:
-    """Those that a killed process left in `folder`, or one level down."""
-    for draft in [*folder.glob(".*.part"), *folder.glob("*/.*.part")]:
-        with suppress(OSError):
-            if time.time() - draft.stat().st_mtime > _OLDEST_DRAFT_SECONDS:
-                (shutil.rmtree if draft.is_dir() else os.unlink)(draft)
+    """Those that a killed process left in `folder`, or up to two levels down."""
+    for each in {
+        draft.parent for depth in range(3) for draft in folder.glob("*/" * depth + ".*.part*")
+    }:
+        _remove_abandoned(each)
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """A draft whose process has ended, or one that is a day old, as from another machine."""
+    with suppress(OSError):
+        for found in filter(None, map(_DRAFT.fullmatch, os.listdir(folder))):  # noqa: PTH208
+            draft = folder / found.string
+            has_ended = found["machine"] == _MACHINE and not psutil.pid_exists(int(found["pid"]))
+            with suppress(OSError):
+                if has_ended or time.time() - draft.stat().st_mtime > _OLDEST_DRAFT_SECONDS:
+                    (shutil.rmtree if draft.is_dir() else os.unlink)(draft)
 
 
 def sync_folder(folder: Path) -> None:

@@ -102,10 +102,8 @@ def _list_deleted(trash: Trash) -> None:
 
 
 def _delete(workspaces: Workspaces, name: str) -> None:
-    if workspaces.is_changing(name):
-        raise LinkwiseError(f'The data of "{name}" is being changed. Wait for that to end.')
-    Trash(workspaces.home).delete(name)
-    workspaces.forget(name)
+    st.session_state.clear()  # what the project's screens remembered keeps its files mapped
+    workspaces.delete(name)
 
 
 def _try(action: Callable[..., object], *given: object) -> None:

@@ -1,17 +1,23 @@
 """A table's cells as they were given, kept on disk so that a large table needs little memory."""
 
+import io
+import mmap
 import shutil
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Self
+from typing import IO, Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+from ..files import explained_os_errors
+from ..records import Ints
 
 _CACHED_BYTES = 100 * 10**6
 _SAMPLED_GROUPS = 8
@@ -22,11 +28,36 @@ def group_rows(columns: int) -> int:
     return max(2048, 2**17 // max(columns, 1))
 
 
-class Cells:
-    """Uniquely named columns in a Parquet file. Any thread may read them."""
+class _ReopenedFile(io.RawIOBase):
+    """A file that is open only during each read.
 
-    def __init__(self, file: IO[bytes]) -> None:
-        weakref.finalize(self, file.close)
+    Windows cannot move a folder that has an open file, and forked processes would share the
+    file's position.
+    """
+
+    def __init__(self, open_file: Callable[[], AbstractContextManager[Any]], size: int) -> None:
+        self._open_file, self._size, self._position = open_file, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size}
+        self._position = origins[whence] + offset
+        return self._position
+
+    def read(self, size: int = -1) -> bytes:
+        with explained_os_errors("read the rows"), self._open_file() as file:
+            file.seek(self._position)
+            content: bytes = file.read(size)
+        self._position += len(content)
+        return content
+
+
+class Cells:
+    """Uniquely named columns in a Parquet file. Any thread or forked process may read them."""
+
+    def __init__(self, file: _ReopenedFile) -> None:
         self._file = file
         self._lock = threading.Lock()
         self._parquet = parquet = pq.ParquetFile(file, pre_buffer=False)
@@ -39,7 +70,7 @@ class Cells:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        return cls(path.open("rb"))
+        return cls(_ReopenedFile(partial(path.open, "rb"), path.stat().st_size))
 
     @classmethod
     def spool(cls, schema: pa.Schema, tables: Iterable[pa.Table]) -> Self:
@@ -49,10 +80,15 @@ class Cells:
             with pq.ParquetWriter(file, schema, write_statistics=False) as writer:
                 for table in tables:
                     writer.write_table(table, group_rows(len(schema)))
+            file.flush()
         except BaseException:
             file.close()
             raise
-        return cls(file)
+        # It has no name to be opened by, but each mapping of it has a position of its own.
+        mapped = partial(mmap.mmap, file.fileno(), 0, access=mmap.ACCESS_READ)
+        cells = cls(_ReopenedFile(mapped, file.tell()))
+        weakref.finalize(cells, file.close)
+        return cells
 
     @classmethod
     def of(cls, columns: Mapping[str, pa.Array]) -> Self:
@@ -77,6 +113,16 @@ class Cells:
         first, last = np.searchsorted(self._starts, [start, stop - 1], "right") - 1
         table = pa.concat_tables(map(self._cached_group, range(first, last + 1)))
         return table.slice(start - self._starts[first], stop - start)
+
+    def take(self, rows: Ints) -> pa.Table:
+        """The `rows` must be in ascending order."""
+        groups, parts = (
+            np.searchsorted(self._starts, rows, "right") - 1,
+            [self.schema.empty_table()],
+        )
+        for group in np.unique(groups).tolist():
+            parts.append(self._group(group).take(rows[groups == group] - self._starts[group]))
+        return pa.concat_tables(parts)
 
     def sample(self, rows: int) -> pa.Table:
         """About so many rows, from all over the table."""

@@ -14,7 +14,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..files import building, explained_os_errors, replacing
+from ..files import building, explained_os_errors, replacing, retrying
 from ..records import KINDS, Answers, Arrays
 from ..store.array_files import read_arrays, write_arrays
 from ..store.locks import holding
@@ -77,7 +77,7 @@ class Experiment:
         return self.folder / f"result-{place}.safetensors"
 
     def drop_results(self, kept: Collection[int] = ()) -> None:
-        for file in {*self.folder.glob("result-*"), *self.folder.glob(".*.part")}:
+        for file in self.folder.glob("result-*"):
             if file not in map(self.result_file, kept):
                 file.unlink(missing_ok=True)
 
@@ -122,7 +122,7 @@ def _write(path: Path, **content: object) -> None:
 def _read(path: Path) -> dict[str, Any]:
     with explained_os_errors(f'read "{path}"'):
         try:
-            content: dict[str, Any] = json.loads(path.read_bytes())
+            content: dict[str, Any] = json.loads(retrying(path.read_bytes))
             is_newer = content["format"] > FORMAT
         except (ValueError, KeyError, TypeError):
             raise LinkwiseError(f'"{path}" is damaged. Delete its folder.') from None

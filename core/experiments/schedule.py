@@ -2,8 +2,10 @@
 
 import math
 import time
+from contextlib import suppress
 from itertools import product
 
+from ..errors import LinkwiseError
 from . import tuner
 from .design import (
     ON_AUTOENCODER,
@@ -146,4 +148,6 @@ class ExperimentProgress:
         self._fraction = max(self._fraction, min(done / sum(expected), 1))
         doing = f"{stage}, {fraction:.0%}" if fraction else stage
         left = slowness * (sum(expected) - done)
-        self._experiment.report(Status("running", f"{self._title}: {doing}", self._fraction, left))
+        status = Status("running", f"{self._title}: {doing}", self._fraction, left)
+        with suppress(LinkwiseError):  # the work does not depend on it, and the next may succeed
+            self._experiment.report(status)

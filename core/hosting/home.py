@@ -12,12 +12,15 @@ from sklearn.datasets import load_digits
 from ..data.known_labels import is_column
 from ..errors import LinkwiseError
 from ..experiments.manager import is_running_in
-from ..files import explained_os_errors
+from ..files import explained_os_errors, move
 from ..project.project import Project
 from ..records import Method
 from ..store.store import Store, is_project, project_folders, release
 
 _LONGEST_NAME = 200  # in bytes; file systems stop at 255
+# What Windows refuses or alters. It is refused everywhere, since projects move between machines.
+_NOT_ON_WINDOWS = re.compile(r'[<>"|?*]|[. ]$')
+_WINDOWS_DEVICE = re.compile(r"(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *(\..*)?", re.I)
 KEPT_DAYS = 30
 
 
@@ -42,7 +45,18 @@ def project_folder(home: Path, name: str) -> Path:
         raise LinkwiseError("A project's name cannot start with a dot, or hold a slash or a colon.")
     if len(name.encode()) > _LONGEST_NAME:
         raise LinkwiseError("That name is too long for a folder. Choose a shorter one.")
+    # A project that an earlier release gave such a name still opens.
+    if (fault := _fault_on_windows(name)) and name not in list_projects(home):
+        raise LinkwiseError(fault)
     return home / name
+
+
+def _fault_on_windows(name: str) -> str | None:
+    if _NOT_ON_WINDOWS.search(name):
+        return """A project's name cannot hold any of < > " | ? *, or end in a dot or a space."""
+    if _WINDOWS_DEVICE.fullmatch(name):
+        return f'Windows keeps the name "{name}" for a device. Choose another.'
+    return None
 
 
 def free_name(home: Path, wanted: str) -> str:
@@ -83,13 +97,19 @@ class Trash:
         release(folder)
         with explained_os_errors(f'delete "{name}"'):
             self._folder.mkdir(exist_ok=True)
-            folder.rename(self._folder / f"{time.time_ns()}-{name}")
+            try:
+                move(folder, self._folder / f"{time.time_ns()}-{name}")
+            except PermissionError as error:
+                raise LinkwiseError(
+                    f'Could not delete "{name}": {error.strerror}. If another tab or program has '
+                    "it open, close that and try again."
+                ) from error
 
     def restore(self, deleted: Deleted) -> str:
         """Returns its name, which has a number if another project has taken the old one."""
         name = free_name(self._home, deleted.name)
         with explained_os_errors(f'restore "{deleted.name}"'):
-            deleted.folder.rename(self._home / name)
+            move(deleted.folder, self._home / name)
         return name
 
     def remove_expired(self) -> None:

@@ -1,10 +1,11 @@
 """The projects that are open in the app."""
 
+import gc
 import threading
 
 from ..errors import LinkwiseError
 from ..experiments.manager import ExperimentManager
-from .home import project_folder
+from .home import Trash, project_folder
 from .options import Hosting
 from .public_demo import PublicDemo
 from .tasks import Task
@@ -51,10 +52,19 @@ class Workspaces:
         tasks = self.creations.get(name), (known := self._by_name.get(name)) and known.task
         return any(task and not task.finished for task in tasks)
 
+    def delete(self, name: str) -> None:
+        if self.is_changing(name):
+            raise LinkwiseError(f'The data of "{name}" is being changed. Wait for that to end.')
+        self.forget(name)
+        gc.collect()  # Windows cannot move a folder while one of its arrays is mapped
+        Trash(self.home).delete(name)
+        self.forget(name)  # another tab may have opened it meanwhile
+
     def forget(self, name: str) -> None:
         """Drop what is known of an earlier project of this name."""
         with self._lock:
             self._by_name.pop(name, None)
+            self._demo_copies.pop(name, None)
 
     def _project(self, name: str) -> Workspace:
         folder = project_folder(self.home, name)

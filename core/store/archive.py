@@ -71,8 +71,7 @@ def unpack(path: Path, folder: Path, allowed_encoder: Callable[[str], str | None
         except (*ZIP_ERRORS, ValueError):
             raise DamagedError(path) from None
         try:
-            for data in _try_out(draft):
-                _check_encoders(data, allowed_encoder)
+            _try_out(draft, allowed_encoder)
         except Exception as error:  # each file can be wrong in its own way
             if isinstance(error, LinkwiseError) and not isinstance(error, DamagedError):
                 raise LinkwiseError(str(error).replace(str(draft), path.name)) from None
@@ -88,8 +87,11 @@ def _check_encoders(data: DataFiles, allowed: Callable[[str], str | None]) -> No
             raise LinkwiseError(f'The archive needs the encoder "{name}", which is not on offer.')
 
 
-def _try_out(folder: Path) -> list[DataFiles]:
-    """Returns the present data, and all that a return could bring back."""
+def _try_out(folder: Path, allowed_encoder: Callable[[str], str | None]) -> None:
+    """The present data, and all that a return could bring back.
+
+    No array stays mapped afterwards, or Windows could not rename the folder.
+    """
     if is_damaged(folder / FILE_NAME) or not Database(folder).holds_only_tables():
         raise DamagedError(folder)
     store = Store(folder)
@@ -101,7 +103,8 @@ def _try_out(folder: Path) -> list[DataFiles]:
         raise DamagedError(folder)
     if store.settings().device != "cpu":
         store.set_device("auto")  # this machine may lack the GPU that was named
-    return [store.data(), *kept.values()]
+    for data in (store.data(), *kept.values()):
+        _check_encoders(data, allowed_encoder)
 
 
 def _fits(store: Store, data: DataFiles, rows: int) -> bool:

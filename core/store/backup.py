@@ -6,13 +6,14 @@ first is whole, and a damaged backup is made again.
 
 import logging
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from ..errors import LinkwiseError
-from ..files import explained_os_errors, sync_folder
-from .connections import connected, is_damaged
+from ..files import explained_os_errors, move, new_draft, sync_folder
+from .connections import address_of, connected, is_damaged
 from .locks import holding
 from .notices import Notices
 
@@ -82,10 +83,9 @@ class Backup:
     def _catch_up(self, connection: sqlite3.Connection) -> bool:
         """False if the backup is missing or damaged, or is of another format or another log."""
         try:
-            connection.execute("ATTACH ? AS backup", (f"{self._path.as_uri()}?mode=rw",))
-            connection.execute("PRAGMA backup.synchronous = OFF")
-            connection.execute("BEGIN IMMEDIATE")
-            with connection:
+            with _attached(connection, self._path), connection:
+                connection.execute("PRAGMA backup.synchronous = OFF")
+                connection.execute("BEGIN IMMEDIATE")
                 formats = [f"PRAGMA {each}.user_version" for each in ("main", "backup")]
                 if len({connection.execute(each).fetchone() for each in formats}) > 1:
                     return False
@@ -106,17 +106,25 @@ class Backup:
                 _replace(self._path, self._database)
 
 
+@contextmanager
+def _attached(connection: sqlite3.Connection, path: Path) -> Iterator[None]:
+    connection.execute("ATTACH ? AS backup", (address_of(path, "rw"),))
+    try:
+        yield
+    finally:
+        connection.execute("DETACH backup")  # Windows cannot replace a file that is open
+
+
 def _replace(target: Path, source: Path) -> None:
     """What was there stays under another name, since it may hold what the other lacks."""
-    mark = uuid4().hex[:8]
-    draft = target.with_name(f".{mark}.part")
+    mark, draft = uuid4().hex[:8], new_draft(target.parent)
     try:
         with connected(source) as original, connected(draft, "rwc") as copy:
             original.backup(copy)
         for suffix in ("-journal", ""):
             with suppress(FileNotFoundError):
-                Path(f"{target}{suffix}").rename(f"{target}.old-{mark}{suffix}")
-        draft.rename(target)
+                move(Path(f"{target}{suffix}"), Path(f"{target}.old-{mark}{suffix}"))
+        move(draft, target)
         sync_folder(target.parent)
     finally:
         draft.unlink(missing_ok=True)

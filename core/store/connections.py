@@ -1,14 +1,21 @@
 """Opens an SQLite file, and tells whether it is whole."""
 
+import os
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
+def address_of(path: PurePath, mode: str) -> str:
+    """Escaped whole: `as_uri` makes a network drive an authority, which SQLite refuses."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode={mode}"
+
+
 def connected(path: Path, mode: str = "rw") -> closing[sqlite3.Connection]:
-    address = f"{path.as_uri()}?mode={mode}"
+    address = address_of(path, mode)
     return closing(sqlite3.connect(address, uri=True, timeout=30, isolation_level=None))
 
 

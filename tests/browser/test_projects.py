@@ -83,6 +83,7 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
     def markup(place):
         return f"<img src=lure> ![{place}](lure) **{place}**"
 
+    name = "&lt;b&gt; ![name](lure) __name__"  # with nothing that Windows refuses
     requests, page = [], screen.page
     page.on("request", lambda request: requests.append(request.url))
     table = blobs.assign(
@@ -93,7 +94,7 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
     )
     table.rename(columns={"note": markup("column")}).to_csv(tmp_path / "marked.csv", index=False)
     screen.upload(tmp_path / "marked.csv")
-    page.get_by_role("textbox", name="Project name").fill(markup("name"))
+    page.get_by_role("textbox", name="Project name").fill(name)
     page.get_by_role("spinbutton", name="Number of clusters").fill("3")
     screen.choose("True-label column", "kind")
     expect(screen.note).to_contain_text(markup("column"))
@@ -102,14 +103,14 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
     screen.button("Create project").click()
 
     screen.wait_for_umap()
-    expect(page.locator(".lw-brand")).to_contain_text(markup("name"))
+    expect(page.locator(".lw-brand")).to_contain_text(name)
     screen.colour_by("True label")
     expect(page.get_by_label("Legend")).to_contain_text(markup("ant"))
     screen.click_rows(0, 1)
     page.mouse.move(*screen.places()[2])
     for shown in (screen.pair, page.get_by_role("tooltip")):
         expect(shown).to_contain_text(markup("column") + markup("cell"))
-    project = Project.open(server.home / markup("name"))
+    project = Project.open(server.home / name)
     project.rename(project.labels()[2], markup("cluster") + "</script>")
     screen.colour_by("Cluster")
     expect(page.get_by_label("Legend")).to_contain_text(markup("cluster"))
@@ -119,7 +120,7 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
     standalone = page.context.new_page()
     standalone.on("request", lambda request: requests.append(request.url))
     standalone.goto(screen.download("Prepare the file", tmp_path).as_uri())
-    expect(standalone.get_by_role("heading")).to_have_text(markup("name"))
+    expect(standalone.get_by_role("heading")).to_have_text(name)
     expect(standalone.get_by_role("button", name=markup("cluster") + "</script>")).to_contain_text(
         "40"
     )
@@ -127,8 +128,8 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
     expect(standalone.get_by_role("tooltip")).to_contain_text(markup("column") + markup("cell"))
 
     page.get_by_role("link", name="All projects").click()
-    expect(page.locator(".lw-project-name").filter(has_text=markup("name"))).to_be_visible()
-    assert markup("name") in list_projects(server.home)
+    expect(page.locator(".lw-project-name").filter(has_text=name)).to_be_visible()
+    assert name in list_projects(server.home)
     assert [url for url in requests if url.endswith("/lure")] == []
 
 
