@@ -3,18 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ..errors import report
 from ..records import Floats, Progress
 from .features.blanks import blank_note
+from .features.encoding_time import encoding_seconds
 from .features.fitting import Features, fit_features
-from .features.images import Pixels
-from .features.pretrained import MULTILINGUAL_ENCODER, PIXELS, TEXT_ENCODER, Pretrained
-from .features.recipe import Recipe
+from .features.photographs import default_image_encoder
+from .features.pretrained import MULTILINGUAL_ENCODER, TEXT_ENCODER, Pretrained
 from .features.step import Encoders
 from .features.vectors import Vectors
 from .source import Source
 from .survey import Survey
 
 _FOREIGN_SHARE = 0.2
+_LONG_SECONDS = 120
+_LONG_WAIT = (
+    'The images go to "{}", which takes about {:,.0f} minutes on this CPU, and less on a GPU. '
+    'The encoder "pixels" is far quicker, but groups photographs poorly.'
+)
 
 
 @dataclass(frozen=True)
@@ -35,18 +41,20 @@ def build_dataset(
     survey.check()
     images = [name for name, role in survey.learned.items() if role == "image"]
     source = source.with_pictures(images, progress)
+    survey = _settled(survey, source, images)
     features = fit_features(source, survey, encoders, encoded_before, progress)
     notes = [*source.notes, *survey.warnings, *_notes_on(features, source)]
-    return Dataset(source, _settled(survey, features.recipe), features, notes)
+    return Dataset(source, survey, features, notes)
 
 
-def _settled(survey: Survey, recipe: Recipe) -> Survey:
+def _settled(survey: Survey, source: Source, images: Sequence[str]) -> Survey:
     """With what was found as if it were chosen, so that further rows cannot change it unseen."""
     found = {each.name: each.role for each in survey.columns if each.role != "ignored"}
     plan = replace(survey.plan, roles={**found, **survey.plan.roles})
-    for step in recipe.steps:
-        if isinstance(step, Pixels) or (isinstance(step, Pretrained) and step.role == "image"):
-            plan = replace(plan, image_encoder=getattr(step, "encoder", PIXELS))
+    if images and plan.image_encoder is None:
+        plan = replace(plan, image_encoder=(encoder := default_image_encoder(source, images)))
+        if (seconds := encoding_seconds(source, images, encoder) or 0) > _LONG_SECONDS:
+            report([_LONG_WAIT.format(encoder, seconds / 60)])
     return replace(survey, plan=plan)
 
 

@@ -1,16 +1,25 @@
 """Pretrained networks that describe texts and images, from the model hub or from a folder."""
 
-from collections.abc import Iterable
-from functools import lru_cache, partial
+import math
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache, partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from unicodedata import normalize
 
 import numpy as np
 from PIL.Image import Image
 
 from ..records import Floats, Progress
-from .hub import load_with_progress, loading
+from .hub import from_hub, load_with_progress
+
+if TYPE_CHECKING:
+    import torch
+
+    from .encoder_networks import ImageNetwork, TextNetwork
+
+_Network = TypeVar("_Network")
 
 MOST_WINDOWS = 32
 TEXTS_A_BLOCK = 2048
@@ -25,10 +34,11 @@ class PretrainedEncoders:
         self.device = device
         self.progress = progress
         self.long_texts = self.sampled_texts = 0
+        self.device_notice: str | None = None  # why the CPU has taken a GPU's place
 
     @property
     def notes(self) -> list[str]:
-        notes = []
+        notes = [self.device_notice] if self.device_notice else []
         if self.long_texts:
             notes.append(
                 f"Texts too long for the encoder ({self.long_texts:,}) were read in parts, and "
@@ -41,14 +51,21 @@ class PretrainedEncoders:
             )
         return notes
 
-    def texts(self, encoder: str, texts: Iterable[str], count: int) -> Floats:
-        model = load_with_progress(partial(_text_model, encoder, self.device), self.progress)
-        remaining = iter(texts)
-        vectors = np.empty((count, model.get_embedding_dimension()), np.float32)
+    def texts(
+        self, encoder: str, texts: Iterable[str], count: int, prompted: bool = True
+    ) -> Floats:
+        network = self._load(_text_network, encoder)
+        prompt = network.prompt if prompted else ""
+        remaining, room = iter(texts), network.room(prompt)
+        vectors = np.empty((count, network.width), np.float32)
         for start in range(0, count, TEXTS_A_BLOCK):
             block = [normalize("NFC", text) for text in islice(remaining, TEXTS_A_BLOCK)]
             places = {text: place for place, text in enumerate(dict.fromkeys(block))}
-            parts = [(n, part) for text, n in places.items() for part in self._windows(model, text)]
+            parts = [
+                (n, part)
+                for text, n in places.items()
+                for part in self._windows(network, text, room)
+            ]
             parts.sort(key=lambda each: -len(each[1]))  # like lengths need the least padding
             sums = np.zeros((len(places), vectors.shape[1]), np.float32)
             for done in range(0, len(parts), _TEXTS_A_BATCH):
@@ -56,38 +73,46 @@ class PretrainedEncoders:
                     "Encoding the texts", (start + len(block) * done / len(parts)) / count
                 )
                 owners, batch = zip(*parts[done : done + _TEXTS_A_BATCH], strict=True)
-                found = _unit(model.encode(list(batch), show_progress_bar=False))
+                found = _unit(self._run(partial(network.encode, prompt=prompt), batch))
                 np.add.at(sums, list(owners), found * np.array([[len(each)] for each in batch]))
             vectors[start : start + len(block)] = _unit(sums)[[places[text] for text in block]]
         return vectors
 
     def images(self, encoder: str, images: Iterable[Image], count: int) -> Floats:
-        import torch
-
-        load = partial(_image_model, encoder, self.device)
-        prepare, model = load_with_progress(load, self.progress)
+        network = self._load(_image_network, encoder)
         remaining, found = iter(images), list[Floats]()
         while batch := list(islice(remaining, IMAGES_A_BATCH)):
             self.progress("Encoding the images", len(found) * IMAGES_A_BATCH / count)
-            given = prepare(images=batch, return_tensors="pt", input_data_format="channels_last")
-            with torch.inference_mode():
-                output = model(pixel_values=given["pixel_values"].to(model.device, model.dtype))
-            # A ViT's pooler may be untrained; its class token never is.
-            pooled = None if model.config.model_type == "vit" else output.get("pooler_output")
-            summary = output.last_hidden_state[:, 0] if pooled is None else pooled.flatten(1)
-            found.append(summary.float().cpu().numpy())
+            found.append(self._run(network.encode, batch))
         return _unit(np.concatenate(found))
 
-    def _windows(self, model: Any, text: str) -> list[str]:
+    def _load(self, load: Callable[[str], _Network], name: str) -> _Network:
+        def once() -> _Network:
+            with _loading_lock(name):
+                return load(name)
+
+        return load_with_progress(once, self.progress)
+
+    def _run(self, encode: Callable[..., Floats], batch: Sequence[Any]) -> Floats:
+        """As in training, a full GPU gets smaller batches, and then the CPU does the rest."""
+        from .devices import chunk_rows, find_device, within_memory  # imports torch
+
+        def in_chunks(device: "torch.device") -> Floats:
+            size = chunk_rows(len(batch), len(batch), device)
+            chunks = (batch[start : start + size] for start in range(0, len(batch), size))
+            return np.concatenate([encode(chunk, device=device) for chunk in chunks])
+
+        device, passed_over = find_device("cpu" if self.device_notice else self.device)
+        vectors, overflowed = within_memory(in_chunks, device)
+        self.device_notice = self.device_notice or passed_over or overflowed
+        return vectors
+
+    def _windows(self, network: "TextNetwork", text: str, room: float) -> list[str]:
         """The text in parts of about equal length, each of which the encoder reads whole."""
-        room = model.max_seq_length - 4  # the encoder adds marks, and a cut word may take more
-        if len(text) <= room // 2:
+        if 2 * len(text) <= room:
             return [text]
-        tokens = model.tokenizer(
-            text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-        )
-        starts = [start for start, _ in tokens["offset_mapping"]]
-        if (count := -(-len(starts) // room)) <= 1:
+        starts = network.token_starts(text)
+        if (count := math.ceil(len(starts) / room)) <= 1:
             return [text]
         self.long_texts += 1
         self.sampled_texts += count > MOST_WINDOWS
@@ -96,27 +121,24 @@ class PretrainedEncoders:
         return [text[cuts[part] : cuts[part + 1]] for part in chosen]
 
 
-@lru_cache(maxsize=1)
-def _text_model(name: str, device: str) -> Any:
-    with loading(name, "tfidf") as options:
-        from sentence_transformers import SentenceTransformer
-
-        from .devices import resolve_device
-
-        return SentenceTransformer(name, device=str(resolve_device(device)), **options)
+@cache
+def _loading_lock(_name: str) -> threading.Lock:
+    """One for each encoder, so that a slow download holds up no other."""
+    return threading.Lock()
 
 
 @lru_cache(maxsize=1)
-def _image_model(name: str, device: str) -> tuple[Any, Any]:
-    with loading(name, "pixels") as options:
-        from transformers import AutoImageProcessor, AutoModel
+def _text_network(name: str) -> "TextNetwork":
+    from .encoder_networks import load_text_network  # imports torch
 
-        from .devices import resolve_device
+    return from_hub(load_text_network, name, "tfidf")
 
-        prepare = AutoImageProcessor.from_pretrained(name, backend="pil", **options)
-        model = AutoModel.from_pretrained(name, **options)
-        model = getattr(model, "vision_model", model)  # CLIP and its kin read texts too
-        return prepare, model.to(resolve_device(device)).eval()
+
+@lru_cache(maxsize=1)
+def _image_network(name: str) -> "ImageNetwork":
+    from .encoder_networks import load_image_network  # imports torch
+
+    return from_hub(load_image_network, name, "pixels")
 
 
 def _unit(vectors: Floats) -> Floats:

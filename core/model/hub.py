@@ -1,9 +1,10 @@
 """Loading from the model hub, which may refuse, or never answer."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,15 +13,19 @@ from ..records import Progress
 
 _LOADING = "Loading the encoder, which is downloaded on first use"
 _REPORT_SECONDS = 0.25
+_SILENT = "The model hub does not answer."
+_MOST_UNANSWERED = 2
 
 _Model = TypeVar("_Model")
+# The requests since the hub's last reply. None outside a load: the client's session is shared.
+_unanswered: ContextVar[int | None] = ContextVar("unanswered", default=None)
 
 
 def load_with_progress(load: Callable[[], _Model], progress: Progress) -> _Model:
     """`progress` is called all the while, so that it can raise to stop the wait.
 
-    The hub's client sets no time limit on some requests, and cannot be interrupted. So it runs in
-    a daemon thread, which is left behind then. An executor's thread would hold up the exit.
+    The hub's client cannot be interrupted. So it runs in a daemon thread, which is left behind
+    then. An executor's thread would hold up the exit.
     """
     loaded: Future[_Model] = Future()
 
@@ -37,16 +42,18 @@ def load_with_progress(load: Callable[[], _Model], progress: Progress) -> _Model
     return loaded.result()
 
 
-@contextmanager
-def loading(name: str, plain_choice: str) -> Iterator[dict[str, Any]]:
-    """Gives the options to load with, and explains a failure."""
-    trouble = None
+def from_hub(load: Callable[..., _Model], name: str, plain_choice: str) -> _Model:
+    """Takes an earlier download if the hub is of no help, and explains a failure."""
+    trouble, attempt = None, partial(load, name, trust_remote_code=False)
     try:
         from transformers.utils import logging
 
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        trouble = None if Path(name).is_dir() else _trouble_with_hub(name)
-        yield {"trust_remote_code": False, "local_files_only": trouble is not None}
+        if not Path(name).is_dir() and not (trouble := _trouble_with_hub(name)):
+            if (model := _unless_silent(attempt)) is not None:
+                return model
+            trouble = _SILENT
+        return attempt(local_files_only=True)
     except LinkwiseError:
         raise
     except Exception as error:  # a hub, a network and a file format can each fail in many ways
@@ -74,5 +81,43 @@ def _trouble_with_hub(name: str) -> str | None:
     except OfflineModeIsEnabled:
         return "It has not been downloaded, and HF_HUB_OFFLINE forbids that."
     except Exception:  # their types are those of whichever HTTP library the client uses
-        return "The model hub does not answer."
+        return _SILENT
     return None
+
+
+def _unless_silent(load: Callable[[], _Model]) -> _Model | None:
+    """None if the hub stops answering on the way."""
+    from huggingface_hub import get_session
+
+    hooks = get_session().event_hooks
+    for event, hook in (("request", _limit_request), ("response", _note_reply)):
+        hooks[event] = [*dict.fromkeys([*hooks[event], hook])]
+    token = _unanswered.set(0)
+    try:
+        model = load()
+        return None if _unanswered.get() else model  # it may have gone on without a file
+    except Exception:
+        if _unanswered.get():
+            return None
+        raise
+    finally:
+        _unanswered.reset(token)
+
+
+def _limit_request(request: Any) -> None:
+    """The client gives some requests no time limit, and repeats others for minutes."""
+    from huggingface_hub.constants import HF_HUB_ETAG_TIMEOUT
+    from huggingface_hub.errors import OfflineModeIsEnabled
+
+    if (count := _unanswered.get()) is None:
+        return
+    if count >= _MOST_UNANSWERED:
+        raise OfflineModeIsEnabled(_SILENT)  # the one error that the client does not retry
+    _unanswered.set(count + 1)
+    limits = request.extensions["timeout"].items()
+    request.extensions["timeout"] = {step: limit or HF_HUB_ETAG_TIMEOUT for step, limit in limits}
+
+
+def _note_reply(_response: Any) -> None:
+    if _unanswered.get() is not None:
+        _unanswered.set(0)

@@ -44,7 +44,7 @@ def test_the_end_of_a_long_text_counts_and_the_user_is_told():
 
 
 def test_an_encoder_may_be_a_folder_and_a_wrong_one_names_the_way_out(tmp_path, sentences):
-    encoders._text_model(TEXT_ENCODER, "cpu").save(str(tmp_path / "saved"))
+    encoders._text_network(TEXT_ENCODER)._model.save(str(tmp_path / "saved"))
     expected = features(sentences, "topic")
     np.testing.assert_allclose(
         features(sentences, "topic", text_encoder=tmp_path / "saved"), expected, atol=1e-3

@@ -14,7 +14,7 @@ from ..source import Role, Source
 from ..survey import Plan, Survey
 from .blanks import blank_rows
 from .filling import MOST_COLUMNS, Filling
-from .images import Pixels, levels_of, small_common_size
+from .images import Pixels, levels_of
 from .levels import Levels, weight_among
 from .measures import Measure
 from .pretrained import IMAGE_ENCODER, PIXELS, TEXT_ENCODER, TFIDF, Pretrained
@@ -48,6 +48,7 @@ def fit_features(
         progress("Preparing the columns", len(steps) / len(learned))
         step = _fit_step(source, name, role, survey.plan)
         if isinstance(step, Pretrained):
+            step = replace(step, prompted=role == "text" and step.key not in encoded_before)
             encoded[step.key] = _encode_rest(step, source, encoders, encoded_before.get(step.key))
             step = replace(step, width=encoded[step.key].shape[1])
         steps.append(step)
@@ -95,8 +96,7 @@ def _fit_step(source: Source, name: str, role: Role, plan: Plan) -> Step:
         encoder = plan.text_encoder or TEXT_ENCODER
         return Terms.fit(source, name) if encoder == TFIDF else Pretrained(name, role, encoder)
     if role == "image":
-        plain = source.matrix_named(name) or small_common_size(source, name)
-        encoder = plan.image_encoder or (PIXELS if plain else IMAGE_ENCODER)
+        encoder = plan.image_encoder or IMAGE_ENCODER
         if encoder == PIXELS:
             return Pixels.fit(source, name)
         return Pretrained(name, role, encoder, levels_of(source, name))

@@ -25,18 +25,22 @@ class Pretrained:
     encoder: str
     levels: Sequence[float] = ()
     width: int = 0  # known once something has been encoded
+    # Whether texts get the model's prompt. Those of earlier releases did not, so new ones must not.
+    prompted: bool = False
 
     @property
     def key(self) -> str:
         """The same whenever the same rows would give the same vectors."""
-        return f"{self.role}|{self.encoder}|{self.column}"
+        return f"{'prompted ' * self.prompted}{self.role}|{self.encoder}|{self.column}"
 
     def encode(self, source: Source, name: str, encoders: Encoders) -> Floats:
         if self.role == "text":
             column = source.column(name)
             there, encode = (
                 ~column.gaps,
-                partial(encoders.texts, self.encoder, column.filled_texts()),
+                partial(
+                    encoders.texts, self.encoder, column.filled_texts(), prompted=self.prompted
+                ),
             )
         else:
             there = np.array([each is not None for each in each_image(source, name, self.levels)])

@@ -15,7 +15,9 @@ class Encoders(Protocol):
 
     progress: Progress
 
-    def texts(self, encoder: str, texts: Iterable[str], count: int) -> Floats: ...
+    def texts(
+        self, encoder: str, texts: Iterable[str], count: int, prompted: bool = True
+    ) -> Floats: ...
 
     def images(self, encoder: str, images: Iterable[Image], count: int) -> Floats: ...
 

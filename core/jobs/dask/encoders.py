@@ -1,6 +1,5 @@
 """The pretrained encoders, with their work shared among Dask's workers."""
 
-import threading
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
@@ -17,7 +16,6 @@ from .calls import Call
 from .choice import chosen_dask
 
 _BATCHES_A_CALL = 4
-_one_at_a_time = threading.Lock()  # a worker's threads share a tokenizer, which cannot bear that
 
 _Encode = Callable[[PretrainedEncoders, str, Any, int], Floats]
 
@@ -25,8 +23,10 @@ _Encode = Callable[[PretrainedEncoders, str, Any, int], Floats]
 class DistributedEncoders(PretrainedEncoders):
     """On Dask, if that is chosen. The rows are batched as here, and so give the same vectors."""
 
-    def texts(self, encoder: str, texts: Iterable[str], count: int) -> Floats:
-        size, encode = encoders.TEXTS_A_BLOCK, PretrainedEncoders.texts
+    def texts(
+        self, encoder: str, texts: Iterable[str], count: int, prompted: bool = True
+    ) -> Floats:
+        size, encode = encoders.TEXTS_A_BLOCK, partial(PretrainedEncoders.texts, prompted=prompted)
         return self._distributed(encode, encoder, texts, count, size, "Encoding the texts")
 
     def images(self, encoder: str, images: Iterable[Image], count: int) -> Floats:
@@ -47,16 +47,17 @@ class DistributedEncoders(PretrainedEncoders):
 
         blocks = iter(lambda: list(islice(remaining, size)), [])
         calls = (Call(partial(_encode, encode, encoder, self.device, each)) for each in blocks)
-        for vectors, long_texts, sampled_texts in dask.map(calls, self.device, overall):
+        for vectors, long_texts, sampled_texts, notice in dask.map(calls, self.device, overall):
             found.append(vectors)
             self.long_texts += long_texts
             self.sampled_texts += sampled_texts
+            self.device_notice = self.device_notice or notice
         return np.concatenate(found)
 
 
 def _encode(
     encode: _Encode, encoder: str, device: str, rows: list[Any], progress: Progress
-) -> tuple[Floats, int, int]:
-    with _one_at_a_time:
-        reader = PretrainedEncoders(device, progress)
-        return encode(reader, encoder, rows, len(rows)), reader.long_texts, reader.sampled_texts
+) -> tuple[Floats, int, int, str | None]:
+    reader = PretrainedEncoders(device, progress)
+    vectors = encode(reader, encoder, rows, len(rows))
+    return vectors, reader.long_texts, reader.sampled_texts, reader.device_notice

@@ -1,13 +1,16 @@
-"""Lets the user choose the encoders of texts and images."""
+"""Lets the user choose the encoders of texts and images, and says how long they will take."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import streamlit as st
 
 from ....core.data.features import pretrained
+from ....core.data.features.encoding_time import encoder_and_seconds
 from ....core.data.source import Role, Source
 from ....core.data.survey import Plan, Survey
-from ..session import current_visitor
+from ....core.experiments.schedule import in_words
+from ..session import current_visitor, remembered
 
 _ENCODERS: Mapping[Role, Mapping[str | None, str]] = {
     "text": {
@@ -16,17 +19,47 @@ _ENCODERS: Mapping[Role, Mapping[str | None, str]] = {
         pretrained.TFIDF: "TF-IDF: words alone, with no download",
     },
     "image": {
-        None: "Automatic: pixels if small and uniform",
+        None: "Automatic: by what the images show",
         pretrained.IMAGE_ENCODER: "Photographs (DINOv2 small)",
         pretrained.PIXELS: "Pixels, with no download",
     },
+}
+_AUTOMATIC = {
+    pretrained.IMAGE_ENCODER: "DINOv2 will be used, as it groups photographs best. ",
+    pretrained.PIXELS: "Pixels will be used, as these do not look like photographs. ",
 }
 
 
 def choose_encoders(key: str, source: Source, found: Survey, start: Plan) -> dict[str, str | None]:
     """As `Project` takes them."""
-    encoded = [role for role in _ENCODERS if role in found.learned.values()]
-    return {f"{role}_encoder": _encoder(key, role, start) for role in encoded}
+    chosen = {}
+    for role in _ENCODERS:
+        if names := [name for name, own in found.learned.items() if own == role]:
+            chosen[f"{role}_encoder"] = encoder = _encoder(key, role, start)
+            is_encoded = encoder == getattr(start, f"{role}_encoder") and all(
+                start.roles.get(name) == role for name in names
+            )
+            if not is_encoded and not found.problems:
+                forecast = partial(_forecast, source, found, role, encoder)
+                st.caption(remembered(f"{key}-{role}-time", [source, names, encoder], forecast))
+    return chosen
+
+
+def title_of(encoder: str) -> str:
+    key = None if encoder == pretrained.TEXT_ENCODER else encoder
+    return _ENCODERS["text"].get(key) or _ENCODERS["image"].get(key) or encoder
+
+
+def _forecast(source: Source, found: Survey, role: Role, chosen: str | None) -> str:
+    encoder, seconds = encoder_and_seconds(source, found, role, chosen)
+    choice = _AUTOMATIC.get(encoder, "") if chosen is None else ""
+    if seconds is None:
+        is_plain = encoder in (pretrained.PIXELS, pretrained.TFIDF)
+        return choice + ("This is quick." if is_plain else "Its time depends on the model's size.")
+    return (
+        f"{choice}Encoding takes {in_words(seconds)} on this computer's CPU, and less on a GPU. "
+        "The model is downloaded on first use."
+    )
 
 
 def _encoder(key: str, role: Role, start: Plan) -> str | None:

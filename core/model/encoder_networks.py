@@ -1,0 +1,133 @@
+"""The pretrained networks behind the encoders, and the check that they give repeatable vectors.
+
+All tabs share one network, and take turns at it: it is moved between devices, and its tokenizer
+keeps the settings of the last call, such as where to cut a text short.
+"""
+
+import math
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from PIL import Image
+
+from ..errors import LinkwiseError
+from ..records import Floats
+
+_CPU = torch.device("cpu")
+_TRIAL_TEXTS = ["The same words must give the same vector.", "Twice"]
+_MARKS = 4  # tokens that an encoder adds to a text, or that a cut word may take
+
+
+class TextNetwork:
+    def __init__(self, name: str, **options: Any) -> None:
+        from sentence_transformers import SentenceTransformer
+        from tokenizers import Tokenizer
+
+        self._lock = threading.Lock()
+        self._model = model = SentenceTransformer(name, device="cpu", **options)
+        self.width = int(model.get_embedding_dimension() or 0)
+        tokenizer = getattr(model, "tokenizer", None)
+        if isinstance(tokenizer, Tokenizer):  # of a static embedding, which has no limit of its own
+            tokenizer.no_truncation()
+        is_limited = callable(tokenizer) and model.max_seq_length
+        self._longest: float = model.max_seq_length if is_limited else math.inf  # type: ignore[assignment]
+        prompts = {key.lower(): prompt for key, prompt in model.prompts.items()}
+        # Every row gets the same one. E5's makers advise the query's where there is no search.
+        uses = ("clustering", model.default_prompt_name or "", "document", "query", "passage")
+        self.prompt: str = next(filter(None, (prompts.get(use.lower()) for use in uses)), "")
+
+    def trial(self) -> list[Floats]:
+        return [self.encode(_TRIAL_TEXTS, self.prompt, _CPU)]
+
+    def encode(self, texts: Sequence[str], prompt: str, device: torch.device) -> Floats:
+        with self._lock:
+            vectors = self._model.encode(
+                list(texts), prompt=prompt or None, device=str(device), show_progress_bar=False
+            )
+        return np.asarray(vectors, np.float32)
+
+    def room(self, prompt: str) -> float:
+        """How many tokens of a text it reads, after that prompt."""
+        if self._longest == math.inf:
+            return math.inf
+        return max(self._longest - _MARKS - len(self.token_starts(prompt)), 1)
+
+    def token_starts(self, text: str) -> list[int]:
+        with self._lock:
+            tokens = self._model.tokenizer(
+                text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+            )
+        return [start for start, _ in tokens["offset_mapping"]]
+
+
+class ImageNetwork:
+    def __init__(self, name: str, **options: Any) -> None:
+        from transformers import AutoImageProcessor, AutoModel
+
+        self._lock = threading.Lock()
+        self._prepare = AutoImageProcessor.from_pretrained(name, backend="pil", **options)
+        model = AutoModel.from_pretrained(name, **options)
+        self._model = getattr(
+            model, "vision_model", model
+        ).eval()  # CLIP and its kin read texts too
+        self.summary = 0  # which of `_summaries` stands for an image
+
+    def trial(self) -> list[Floats]:
+        return self._summaries([Image.radial_gradient("L").convert("RGB")], _CPU)
+
+    def encode(self, images: Sequence[Image.Image], device: torch.device) -> Floats:
+        return self._summaries(images, device)[self.summary]
+
+    def _summaries(self, images: Sequence[Image.Image], device: torch.device) -> list[Floats]:
+        """The pooler's output if there is one, then the class token or the feature map's mean."""
+        model, config, extras = self._model, self._model.config, {}
+        given = self._prepare(images=images, return_tensors="pt", input_data_format="channels_last")
+        if config.model_type == "vit_mae":  # it would hide most patches, and shuffle the rest
+            config.mask_ratio = 0.0
+            order = torch.arange(model.embeddings.patch_embeddings.num_patches, device=device)
+            extras["noise"] = order.expand(len(images), -1)
+        with self._lock:
+            model.to(device)
+            with torch.inference_mode():
+                output = model(pixel_values=given["pixel_values"].to(device, model.dtype), **extras)
+        states = output.last_hidden_state
+        found = [states[:, 0] if states.ndim == 3 else states.flatten(2).mean(2)]
+        # A ViT's pooler may have been saved without ever being trained.
+        if config.model_type != "vit" and (pooled := output.get("pooler_output")) is not None:
+            found.insert(0, pooled.flatten(1))
+        return [each.float().cpu().numpy() for each in found]
+
+
+_Network = TypeVar("_Network", TextNetwork, ImageNetwork)
+
+
+def load_text_network(name: str, **options: Any) -> TextNetwork:
+    return _loaded_twice(TextNetwork, name, options)[0]
+
+
+def load_image_network(name: str, **options: Any) -> ImageNetwork:
+    network, summary = _loaded_twice(ImageNetwork, name, options)
+    network.summary = summary
+    return network
+
+
+def _loaded_twice(
+    load: Callable[..., _Network], name: str, options: dict[str, Any]
+) -> tuple[_Network, int]:
+    """With the first of its trial's outputs that is the same after both loads.
+
+    Weights that a checkpoint lacks are drawn at random at each load, and some networks draw at
+    each call. Rows that were encoded at different times could then not be compared.
+    """
+    before = load(name, **options).trial()
+    network = load(name, **options | {"local_files_only": True})
+    for place, (old, new) in enumerate(zip(before, network.trial(), strict=True)):
+        if np.linalg.norm(new - old) <= 1e-4 * np.linalg.norm(old):
+            return network, place
+    raise LinkwiseError(
+        f'The encoder "{name}" gives other vectors each time it is loaded, so new rows could not '
+        "be compared with old ones. Its files may lack some weights. Choose another encoder."
+    )
