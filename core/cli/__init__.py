@@ -1,5 +1,6 @@
 """The command line. Nothing heavy is imported until a command runs, so that `--help` is quick."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
@@ -48,6 +49,10 @@ def _serve(options: Namespace, serve: Serve) -> None:
         options.home, options.allow, options.data_folder, options.public_demo, options.sample
     )
     hosting.check_address(options.listen)
+    if options.device is not None:
+        from ..project.arguments import device
+
+        os.environ["LINKWISE_DEVICE"] = device(options.device)  # the worker inherits it
     with explained_os_errors(f'use "{hosting.home}" as the home folder'):
         hosting.home.mkdir(parents=True, exist_ok=True)
     serve(hosting, options.listen, options.port, not options.no_browser)

@@ -5,11 +5,12 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from ..data.features.encoding_time import encoder_and_seconds
 from ..data.names import counted, listing
 from ..data.options import ReadOptions, checked_options
 from ..data.readers.any_source import read_source
-from ..data.source import UNLEARNED
-from ..data.survey import survey
+from ..data.source import UNLEARNED, Source
+from ..data.survey import Survey, survey
 from ..metrics import LEARNED_FROM_LABELS
 from ..project import plans
 from ..records import Progress
@@ -54,15 +55,26 @@ def _inspect(options: Namespace) -> None:
         column |= {key: value for key, value in known.items() if value is not None}
         columns.append(column | {"learned": each.name in learned})
     reading = {"rows": found.rows, "columns": columns, "notes": [*source.notes, *found.warnings]}
+    if not found.problems and (encoders := _default_encoders(source, found)):
+        reading["encoders"] = encoders
     print(json.dumps(reading, indent=2))
     if found.faulty:
         found.check()
 
 
+def _default_encoders(source: Source, found: Survey) -> dict[str, object]:
+    roles = [role for role in ("text", "image") if role in found.learned.values()]
+    estimates = {role: encoder_and_seconds(source, found, role, None) for role in roles}
+    return {
+        role: {"name": name, "seconds_on_this_cpu": round(seconds or 0)}
+        for role, (name, seconds) in estimates.items()
+    }
+
+
 def _new(options: Namespace, progress: Progress) -> str:
     from ..project.project import Project
 
-    given = _given(options, "clusters", "ignore", "method", "seed", *_COLUMN_CHOICES)
+    given = _given(options, "clusters", "ignore", "method", "seed", "device", *_COLUMN_CHOICES)
     given |= {"roles": dict(options.role), "progress": progress, **_reading(options)}
     project = Project.create(options.folder, options.data, **given)
     shown = [name for name, role in project.roles().items() if role in UNLEARNED]
@@ -126,10 +138,9 @@ def _unpack(options: Namespace, _progress: Progress) -> str:
 def _apply(options: Namespace, progress: Progress) -> str:
     from ..project.saved_model import load_model
 
-    model = load_model(options.model)
-    model.apply(
-        options.data, options.out, exact=options.exact, progress=progress, **_reading(options)
-    )
+    model = load_model(options.model, device=options.device)
+    given = {"exact": options.exact, "propose": options.propose, "progress": progress}
+    model.apply(options.data, options.out, **given, **_reading(options))
     return f"Wrote {options.out}."
 
 
@@ -143,7 +154,10 @@ def _assigned(project: "Project") -> str:
 def _open(options: Namespace) -> "Project":
     from ..project.project import Project
 
-    return Project.open(options.folder)
+    project = Project.open(options.folder)
+    if options.device is not None:
+        project.configure(device=options.device)
+    return project
 
 
 def _given(options: Namespace, *names: str) -> dict[str, Any]:

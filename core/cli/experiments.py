@@ -12,6 +12,7 @@ from ..experiments.design import Design
 from ..experiments.folder import Experiment
 from ..experiments.manager import ExperimentManager
 from ..experiments.schedule import in_words, total_seconds
+from ..project.project import Project
 from .progress_bar import progress_bar
 
 _POLL_SECONDS = 0.25
@@ -30,6 +31,8 @@ def run(options: Namespace) -> None:
             manager.resume(experiment := manager.get(options.number))
             _follow(manager, experiment)
         case _:
+            if options.device is not None:
+                Project.open(options.folder).configure(device=options.device)
             experiment = manager.start(_design(options))
             length = in_words(total_seconds(experiment.design, experiment.basis))
             print(f"Experiment {experiment.number} should take {length}.", file=sys.stderr)

@@ -8,6 +8,7 @@ from ..hosting.options import DEFAULT_HOME, LOOPBACK
 
 _DATA = "a table, an array or AnnData file, or a folder or zip of images or texts"
 _EXACT = "in CSV, leave text that looks like a formula as it is"
+_KEPT = "which the project then keeps"
 
 
 def parser() -> ArgumentParser:
@@ -20,8 +21,9 @@ def parser() -> ArgumentParser:
     add("--port", type=int, default=8501, metavar="N", help="default: %(default)s")
     add("--no-browser", action="store_true", help="do not open a browser")
     _add_scheduler(main)
+    _add_device(main, "for projects that have not chosen one")
     _add_sharing(main)
-    main.set_defaults(scheduler=None)
+    main.set_defaults(scheduler=None, device=None)
     commands = main.add_subparsers(dest="command", title="commands")
 
     def command(name: str, does: str, **paths: str | None) -> ArgumentParser:
@@ -60,10 +62,15 @@ def parser() -> ArgumentParser:
     model = "a project's folder, or an exported model"
     apply = command("apply", "label new data", model=model, data=_DATA, out=out)
     apply.add_argument("--exact", action="store_true", help=_EXACT)
+    proposals = "add the column candidate, which numbers proposed new groups"
+    apply.add_argument("--propose", action="store_true", help=proposals)
     does = "compare methods, sweep a setting, tune SC-DEC, or run a demo"
     _add_experiment_actions(command("experiment", does))
     for name in ("new", "append", "revise", "refine", "apply", "experiment"):
         _add_scheduler(commands.choices[name])
+    for name in ("new", "append", "revise", "refine"):
+        _add_device(commands.choices[name], _KEPT)
+    _add_device(apply, "for the encoders (default: the project's)")
     return main
 
 
@@ -110,6 +117,12 @@ def _add_reading(command: ArgumentParser) -> None:
     add("--dates", choices=("day-first", "month-first"))
     add("--header", type=int, metavar="LINE", help="the line with the names, or 0 for none")
     add("--skip-lines", type=_lines, metavar="N,N", help="lines to leave out, counted from 1")
+    codes = "a cell that stands for no value, such as -99, or age=999 in one column; repeatable"
+    add("--gaps", action="append", metavar="CODE", help=codes)
+    words = "a cell that is a value though it looks like a gap, such as NA; repeatable"
+    add("--not-gaps", action="append", metavar="WORD", help=words)
+    turn = "turn a table or an array whose columns are the items, as where genes are rows"
+    add("--transpose", action="store_true", default=None, help=turn)
     add("--sheet", metavar="NAME", help="of a workbook")
     add("--matrix", metavar="NAME", help="of an AnnData file: X, or an obsm entry")
     add("--details", type=Path, metavar="TABLE", help="columns to show beside an array")
@@ -166,6 +179,8 @@ def _add_experiment_actions(command: ArgumentParser) -> None:
     add("method", metavar="METHOD", help="guided, sdec, scdec, dec or idec")
     for name in ("compare", "sweep", "tune", "demo", "resume"):
         _add_scheduler(actions.choices[name])
+    for name in ("compare", "sweep", "tune", "demo"):
+        _add_device(actions.choices[name], _KEPT)
 
 
 def _add_training(action: ArgumentParser, seeds: int) -> None:
@@ -197,3 +212,8 @@ def _add_scheduler(command: ArgumentParser) -> None:
     # With a default, a command would overwrite an address that was given before its name.
     does = "do the heavy work on this Dask cluster, such as tcp://10.0.0.5:8786"
     command.add_argument("--scheduler", default=SUPPRESS, metavar="ADDRESS", help=does)
+
+
+def _add_device(command: ArgumentParser, scope: str) -> None:
+    does = f"auto, cpu, cuda, cuda:N or mps, {scope}"
+    command.add_argument("--device", default=SUPPRESS, metavar="NAME", help=does)

@@ -96,11 +96,18 @@ def main(home: Path) -> None:
         telling = dask.description, to_supervisor
         threading.Thread(target=_keep_telling, args=telling, daemon=True).start()
     else:
-        from ..model.devices import describe_device, resolve_device  # slow: torch
-
         with to_supervisor:
-            print(describe_device(resolve_device("auto")), file=to_supervisor)
+            print(_own_device(), file=to_supervisor)
     worker.run()
+
+
+def _own_device() -> str:
+    from ..model.devices import describe_device, resolve_device  # slow: torch
+
+    try:
+        return describe_device(resolve_device("auto"))
+    except LinkwiseError:  # LINKWISE_DEVICE is wrong, as each job's failure will explain
+        return "no device"
 
 
 def _keep_telling(place: Callable[[], str], to_supervisor: TextIO) -> NoReturn:

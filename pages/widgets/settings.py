@@ -22,6 +22,13 @@ _METHOD_NAMES: dict[Method, str] = {
     "idec": "idec: does not use answers",
 }
 
+_DEVICE_NAMES = {
+    "auto": "Automatic: a GPU if there is one that works",
+    "cpu": "CPU",
+    "cuda": "NVIDIA GPU",
+    "mps": "Apple GPU",
+}
+
 
 @dataclass
 class _Form:
@@ -30,6 +37,7 @@ class _Form:
     method: Method
     clusters: int | None
     auto_refine: bool
+    device: str
     overrides: Mapping[str, str]  # as text, since a number input with a value cannot be emptied
     key: str = field(default_factory=lambda: f"settings-{uuid4().hex}")
     warned_of: int | None = None
@@ -38,12 +46,21 @@ class _Form:
     def of(cls, workspace: Workspace) -> Self:
         saved = workspace.project.settings
         texts = dict.fromkeys(OVERRIDES, "") | {n: f"{v:g}" for n, v in saved.overrides.items()}
-        return cls(saved.method, saved.clusters, workspace.jobs.auto_refine, texts)
+        return cls(saved.method, saved.clusters, workspace.jobs.auto_refine, saved.device, texts)
 
     def draw(self) -> None:
         choose_method(self.method, f"{self.key}-method")
         choose_clusters(self.clusters, f"{self.key}-clusters", in_form=True)
         st.toggle("Refine by itself after answers", self.auto_refine, key=f"{self.key}-auto_refine")
+        devices = dict(_DEVICE_NAMES)
+        devices.setdefault(self.device, self.device)  # a command may have chosen "cuda:1"
+        st.selectbox(
+            "Device",
+            devices,
+            [*devices].index(self.device),
+            devices.__getitem__,
+            key=f"{self.key}-device",
+        )
         with st.expander("Expert settings"):
             for name, meaning in OVERRIDES.items():
                 st.text_input(
@@ -55,7 +72,8 @@ class _Form:
 
     def changes(self, saved_overrides: Mapping[str, float]) -> dict[str, Any]:
         """Only what the user changed, since anyone may have changed the rest meanwhile."""
-        entered = {name: self._entry(name) for name in ("method", "clusters", "auto_refine")}
+        names = "method", "clusters", "auto_refine", "device"
+        entered = {name: self._entry(name) for name in names}
         # A form cannot clear the box as a number is typed, so a typed number outranks an old tick.
         if self._entry("clusters-find") and self.clusters is not None:
             entered["clusters"] = None
@@ -125,7 +143,7 @@ def _warn_of_count(count: int, held: int) -> None:
     show_note(
         f"Not applied yet. You have named, assigned rows to, fixed or locked {held:,} groups, and "
         f"only you can end those. There would be {held:,} clusters, and not {count:,}, until "
-        "you merge some in Clusters."
+        "you merge some in Groups."
     )
     st.form_submit_button("Apply anyway", key="settings-anyway")
 
