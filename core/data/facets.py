@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from numbers import Real
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..errors import LinkwiseError
 from ..records import Bools, Floats, Ints
+from .genes import SingleCells, read_single_cells
 from .limits import MAX_MAGNITUDE
 from .names import listing, similar_names, unique_names
 from .roles import read_measures
@@ -34,7 +35,7 @@ class Scale:
 
 
 class Facets:
-    """Of the columns in `roles`, and of the batch once there are several. Any thread may use it.
+    """Of the columns in `roles`, the genes, and the batch if there are several. For any thread.
 
     `batch_ends` are the numbers of rows at first, and after each batch that was appended.
     """
@@ -50,9 +51,13 @@ class Facets:
 
     @property
     def columns(self) -> list[str]:
-        """Those to colour and filter by."""
+        """Those to colour and filter by, besides the genes."""
         own = [name for name, role in self.roles.items() if role != "image"]
         return [self._batch, *own] if self._batch else own
+
+    @cached_property
+    def single_cells(self) -> SingleCells:
+        return read_single_cells(self._source)
 
     def search(self, text: str) -> Ints:
         """Rows with every word of `text` in some cell. Its row number or whole id comes first."""
@@ -94,7 +99,7 @@ class Facets:
             batches = ["First rows", *(f"Batch {number}" for number in range(1, len(sizes)))]
             return Classes(np.repeat(np.arange(len(sizes)), sizes), batches)
         if name not in self.roles:
-            raise LinkwiseError(f'There is no column "{name}". Use {listing(self.columns)}.')
+            return self._gene(name)
         column, role = self._source.column(name), self.roles[name]
         if role in ("number", "date", "ignored", "id"):
             parsed = read_measures(column, role)
@@ -102,6 +107,14 @@ class Facets:
                 usable = np.abs(parsed.values) <= MAX_MAGNITUDE
                 return Scale(np.where(usable, parsed.values, np.nan), role == "date")
         return read_classes(column.text) or Classes(np.full(len(column), -1), [])
+
+    def _gene(self, name: str) -> Scale:
+        if (genes := self.single_cells.genes) is None:
+            raise LinkwiseError(f'There is no column "{name}". Use {listing(self.columns)}.')
+        if name not in genes.places:
+            offered = listing(genes.search(name) or self.columns)
+            raise LinkwiseError(f'There is no column or gene "{name}". Try {offered}.')
+        return Scale(genes.expression(name), False)
 
 
 def _batch_column(taken: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""What sets each cluster apart from the other rows, and a name made from that."""
+"""What sets each cluster apart from the other rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,6 +11,8 @@ from scipy import sparse
 from ..records import ASIDE, Bools, Floats, Ints
 from .facets import Facets, Scale
 from .features.terms import term_counter
+from .markers import MOST_CELLS, marker_table
+from .phrases import FILLERS
 from .source import Source
 from .truth import Classes
 
@@ -18,18 +20,9 @@ _SAMPLE_ROWS = 20_000
 _SAMPLE_VALUES = 20_000_000
 _LONGEST_TEXT = 5_000
 _BINS = 16
-_LEAST_STRENGTH = 0.3
+LEAST_STRENGTH = 0.3
 _MOST_TRAITS = 6
 _MOST_TERMS = 10
-_LONGEST_NAME = 60
-# scikit-learn's list also has words such as "top", "bill" and "fire". In other languages the
-# commonest words still drop out, since they are as common outside a cluster as in it.
-_FILLERS = frozenset(
-    """about am an and any are as at be been but by can could did do does don for from get had has
-    have he her his how if in into is it its just me my need of on or our please she so that the
-    their them there they this to ve was we were what when where which who why will with would you
-    your""".split()  # noqa: SIM905
-)
 
 
 @dataclass(frozen=True)
@@ -50,18 +43,17 @@ class Traits:
     """Holds a sample of the rows, ready to be compared under any labels."""
 
     def __init__(self, source: Source, facets: Facets) -> None:
-        self._source, self._facets = source, facets
-        width = len(facets.roles) + (len(source.matrix.columns) if source.matrix else 0)
-        count = min(_SAMPLE_ROWS, _SAMPLE_VALUES // max(width, 1))
-        self._rows = np.sort(np.random.default_rng(0).permutation(len(source))[:count])
+        self.source, self.facets = source, facets
+        count = min(_SAMPLE_ROWS, _SAMPLE_VALUES // max(len(facets.roles), 1))
+        self.rows = np.sort(np.random.default_rng(0).permutation(len(source))[:count])
 
     def of(self, labels: Ints, cluster: int) -> list[Trait]:
         inside, outside = self._sides(labels, cluster)
         if not inside.any() or not outside.any():
             return []
-        found = [*self._measures(inside, outside)]
-        found += [_category(name, each, inside, outside) for name, each in self._classes.items()]
-        found = [trait for trait in found if trait.strength >= _LEAST_STRENGTH]
+        found = [*self._measures(inside, outside), *self._genes(inside, outside)]
+        found += [_category(name, each, inside, outside) for name, each in self.classes.items()]
+        found = [trait for trait in found if trait.strength >= LEAST_STRENGTH]
         return sorted(found, key=lambda trait: -trait.strength)[:_MOST_TRAITS]
 
     def key_terms(self, labels: Ints, cluster: int) -> list[str]:
@@ -80,19 +72,15 @@ class Traits:
         return chosen[:_MOST_TERMS]
 
     def names(self, labels: Ints, cluster: int) -> Iterator[str]:
-        """Names that would suit it, the best first."""
-        if terms := self.key_terms(labels, cluster):
-            yield from (_phrase(terms[0], other)[:_LONGEST_NAME] for other in terms[1:] or terms)
-        elif summaries := [trait.summary for trait in self.of(labels, cluster)]:
-            names = (f"{summaries[0]}, {other}" for other in summaries[1:])
-            yield from (" ".join(name.split())[:_LONGEST_NAME] for name in (*names, summaries[0]))
+        yield from self.key_terms(labels, cluster)
+        yield from (trait.summary for trait in self.of(labels, cluster))
 
     def _sides(self, labels: Ints, cluster: int) -> tuple[Bools, Bools]:
-        sampled = labels[self._rows]
+        sampled = labels[self.rows]
         return sampled == cluster, (sampled != cluster) & (sampled != ASIDE)
 
     def _measures(self, inside: Bools, outside: Bools) -> Iterator[Trait]:
-        scales, ranks = self._scales
+        scales, ranks = self.scales
         gaps = (inside / inside.sum() - outside / outside.sum()).astype(np.float32) @ ranks
         for place in np.argsort(-np.abs(gaps))[:_MOST_TRAITS]:
             name, scale = scales[place]
@@ -100,23 +88,30 @@ class Traits:
             if (inside & known).any() and (outside & known).any():
                 yield _measure(name, scale, inside & known, outside & known, float(gaps[place]))
 
+    def _genes(self, inside: Bools, outside: Bools) -> Iterator[Trait]:
+        """The most raised markers."""
+        if (genes := self.facets.single_cells.genes) is None:
+            return
+        table = marker_table(genes, self.rows[inside], self.rows[outside])[:_MOST_TRAITS]
+        # A rank-sum z over this is the difference of the mean standardised ranks.
+        n, m = (min(side.sum(), MOST_CELLS) for side in (inside, outside))
+        gaps = table["score"] / np.sqrt(n * m / (n + m))
+        for name, gap in zip(table["gene"], gaps, strict=True):
+            yield _measure(
+                name, Scale(genes.expression(name)[self.rows], False), inside, outside, gap
+            )
+
     @cached_property
-    def _scales(self) -> tuple[list[tuple[str, Scale]], Floats]:
+    def scales(self) -> tuple[list[tuple[str, Scale]], Floats]:
         """With each value's standardised rank, so that a few huge values decide nothing."""
         from scipy.stats import rankdata
 
         scales = [
-            (name, Scale(facet.values[self._rows], facet.is_date))
-            for name, role in self._facets.roles.items()
-            if role in ("number", "date") and isinstance(facet := self._facets.of(name), Scale)
+            (name, Scale(facet.values[self.rows], facet.is_date))
+            for name, role in self.facets.roles.items()
+            if role in ("number", "date") and isinstance(facet := self.facets.of(name), Scale)
         ]
-        if (matrix := self._source.matrix) and matrix.columns:
-            values = matrix.values[self._rows]
-            values = values.toarray() if sparse.issparse(values) else values
-            scales += [
-                (name, Scale(values[:, at], False)) for at, name in enumerate(matrix.columns)
-            ]
-        ranks = np.zeros((len(self._rows), len(scales)), np.float32)
+        ranks = np.zeros((len(self.rows), len(scales)), np.float32)
         for place, (_, scale) in enumerate(scales):
             if (known := ~np.isnan(scale.values)).any():
                 rank = rankdata(scale.values[known])
@@ -124,41 +119,33 @@ class Traits:
         return scales, ranks
 
     @cached_property
-    def _classes(self) -> dict[str, Classes]:
+    def classes(self) -> dict[str, Classes]:
         return {
-            name: Classes(facet.codes[self._rows], facet.names)
-            for name, role in self._facets.roles.items()
-            if role == "category" and isinstance(facet := self._facets.of(name), Classes)
+            name: Classes(facet.codes[self.rows], facet.names)
+            for name, role in self.facets.roles.items()
+            if role == "category" and isinstance(facet := self.facets.of(name), Classes)
             if facet.names
         }
 
     @cached_property
     def _terms(self) -> tuple[Any, sparse.csr_array]:
         columns = [
-            self._source.column(name).text.iloc[self._rows].str.slice(0, _LONGEST_TEXT).tolist()
-            for name, role in self._facets.roles.items()
+            self.source.column(name).text.iloc[self.rows].str.slice(0, _LONGEST_TEXT).tolist()
+            for name, role in self.facets.roles.items()
             if role == "text"
         ]
         counter = term_counter(binary=True, ngram_range=(1, 2), min_df=2, max_features=50_000)
         try:
             present = counter.fit_transform(map("\n".join, zip(*columns, strict=True)))
         except ValueError:  # no text, or no term that recurs
-            return np.array([], str), sparse.csr_array((len(self._rows), 0))
+            return np.array([], str), sparse.csr_array((len(self.rows), 0))
         terms = counter.get_feature_names_out().astype(str)
         telling = np.array([*map(_is_telling, terms)], bool)
         return terms[telling], sparse.csr_array(present)[:, telling]
 
 
-def _phrase(one: str, other: str) -> str:
-    """Terms that overlap, as "exchange rate" and "rate wrong" do, run together."""
-    for head, tail in ((one.split(), other.split()), (other.split(), one.split())):
-        if head[-1] == tail[0]:
-            return " ".join(head + tail[1:])
-    return f"{one}, {other}"
-
-
 def _is_telling(term: str) -> bool:
-    return _FILLERS.isdisjoint(term.split())
+    return FILLERS.isdisjoint(term.split())
 
 
 def _measure(name: str, scale: Scale, inside: Bools, outside: Bools, gap: float) -> Trait:
@@ -175,12 +162,17 @@ def _measure(name: str, scale: Scale, inside: Bools, outside: Bools, gap: float)
     return Trait(name, f"{word} {name}", detail, abs(gap), bins, *(s.tolist() for s in shares))
 
 
+def category_gaps(here: Floats, there: Floats, overall: Floats) -> Floats:
+    """For each value, how much larger its share of the rows is here, in standard deviations."""
+    # A rare value says little about a whole cluster, however much rarer it is elsewhere.
+    return np.asarray((here - there) / np.sqrt(overall * (1 - overall)).clip(min=0.3))
+
+
 def _category(name: str, classes: Classes, inside: Bools, outside: Bools) -> Trait:
     codes, count = classes.codes + 1, len(classes.names) + 1
     here, there = (np.bincount(codes[s], minlength=count)[1:] / s.sum() for s in (inside, outside))
     overall = np.bincount(codes, minlength=count)[1:] / len(codes)
-    # A rare value says little about a whole cluster, however much rarer it is elsewhere.
-    gaps = (here - there) / np.sqrt(overall * (1 - overall)).clip(min=0.3)
+    gaps = category_gaps(here, there, overall)
     best = int(gaps.argmax())
     shown = [*dict.fromkeys([best, *np.argsort(-here - there)[:4].tolist()])][:4]
     return Trait(

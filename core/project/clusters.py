@@ -1,20 +1,27 @@
 """Describes the current version's clusters, and lists the rows that need a look."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..data.traits import Trait
+from ..caching import while_array_lives
+from ..data.naming import possible_names
+from ..data.phrases import essence
+from ..data.traits import Trait, Traits
 from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
-from ..records import ASIDE, Floats, Ints
+from ..records import Floats, Ints, ids_in
+from ..store.data_files import DataFiles
 from ..store.log_writer import Author
 from .assignments import groups
 from .state import ProjectState
 
 _SHOWN_MEMBERS = 24
+_MOST_WEIGHED = 500  # of a set's rows, in the search for a typical one
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,11 @@ class Profile:
     nearest: list[int]  # the other clusters, the nearest first
     traits: list[Trait]  # the columns that set it apart, the strongest first
     terms: list[str]  # the words that do
+
+
+class _Offer(NamedTuple):
+    rows: Ints
+    names: list[str]  # the best first
 
 
 def cluster_table(state: ProjectState) -> pd.DataFrame:
@@ -70,14 +82,21 @@ def rename(state: ProjectState, names: Mapping[int, str], author: Author) -> Non
 
 
 def suggested_names(state: ProjectState) -> dict[int, str]:
-    """Where two clusters would get the same name, the larger one has it."""
-    geometry, traits = state.geometry(current := state.current()), state.traits(current.data)
-    names: dict[int, str] = {}
-    for cluster in geometry.clusters[np.argsort(-geometry.sizes, kind="stable")].tolist():
-        free = (n for n in traits.names(geometry.labels, cluster) if n not in names.values())
-        if name := next(free, None):
-            names[cluster] = name
-    return dict(sorted(names.items()))
+    """Where two clusters would get the same name, an unnamed one has it, and then the larger."""
+    geometry, given = state.geometry(current := state.current()), state.given_names()
+    offers = _offers(geometry.labels, state.traits(current.data))
+    sizes = dict(zip(geometry.clusters.tolist(), geometry.sizes.tolist(), strict=True))
+    ids = sorted(sizes, key=lambda cluster: (cluster in given, -sizes[cluster]))
+    taken = [*given.values(), *state.tree().parents.values()]
+    names = _different(current.data, (offers[each] for each in ids), taken)
+    return dict(sorted(zip(ids, names, strict=True)))
+
+
+def shown_names(state: ProjectState) -> dict[int, str]:
+    """The user's name of each cluster, or else the suggested one."""
+    given, suggested = state.given_names(), suggested_names(state)
+    unnamed = {cluster: name for cluster, name in suggested.items() if cluster not in given}
+    return state.cluster_names(state.current()) | unnamed
 
 
 def names_for(
@@ -87,20 +106,8 @@ def names_for(
 
     A `broad` name is a word or two, as suits a parent.
     """
-    data = state.store.data()
-    labels, traits = (
-        np.full(data.rows, len(row_sets) if len(row_sets) < 2 else ASIDE),
-        state.traits(data),
-    )
-    for place, rows in enumerate(row_sets):
-        labels[rows] = place
-    used, names = {name.casefold() for name in taken}, []
-    for place, rows in enumerate(row_sets):
-        offered = traits.key_terms(labels, place) if broad else []
-        offered += [*traits.names(labels, place), *(f"Like row {row}" for row in rows[:99])]
-        names.append(next((e for e in offered if e.casefold() not in used), f"Group {place}"))
-        used.add(names[-1].casefold())
-    return names
+    names = possible_names(state.traits(data := state.store.data()), row_sets, broad)
+    return _different(data, map(_Offer, row_sets, names), taken)
 
 
 def rows_not_dealt_with(state: ProjectState, rank: Floats) -> Ints:
@@ -117,3 +124,31 @@ def _members(labels: Ints, cluster: int) -> Ints:
     if not len(members := np.flatnonzero(labels == cluster)):
         raise LinkwiseError(f"There is no cluster {cluster}.")
     return members
+
+
+@while_array_lives
+def _offers(labels: Ints, traits: Traits) -> dict[int, _Offer]:
+    ids = ids_in(labels).tolist()
+    row_sets = [np.flatnonzero(labels == each) for each in ids]
+    offers = map(_Offer, row_sets, possible_names(traits, row_sets, broad=False))
+    return dict(zip(ids, offers, strict=True))
+
+
+def _different(data: DataFiles, offers: Iterable[_Offer], taken: Collection[str]) -> list[str]:
+    """Each one's best name that is still free. Names that differ only in wording count as one."""
+    used, names = {*map(essence, taken)}, []
+    for rows, offered in offers:
+        every = chain(offered, _after_typical_row(data, rows))
+        names.append(next(each for each in every if essence(each) not in used))
+        used.add(essence(names[-1]))
+    return names
+
+
+def _after_typical_row(data: DataFiles, rows: Ints) -> Iterator[str]:
+    """For images, bare vectors, and whatever else has no words to go by. It never runs out."""
+    name = "No rows"
+    if len(rows):
+        points = data.features()[rows := rows[:: 1 + len(rows) // _MOST_WEIGHED]]
+        name = f"Like row {rows[np.linalg.norm(points - points.mean(0), axis=1).argmin()]}"
+    yield name
+    yield from (f"{name} ({number})" for number in count(2))

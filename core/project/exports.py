@@ -1,5 +1,6 @@
 """What a user takes away from a project. Each function returns what they should know of it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -12,14 +13,17 @@ from ..data.readers.frames import cells_of_frame
 from ..data.source import Source
 from ..data.writers.any_format import TABLE_SUFFIXES, check_suffix, suffixes_for, write_with_results
 from ..data.writers.map_page import write_map_page
+from ..data.writers.outline import Branch
 from ..files import replacing
-from ..records import Floats, Ints, Progress, no_progress
+from ..records import ASIDE, Floats, Ints, Progress, no_progress
 from ..store.versions import Version
+from . import clusters
 from .exported_answers import exported_answers
-from .state import ProjectState
+from .state import CurrentVersion, ProjectState
 
 # Gives a version's map. Scripts draw the UMAP if it is missing; the app takes what it shows.
 Coordinates = Callable[[Version], Floats]
+PAGE_SUFFIXES = (".html", ".htm")
 
 
 def label_table(
@@ -68,7 +72,7 @@ def write_embedding(state: ProjectState, path: Path, exact: bool, progress: Prog
 def write_map(
     state: ProjectState, path: Path, coordinates: Coordinates, progress: Progress
 ) -> list[str]:
-    check_suffix(path, (".html", ".htm"))
+    check_suffix(path, PAGE_SUFFIXES)
     roles = (current := state.current()).data.shown_columns
     return write_map_page(
         path,
@@ -76,10 +80,32 @@ def write_map(
         current.data.source,
         sorted(roles, key=lambda name: roles[name] not in ("id", "text")),
         coordinates(current.version),
-        current.clustering.labels,
-        state.cluster_names(current),
+        branches_of(state, current),
         progress,
     )
+
+
+def branches_of(state: ProjectState, current: CurrentVersion) -> list[Branch]:
+    """The top of the tree over the version's clusters: parents first, and then the largest."""
+    labels, tree, names = current.clustering.labels, state.tree(), clusters.shown_names(state)
+    given = {ASIDE, *state.given_names()}
+
+    def grown(ids: list[int], depth: int) -> list[Branch]:
+        branches, by_parent = [], defaultdict(list)
+        for id in ids:
+            if len(ancestors := tree.ancestors(id)) > depth:
+                by_parent[ancestors[depth]].append(id)
+            else:
+                branches.append(
+                    Branch(names[id], np.flatnonzero(labels == id), id, id not in given)
+                )
+        for parent, under in by_parent.items():
+            children = grown(under, depth + 1)
+            rows = np.concatenate([each.rows for each in children])
+            branches.append(Branch(parent, rows, children=children))
+        return sorted(branches, key=lambda e: (e.cluster == ASIDE, not e.children, -len(e.rows)))
+
+    return grown([*names], 0)
 
 
 def _write_table(path: Path, table: pd.DataFrame, exact: bool, progress: Progress) -> list[str]:

@@ -2,17 +2,18 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
 import numpy as np
 
 from ...files import replacing
-from ...records import Floats, Ints, Progress
+from ...records import Floats, Progress
 from .. import display
 from ..source import Source
 from ..values import as_text
+from .outline import Branch, centre_of, groups_in, markers_for, walk
 
 _TEMPLATE = Path(__file__).with_name("map_page.html")
 _MOST_COLUMNS = 6
@@ -28,8 +29,7 @@ def write_map_page(
     source: Source,
     columns: Sequence[str],
     places: Floats,
-    labels: Ints,
-    names: Mapping[int, str],
+    branches: Sequence[Branch],
     progress: Progress,
 ) -> list[str]:
     """Hovering shows a row's picture and its first few `columns`."""
@@ -47,10 +47,13 @@ def write_map_page(
             progress("Adding the pictures", row / rows)
             image = display.picture(source, row, levels)
             pictures.append(image and display.thumbnail(image, _PICTURE_SIDE))
+    labels = np.empty(rows, int)
+    for place, group in enumerate(groups_in(branches)):
+        labels[group.rows] = place
     data = {
         "places": b64encode(np.asarray(places, "<f4").tobytes()).decode(),
         "labels": labels.tolist(),
-        "names": names,
+        "tree": _tree(branches, places),
         "pictures": pictures,
         "cells": [
             [name, as_text(source.cells.column(name)).str.slice(0, _LONGEST_CELL).tolist()]
@@ -65,3 +68,22 @@ def write_map_page(
             (before.replace("$TITLE", escape(title)) + content + after).encode(errors="replace")
         )
     return notices
+
+
+def _tree(branches: Sequence[Branch], places: Floats) -> list[object]:
+    parents = [each for each, _ in walk(branches) if each.children]
+    groups = groups_in(branches)
+    # A folded parent is drawn among groups, so its marker must not be one of theirs.
+    markers = markers_for([*parents, *groups], places)
+
+    def described(branch: Branch) -> object:
+        return {
+            "name": branch.name,
+            "isSuggested": branch.is_suggested,
+            "size": len(branch.rows),
+            "centre": centre_of(places[branch.rows]).tolist(),
+            "marker": markers[branch],
+            "children": [*map(described, branch.children)],
+        }
+
+    return [*map(described, branches)]

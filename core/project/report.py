@@ -1,0 +1,111 @@
+"""Gathers what the report shows. The true labels are no part of it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..data import display
+from ..data.display import Field
+from ..data.names import counted
+from ..data.source import UNLEARNED
+from ..data.writers.any_format import check_suffix
+from ..data.writers.outline import groups_in
+from ..data.writers.report_page import Audit, Batch, Estimate, Examples, Report, write_report_page
+from ..records import ASIDE, Ints, Progress
+from . import audits, batches, clusters, inbox
+from .exports import PAGE_SUFFIXES, Coordinates, branches_of
+from .state import CurrentVersion, ProjectState
+
+_TEXTS, _PICTURES, _TABLE_ROWS = 3, 7, 2
+_TRAITS, _CELLS, _MARKERS = 2, 4, 6
+_LONGEST_TEXT, _LONGEST_CELL = 150, 40
+_PICTURE_SIDE = 72
+_PURE = "Of two rows in one group, how often they belong together"
+_WHOLE = "Of two rows that belong together, how often they share a group"
+
+
+def write_report(
+    state: ProjectState, path: Path, coordinates: Coordinates, progress: Progress
+) -> list[str]:
+    check_suffix(path, PAGE_SUFFIXES)
+    branches = branches_of(state, current := state.current())
+    groups, chooser, examples = groups_in(branches), _ExampleChooser(state, current), {}
+    for done, group in enumerate(groups):
+        progress("Choosing the examples", done / len(groups))
+        examples[group] = chooser.of(group.rows, ASIDE if group.cluster is None else group.cluster)
+    report = Report(
+        state.store.folder.name,
+        current.version.number,
+        branches,
+        coordinates(current.version),
+        examples,
+        _audit(state),
+        _batch(state, chooser),
+    )
+    write_report_page(path, report)
+    return []
+
+
+class _ExampleChooser:
+    def __init__(self, state: ProjectState, current: CurrentVersion) -> None:
+        self._data = data = current.data
+        self._geometry, self._traits = state.geometry(current), state.traits(data)
+        self._levels = display.levels(data.source)
+
+    def of(self, rows: Ints, cluster: int = ASIDE) -> Examples:
+        """Pictures and texts speak for themselves. Other rows get their cluster's traits too."""
+        source, typical = self._data.source, self._geometry.examples(rows, _PICTURES)
+        if source.is_pictured:
+            found = (display.picture(source, row, self._levels) for row in typical)
+            return Examples(pictures=[display.thumbnail(e, _PICTURE_SIDE) for e in found if e])
+        items = [display.fields(source, row, self._data.shown_columns, {}) for row in typical]
+        texts = [" · ".join(e.text for e in item if e.role == "text" and e.text) for item in items]
+        if all(texts):
+            different = dict.fromkeys(_brief(each, _LONGEST_TEXT) for each in texts)
+            return Examples([*different][:_TEXTS])
+        traits = [] if cluster == ASIDE else self._traits.of(self._geometry.labels, cluster)
+        telling = [each.column for each in traits]
+        lines = [
+            " · ".join(_cells(row, item, telling)) for row, item in zip(typical, items, strict=True)
+        ]
+        if self._traits.facets.single_cells.genes:
+            words = ", ".join(each.summary for each in traits[:_MARKERS])
+        else:
+            words = "; ".join(f"{each.summary} ({each.detail})" for each in traits[:_TRAITS])
+        return Examples(lines[:_TABLE_ROWS], traits=words)
+
+
+def _cells(row: int, item: Sequence[Field], telling: Sequence[str]) -> Iterator[str]:
+    """What the row goes by, and a few of its cells, the `telling` ones first."""
+    ids = (each.text for each in item if each.role == "id" and each.text)
+    yield _brief(next(ids, f"Row {row}"), _LONGEST_CELL)
+    learned = {each.name: each.text for each in item if each.role not in UNLEARNED and each.text}
+    for name in [name for name in dict.fromkeys([*telling, *learned]) if name in learned][:_CELLS]:
+        yield f"{_brief(name, _LONGEST_CELL)}: {_brief(learned[name], _LONGEST_CELL)}"
+
+
+def _brief(text: str, length: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[: length - 1].rstrip()}…"
+
+
+def _audit(state: ProjectState) -> Audit | None:
+    if (quality := audits.latest_quality(state.store)) is None:
+        return None
+    estimates = [Estimate(_PURE, *quality.precision), Estimate(_WHOLE, *quality.recall)]
+    # An interval from 0 to 1 stands for a measure that no verdict supports.
+    if not (known := [each for each in estimates if each.low > 0 or each.high < 1]):
+        return None
+    moved = quality.moved_since
+    since = f"{counted(moved, 'row')} changed group" if moved else "the data or the groups changed"
+    caveat = f"It was made on version {quality.version}, and {since} afterwards."
+    return Audit(known, quality.pairs, caveat if quality.out_of_date else "")
+
+
+def _batch(state: ProjectState, chooser: _ExampleChooser) -> Batch | None:
+    if not (rows := batches.latest_rows(state)):
+        return None
+    proposed = [each.rows for each in inbox.proposals(state)]
+    names = clusters.names_for(state, proposed, clusters.shown_names(state).values())
+    proposals = [(n, len(each), chooser.of(each)) for n, each in zip(names, proposed, strict=True)]
+    changes = batches.share_changes(state)
+    return Batch(rows.start, dict(zip(changes.index, changes["trend"], strict=True)), proposals)
