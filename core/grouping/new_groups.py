@@ -24,10 +24,8 @@ _NEW_A_KNOWN = 2  # with more, new rows would be each other's only neighbours ev
 _AROUND, _COMPARED = 25, 10  # the known rows that show the usual share, and the usual distance
 _MOST_USUAL = 0.95
 _NEIGHBOURS, _MUTUAL_WEIGHT = 20, 3.0
-_EXCESS = 25.0  # how much higher the odds of a new row are within a new group
 _ROUNDS, _RESTART, _WIDEST = 3, 0.2, 150  # of the ranking around each row
-# Log likelihood ratios: the first makes a group, and the second lets rows count towards one.
-_FOR_A_GROUP, _FOR_A_PART = 7.0, 4.5
+_FOR_A_PART = 0.65  # of the evidence that makes a group, for rows to count towards one
 _BELONGING = 0.25  # the share of a row's links that makes it a member
 _JOINING = 0.06  # the share of the smaller part's links that makes two parts one group
 
@@ -35,7 +33,9 @@ _JOINING = 0.06  # the share of the smaller part's links that makes two parts on
 class Standard(NamedTuple):
     """What it takes to be a new group."""
 
-    # For any group at all, the best log likelihood ratio must beat log(new rows) by this.
+    excess: float = 25.0  # how many times higher the odds of a new row are within it
+    evidence: float = 7.0  # as a log likelihood ratio
+    # For any group at all, the best evidence must beat the log of the new rows' count by this.
     beyond_chance: float = 4.0
     # Of the shares of new neighbours that the known rows around have, this one is the usual.
     quantile: float = 0.5
@@ -98,7 +98,7 @@ class _Comparison:
         share = self.graph @ self.is_new
         usual = np.quantile(share[self.around], self.standard.quantile, axis=1)
         usual = usual.clip(self.is_new.mean(), _MOST_USUAL)
-        raised = _EXCESS * usual / (_EXCESS * usual + 1 - usual)
+        raised = usual / (usual + (1 - usual) / self.standard.excess)
         worth = np.log(np.where(self.is_new, raised / usual, (1 - raised) / (1 - usual)))
         seeds = np.flatnonzero(self.is_new & (share > (2 * usual + raised) / 3))
         heard = start = (np.arange(len(worth))[:, None] == seeds).astype(np.float32)
@@ -120,15 +120,17 @@ class _Comparison:
 
     def groups(self) -> Bools:
         """`(rows, groups)`."""
-        evidence, graph = self.evidence(), self.graph
-        if evidence.max() < np.log(self.is_new.sum()) + self.standard.beyond_chance:
+        evidence, graph, standard = self.evidence(), self.graph, self.standard
+        if evidence.max() < np.log(self.is_new.sum()) + standard.beyond_chance:
             return np.zeros((len(evidence), 0), bool)
-        is_core = evidence > _FOR_A_PART
+        is_core = evidence > _FOR_A_PART * standard.evidence
         core = np.flatnonzero(is_core & (graph @ is_core > _BELONGING))
         parts = [core[each] for each in _joined(graph[core][:, core].toarray())]
-        parts = [e for e in parts if len(e) >= _LEAST_ROWS and evidence[e].max() > _FOR_A_GROUP]
+        parts = [
+            e for e in parts if len(e) >= _LEAST_ROWS and evidence[e].max() > standard.evidence
+        ]
         factors = self.outlier_factors()
-        parts = [each for each in parts if np.median(factors[each]) > self.standard.apart]
+        parts = [each for each in parts if np.median(factors[each]) > standard.apart]
         members = np.zeros((len(evidence), len(parts)), bool)
         for column, rows in enumerate(parts):
             members[rows, column] = True

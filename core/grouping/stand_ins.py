@@ -13,7 +13,7 @@ from .new_groups import MOST_KNOWN, Standard, new_groups
 _ROWS_A_CENTRE = 4
 _ROUNDS = 4
 # New rows are more like each other than like stand-ins, even those of their own group.
-_STANDARD = Standard(beyond_chance=6.5, quantile=0.7, apart=1.25)
+_STANDARD = Standard(beyond_chance=6.5, quantile=0.7, apart=1.3)
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class StandIns:
 
     centres: Floats
     sizes: Ints
-    spreads: Floats  # the standard deviation of one value
+    spreads: Floats  # each cell's standard deviation, as a multiple of the `scales`
+    scales: Floats  # each axis's standard deviation within the cells
 
     @classmethod
     def fit(cls, points: Floats) -> Self:
@@ -32,12 +33,13 @@ class StandIns:
         for _ in range(_ROUNDS):
             cells = np.unique(nearest(points, centres, 1)[:, 0], return_inverse=True)[1]
             centres = means_of(member_matrix(cells, np.unique(cells)), points).astype(np.float32)
-        sizes = np.bincount(cells)
-        spreads = np.sqrt(np.bincount(cells, np.square(points - centres[cells]).mean(1)) / sizes)
-        return cls(centres, sizes, np.where(sizes > 1, spreads, np.median(spreads)))
+        sizes, squared = np.bincount(cells), np.square(points - centres[cells])
+        spreads = np.sqrt(np.bincount(cells, squared.mean(1)) / sizes / (squared.mean() or 1))
+        spreads = np.where(sizes > 1, spreads, np.median(spreads))
+        return cls(centres, sizes, spreads, np.sqrt(squared.mean(0)))
 
     def new_groups(self, new: Floats) -> list[Ints]:
         cells = np.repeat(np.arange(len(self.sizes)), self.sizes.clip(max=MOST_KNOWN))
         noise = np.random.default_rng(0).normal(size=(len(cells), self.centres.shape[1]))
-        known = self.centres[cells] + self.spreads[cells, None] * noise
+        known = self.centres[cells] + self.spreads[cells, None] * self.scales * noise
         return new_groups(known, new, _STANDARD)

@@ -13,13 +13,13 @@ from ..grouping.stand_ins import StandIns
 from ..records import ASIDE, Arrays, Bools, Floats, Ints, prefixed, section
 from .inputs import apply_inputs, describe, fit_description, fit_reduced_inputs, sample_rows
 from .networks import ClusterNetwork
-from .pretraining import COMPONENTS
 
 USUAL_SHARE = 0.99
 _MOST_CENTRES = 256
 _ROWS_A_CENTRE = 8
 _SAMPLE_ROWS = 20_000
 _SAMPLE_VALUES = 20_000_000
+_COMPONENTS = 192  # more than the network's, since new groups lie along minor ones
 _SAME_ROW = 2e-4  # a distance in the embedding: rounding differs between batches and devices
 _CPU = torch.device("cpu")
 
@@ -102,7 +102,7 @@ def fit_stand_ins(features: Floats) -> Arrays:
     """With the `inputs` that take new rows into the same space."""
     rng = np.random.default_rng(0)
     sample = features[sample_rows(features, MOST_KNOWN, rng)]
-    inputs = fit_reduced_inputs(sample, COMPONENTS, _CPU, rng)
+    inputs = fit_reduced_inputs(sample, _COMPONENTS, _CPU, rng)
     stand_ins = StandIns.fit(reduced(inputs, sample))
     return {**prefixed("inputs", inputs), **prefixed("stand_ins", vars(stand_ins))}
 

@@ -29,9 +29,11 @@ from .batches import latest_rows
 from .state import ProjectState
 
 _Origin = Literal["batch", "other"]
-# A topic may have a few rows in Other and many misfiled. Among few known rows, those few meet.
-_KNOWN_AN_OTHER_ROW, _LEAST_KNOWN = 5, 100
-_IN_A_BATCH, _IN_OTHER = Standard(), Standard(apart=0)
+_IN_A_BATCH = Standard()
+# A topic may have a few rows in Other and many misfiled. So the search there asks for less, and
+# sets the rows against few known ones, among which those few meet.
+_IN_OTHER = Standard(excess=6, evidence=3, beyond_chance=0, apart=0)
+_KNOWN_AN_OTHER_ROW, _LEAST_KNOWN = 3, 100
 _MUCH_THE_SAME = 2 / 3  # of two sets of rows: the share of their union that is in both
 
 
