@@ -21,6 +21,7 @@ from .widgets.text import show_problem
 
 _TITLES: Mapping[ExportKind, tuple[str, str]] = {
     "labels": ("Labelled rows", "Your rows as they were, with cluster, name and confidence."),
+    "report": ("Report", "One page to hand on or print: shares, examples, the map and changes."),
     "answers": ("Answers", "With your own ids. Another project can import them."),
     "embedding": ("Embedding", "The learned vector of each row."),
     "map": ("Map", "One web page that needs no server. It shows a few cells of each row."),
@@ -103,6 +104,7 @@ def _take_away(workspace: Workspace) -> None:
         "labels": suffixes_for(workspace.data().source),
         "answers": TABLE_SUFFIXES,
         "embedding": (*TABLE_SUFFIXES, ".npy"),
+        "report": (".html",),
         "map": (".html",),
         "model": (".linkwise",),
         "project": (".zip",),

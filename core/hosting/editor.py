@@ -23,6 +23,7 @@ from ..project import (
     inbox,
     parents,
     settings,
+    single_cells,
     steps,
     versions,
 )
@@ -163,6 +164,9 @@ class Editor:
         if rows != len(self.project):
             raise LinkwiseError("The project's rows have changed meanwhile.")
         batches.take_out_latest(self._store, self.author)
+
+    def use_file_map(self, wanted: bool) -> None:
+        single_cells.use_file_map(self._state, wanted, self.author)
 
     def configure(self, **changes: Any) -> None:
         settings.change(self._store, self.author, changes)

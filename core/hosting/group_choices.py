@@ -59,7 +59,8 @@ class GroupChoices:
             return {}
         with self._lock:
             current = self._state.current()
-            if self._previews[0] != (basis := (current.data.name, current.version.number)):
+            taken = self._state.given_names(), {*self._state.tree().parents.values()}
+            if self._previews[0] != (basis := (current.data.name, current.version.number, taken)):
                 self._previews = basis, self._preview_all(current)
             return self._previews[1]
 

@@ -18,12 +18,13 @@ from ..data.features.measures import Measure
 from ..data.sorting import sorted_rows
 from ..data.source import Source
 from ..map import provisional
-from ..project import arguments, assignments, exports, intake
+from ..project import arguments, assignments, clusters, exports, intake
 from ..project.answers import conflicts, question_source
 from ..project.project import Project
+from ..project.report import write_report
 from ..project.state import ProjectState
 from ..questions.dealing import Dealer
-from ..records import ASIDE, METHODS_WITHOUT_ANSWERS, Clustering, Floats, Ints, Progress
+from ..records import METHODS_WITHOUT_ANSWERS, Clustering, Floats, Ints, Progress
 from ..store.base_version import pending_changes
 from ..store.data_files import DataFiles
 from ..store.log_writer import Author
@@ -38,7 +39,7 @@ from .own_maps import OwnMaps
 from .returns import DataChange, data_changes
 from .tasks import Task
 
-ExportKind = Literal["labels", "answers", "embedding", "map", "model", "project"]
+ExportKind = Literal["labels", "report", "answers", "embedding", "map", "model", "project"]
 
 _THUMBNAIL_SIDE = 384
 # Among this many answers a search is slow enough to hold up a team's answers.
@@ -53,6 +54,7 @@ class VersionView(Version):
     clustering: Clustering
     coordinates: Floats
     provisional_map: bool  # the UMAP will replace the coordinates, under the same number
+    file_map: bool  # the coordinates are those that came with the data
     previous_scores: dict[str, float] | None
     moved_rows: Ints
 
@@ -100,8 +102,10 @@ class Workspace:
             current, view = versions.sound(self.data().features_id), self._view
             if current is None:
                 return None
-            is_provisional = not versions.maps.has(current.number)
-            if view and (view.number, view.provisional_map) == (current.number, is_provisional):
+            is_given = self._state.file_map() is not None
+            is_provisional = not is_given and not versions.maps.has(current.number)
+            drawn = current.number, is_provisional, is_given
+            if view and (view.number, view.provisional_map, view.file_map) == drawn:
                 return view
             latest = versions.latest(2)
             self._view = VersionView(
@@ -109,6 +113,7 @@ class Workspace:
                 clustering=versions.clustering(current),
                 coordinates=self._state.available_coordinates(current),
                 provisional_map=is_provisional,
+                file_map=is_given,
                 previous_scores=latest[1].scores if len(latest) > 1 else None,
                 moved_rows=versions.moved_rows(current),
             )
@@ -141,18 +146,16 @@ class Workspace:
         """How many groups are the user's own, which no number of clusters can end."""
         return len(self._state.held_groups())
 
-    def contrast(self, rows: Ints, others: Ints) -> list[str | None]:
+    def contrast(self, rows: Ints, others: Ints) -> list[str]:
         """A few words on what tells each of two sets of rows from the other."""
-        data = self.data()
-        sides, traits = np.full(data.rows, ASIDE), self._state.traits(data)
-        sides[rows], sides[others] = 0, 1
-        return [next(traits.names(sides, side), None) for side in (0, 1)]
+        return clusters.names_for(self._state, [rows, others])
 
     def export_key(self) -> object:
         """Equal for as long as every export would be."""
-        drawn = (view := self.version()) and (view.number, view.provisional_map)
+        drawn = (view := self.version()) and (view.number, view.provisional_map, view.file_map)
         work = self.log.standing().last_event
-        return self.data().name, drawn, self.names(), self._state.tree(), work
+        reported = self.log.read(lambda r: [r.choices.values(e) for e in ("verdict", "dismissed")])
+        return self.data().name, drawn, self.names(), self._state.tree(), work, reported
 
     def item(self, row: int) -> list[Field]:
         """The row's columns, without the true label."""
@@ -222,6 +225,8 @@ class Workspace:
         match what:
             case "labels":
                 return exports.write_labels(state, path, shown, exact, progress)
+            case "report":
+                return write_report(state, path, shown, progress)
             case "answers":
                 return exports.write_answers(state, path, exact)
             case "embedding":

@@ -52,9 +52,11 @@ from . import (
     imports,
     inbox,
     intake,
+    meaning,
     parents,
     plans,
     settings,
+    single_cells,
     steps,
     team,
     versions,
@@ -63,6 +65,7 @@ from .audits import Quality
 from .clusters import Profile
 from .fixes import Receipt, Signature
 from .plans import Label
+from .report import write_report
 from .saved_model import Model
 from .state import ProjectState
 from .team import Agreement
@@ -388,14 +391,24 @@ class Project:
         """What a cluster holds, and what sets it apart. True labels play no part."""
         return clusters.profile(self._state, arguments.cluster(cluster))
 
+    def markers(self, cluster: int, other: int | None = None) -> pd.DataFrame:
+        """Every `gene`, the most raised first, against all other cells or those of `other`."""
+        against = None if other is None else arguments.cluster(other)
+        return single_cells.markers(self._state, arguments.cluster(cluster), against)
+
     def suggested_names(self) -> dict[int, str]:
-        """A different name for each cluster that its key terms or columns set apart."""
+        """A name for each cluster, different from the others and from all that the user gave."""
         return clusters.suggested_names(self._state)
 
     def search(self, text: str) -> Ints:
         """The rows that hold every word of `text`. A row with that number or id comes first."""
         query = arguments.optional_text(text, "The text to find") or ""
         return self._state.facets(self._store.data()).search(query)
+
+    def similar(self, text: str, n: int = 10) -> Ints:
+        """The `n` rows that are closest in meaning to `text`, the closest first."""
+        query = arguments.optional_text(text, "The text to find") or ""
+        return meaning.closest_rows(self._state, query, _count(n))
 
     def filter(
         self, column: str, values: object = None, *, low: object = None, high: object = None
@@ -589,6 +602,11 @@ class Project:
         """Write the learned embedding, as `.npy` or as a table with the rows' ids."""
         target = arguments.path(path, _EXPORT)
         report(exports.write_embedding(self._state, target, exact, no_progress))
+
+    def export_report(self, path: str | PathLike[str]) -> None:
+        """Write the groups with their shares, examples and map, as HTML that stands alone."""
+        target = arguments.path(path, _EXPORT)
+        write_report(self._state, target, self._state.drawn_coordinates, no_progress)
 
     def export_map(self, path: str | PathLike[str]) -> None:
         """Write the map as an HTML file that stands alone."""

@@ -14,7 +14,7 @@ from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
 from ..grouping.regions import Regions
 from ..grouping.tree import Tree
-from ..map import drawing, provisional
+from ..map import drawing, given, provisional
 from ..questions.rows import AskableRows, RowQuestions
 from ..records import ASIDE, Clustering, Floats, Ints, ids_in
 from ..store import placements
@@ -51,6 +51,7 @@ class ProjectState:
         self._geometry = lru_cache(1)(self._read_geometry)
         self._askable = lru_cache(1)(lambda id: AskableRows.of(*self._inputs_and_neighbours(id)))
         self._row_questions = lru_cache(1)(self._read_row_questions)
+        self._file_map = lru_cache(1)(self._read_file_map)
         self._outset: tuple[object, Outset | None] = None, None
 
     def checked_row(self, row: object) -> int:
@@ -117,8 +118,15 @@ class ProjectState:
         outset = self.outset(standing)
         return Tree.of(placed, np.union1d(outset.groups, ids_in(outset.before)).tolist())
 
+    def file_map(self) -> Floats | None:
+        """The UMAP that came with the data, if the user has made it the project's map."""
+        is_chosen = self.store.log.read(lambda replay: replay.choices.value("file_map"))
+        return self._file_map(self.store.data()) if is_chosen else None
+
     def drawn_coordinates(self, version: Version) -> Floats:
         """The UMAP, drawn in this process if nobody has drawn it yet."""
+        if (chosen := self.file_map()) is not None:
+            return chosen
         self.store.versions.add_missing_map(
             version, lambda new, last: drawing.draw(new.embedding, new.labels, last)
         )
@@ -127,6 +135,8 @@ class ProjectState:
     def available_coordinates(self, version: Version) -> Floats:
         """The UMAP if it is there, and otherwise a provisional map that needs no umap-learn."""
         versions = self.store.versions
+        if (chosen := self.file_map()) is not None:
+            return chosen
         if drawn := versions.maps.get(version.number):
             return drawn.coordinates
         embedding = versions.clustering(version).embedding
@@ -137,6 +147,11 @@ class ProjectState:
     def _read_inputs_and_neighbours(self, features_id: str) -> tuple[Floats, Ints]:
         read = self.store.pretrained.shared_array
         return read(features_id, "reduced"), read(features_id, "neighbours")
+
+    def _read_file_map(self, data: DataFiles) -> Floats | None:
+        if (umap := self.facets(data).single_cells.umap) is None:
+            return None
+        return given.completed(umap, data.features())
 
     def _read_geometry(self, features_id: str, number: int) -> ClusterGeometry:
         versions = self.store.versions

@@ -111,6 +111,8 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
             project.pin(version, pinned)
         case {"type": "return", "version": version}:
             editor.return_to(version)
+        case {"type": "file-map", "wanted": bool(wanted)}:
+            editor.use_file_map(wanted)
         case {"type": "overlap", "share": share}:
             project.overlap = share
         case _:

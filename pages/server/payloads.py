@@ -145,6 +145,8 @@ def _assignment(fix: Fix) -> list[object]:
 def _stage(version: VersionView | None) -> str:
     if version is None:
         return "preview"
+    if version.file_map:
+        return "file"
     return "provisional" if version.provisional_map else "umap"
 
 

@@ -41,8 +41,8 @@ export class Groups {
   /** Previews take the server some time for each version, so only a map or a chooser asks for them. */
   wantPreviews() {
     const { layout, heldLayout, api } = this.#session;
-    const version = (heldLayout ?? layout)?.version;
-    if (version) this.#feed.want(version.number, () => api.get("groups"));
+    const newest = heldLayout ?? layout;
+    if (newest?.version) this.#feed.want([newest.version.number, newest.version.names], () => api.get("groups"));
   }
 
   /** As they will be once the waiting actions are stored. */

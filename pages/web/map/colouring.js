@@ -12,7 +12,7 @@ const MOST_VALUES = 80; // there are no more markers
  */
 export function colouringOf(layout, by, theme, parents, folded) {
   const { version, truth } = layout;
-  const flat = (heading, groups) => ({ heading, groups, tree: groups.map((group) => ({ ...group, key: group.id, groups: [group] })) });
+  const flat = (heading, groups) => ({ heading, groups, tree: groups.map((group) => ({ ...group, key: group.id, depth: 0, groups: [group] })) });
   if (by === "truth") {
     const groups = groupsOf(layout, truth.codes, (id) => truth.names[id] ?? "No label", theme);
     return { ...flat("Label", groups), named: groups };

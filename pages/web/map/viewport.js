@@ -70,9 +70,9 @@ export class Viewport {
       const [low, high] = this.#frame[axis];
       return layout[axis].every((value) => value > low && value < high);
     };
-    const keep = this.#settled && (this.zoomed || AXES.every(within));
+    const keep = this.#settled && (this.#settled === "file") === (layout.stage === "file") && (this.zoomed || AXES.every(within));
     if (!keep) this.#frame = frameRound(layout);
-    this.#settled = layout.stage === "umap";
+    this.#settled = ["umap", "file"].includes(layout.stage) && layout.stage;
     this.#save();
   }
 

@@ -56,6 +56,7 @@ function describeChoices({ chosen, choices, audited }) {
     overrides: () => "the expert settings",
     device: (value) => `the device ${value}`,
     auto_refine: (value) => `refining by itself switched ${value ? "on" : "off"}`,
+    file_map: (value) => (value ? "the file's UMAP as the map" : "Linkwise's own map"),
     overlap: (value) => `an overlap of ${percent(value)}`,
     pin: (value, of) => `version ${of} ${value ? "pinned" : "unpinned"}`,
     verdict: (value) => `the audit's verdict on rows ${audited.a} and ${audited.b}, ${VERDICTS[value]}`,
