@@ -1,6 +1,6 @@
 """Chooses a step for each learned column, and weighs the columns against each other."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -46,9 +46,8 @@ def fit_features(
     learned = survey.learned
     for name, role in learned.items():
         progress("Preparing the columns", len(steps) / len(learned))
-        step = _fit_step(source, name, role, survey.plan)
+        step = fit_step(source, name, role, survey.plan, encoded_before)
         if isinstance(step, Pretrained):
-            step = replace(step, prompted=role == "text" and step.key not in encoded_before)
             encoded[step.key] = _encode_rest(step, source, encoders, encoded_before.get(step.key))
             step = replace(step, width=encoded[step.key].shape[1])
         steps.append(step)
@@ -87,14 +86,18 @@ def fit_features(
     return Features(Recipe(steps, whole, source.parts[0], filling), values, blank, encoded)
 
 
-def _fit_step(source: Source, name: str, role: Role, plan: Plan) -> Step:
+def fit_step(source: Source, name: str, role: Role, plan: Plan, kept: Container[str]) -> Step:
+    """`kept` has the keys of the vectors that the project has, which new ones must match."""
     if role == "category":
         return Levels.fit(source, name)
     if role == "vector":
         return Vectors.fit(source, name)
     if role == "text":
         encoder = plan.text_encoder or TEXT_ENCODER
-        return Terms.fit(source, name) if encoder == TFIDF else Pretrained(name, role, encoder)
+        if encoder == TFIDF:
+            return Terms.fit(source, name)
+        plain = Pretrained(name, role, encoder)
+        return replace(plain, prompted=plain.key not in kept)
     if role == "image":
         encoder = plan.image_encoder or IMAGE_ENCODER
         if encoder == PIXELS:

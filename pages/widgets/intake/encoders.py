@@ -45,6 +45,12 @@ def choose_encoders(key: str, source: Source, found: Survey, start: Plan) -> dic
     return chosen
 
 
+def offered_encoders(role: Role) -> list[str]:
+    """For texts, the default is the first."""
+    names = [name for name in _ENCODERS[role] if name]
+    return [pretrained.TEXT_ENCODER, *names] if role == "text" else names
+
+
 def title_of(encoder: str) -> str:
     key = None if encoder == pretrained.TEXT_ENCODER else encoder
     return _ENCODERS["text"].get(key) or _ENCODERS["image"].get(key) or encoder
