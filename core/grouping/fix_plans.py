@@ -126,13 +126,13 @@ class Planner:
         return [*found.tolist()]
 
     def make_groups(
-        self, parts: Sequence[Ints], named: Collection[int]
+        self, parts: Sequence[Ints], continued: Sequence[int]
     ) -> tuple[list[int], list[Fix]]:
         """The ids that these sets of rows get, and the splits and merges that make each a group.
 
         No other row changes its group, but for the last few of one that ends.
         """
-        labels, size, continued = self.labels, len(self.labels), self.continued_groups(parts, named)
+        labels, size, other = self.labels, len(self.labels), other_group(self._fixes.standing)
         homes = [self.new_id() if each == ASIDE else each for each in continued]
         after, made = labels.copy(), []
         for rows, home in zip(parts, homes, strict=True):
@@ -151,7 +151,7 @@ class Planner:
         for gone, heir in zip(ids[is_ended].tolist(), shared.argmax(0)[is_ended], strict=True):
             after[after == gone] = home = homes[heir]
             rows = np.flatnonzero((labels == gone) & (after == home))
-            made.append(Fix("merge", rows, home, size, -1, staying(home), gone))
+            made.append(Fix("merge", rows, home, size, -(gone != other), staying(home), gone))
         moved = np.concatenate([shown[:0], *(each.rows for each in made)])
         for rows, home in zip(parts, homes, strict=True):
             if len(joining := np.setdiff1d(rows[labels[rows] != home], moved)):

@@ -19,7 +19,7 @@ def split_off(members: Ints, regions: Regions, neighbours: Ints) -> Ints:
     """The smaller side of a normalised cut through the members' neighbour graph."""
     if len(members) < 2:
         raise LinkwiseError("A cluster of one row cannot be split.")
-    graph = neighbour_graph(neighbours)[members][:, members]
+    graph = _graph_among(members, neighbours)
     piece = np.unique(regions.of_row[members], return_inverse=True)[1]
     if len(members) <= _MOST_SINGLE_ROWS:
         piece = np.arange(len(members))
@@ -36,6 +36,14 @@ def split_off(members: Ints, regions: Regions, neighbours: Ints) -> Ints:
     if 0 < np.sum(vote > 0) < len(members):
         side = vote > 0
     return members[side if 2 * side.sum() <= len(side) else ~side]
+
+
+def _graph_among(members: Ints, neighbours: Ints) -> sparse.csr_array:
+    """Their part of the whole graph, which is slow to make. One last row stands for all others."""
+    place = np.full(len(neighbours), len(members))
+    place[members] = np.arange(len(members))
+    lists = np.pad(place[neighbours[members]], ((0, 1), (0, 0)), constant_values=len(members))
+    return neighbour_graph(lists)[:-1, :-1]
 
 
 def _best_cut(links: Floats) -> Bools:

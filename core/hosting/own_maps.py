@@ -1,19 +1,20 @@
 """One group, or all under a parent, on a map of their own, where the user divides them."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from ..errors import LinkwiseError
+from ..evidence.other import is_other, other_group
 from ..grouping.fix_plans import Planner
 from ..map import own_map
 from ..map.placement import nearest
 from ..project import arguments, assignments, clusters, fixes
+from ..project.group_names import shared_name
 from ..project.state import ProjectState
-from ..records import Floats, Ints
+from ..records import ASIDE, Floats, Ints
 from ..store.answer_log import Write
 from ..store.log_writer import Author, LogWriter
 from ..store.standing import Standing
@@ -86,7 +87,7 @@ class OwnMaps:
 
         `groups` and `since` are those of the map. Rows that were not on it follow the nearest.
         """
-        ids = [arguments.integer(each, "The cluster", 0) for each in groups]
+        ids = [*map(arguments.cluster, groups)]
         event = arguments.integer(since, "The last event", 0)
         parts = [_GivenPart.of(each, self._state.store.data().rows) for each in given]
         if not 2 <= len(parts) <= MOST_PARTS:
@@ -97,12 +98,19 @@ class OwnMaps:
         def plan(standing: Standing) -> Write:
             planner, names = fixes.planner(self._state, standing), self._names()
             shown = planner.as_left_since([each.rows for each in parts], ids, event)
-            homes, made = planner.make_groups(self._completed(shown, ids, planner), names)
+            whole, other = self._completed(shown, ids, planner), other_group(standing.actions)
+            # Under any other name, rows that fitted no group are one now.
+            continued = [
+                ASIDE if id == other and not is_other(part.name) else id
+                for id, part in zip(planner.continued_groups(whole, names), parts, strict=True)
+            ]
+            homes, made = planner.make_groups(whole, continued)
             for part, rows, home in zip(parts, shown, homes, strict=True):
                 made += planner.pins(np.intersect1d(part.picked, rows), home)
             renamed = {home: part.name for home, part in zip(homes, parts, strict=True)}
             ended = {each.source: "" for each in made if each.kind == "merge"}
-            _check_distinct(renamed, names | ended)
+            if shared := shared_name(self._state, ended | renamed):
+                raise LinkwiseError(f'Two groups would be called "{shared}". Choose another name.')
 
             def write(log: LogWriter) -> None:
                 log.append("divide")
@@ -150,10 +158,3 @@ class _GivenPart:
         rows, picked = arguments.rows(given.get("rows"), size), given.get("picked")
         name = arguments.typed_name(given.get("name"), "A group's name")
         return cls(rows, name, arguments.rows(picked, size) if picked else rows[:0])
-
-
-def _check_distinct(new: Mapping[int, str], present: Mapping[int, str]) -> None:
-    counts = Counter(name.casefold() for name in {**present, **new}.values())
-    for name in filter(None, new.values()):
-        if counts[name.casefold()] > 1:
-            raise LinkwiseError(f'Two groups would be called "{name}". Choose another name.')

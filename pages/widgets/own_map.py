@@ -12,7 +12,7 @@ from .component import Handler, Json, floats, ints
 def _own_map(workspace: Workspace, given: Json) -> Json:
     if not isinstance(groups := given.get("clusters"), list) or not groups:
         raise LinkwiseError("Say which groups to lay out.")
-    found = workspace.own_maps.open([arguments.integer(each, "The cluster", 0) for each in groups])
+    found = workspace.own_maps.open([*map(arguments.cluster, groups)])
     arrays = {name: ints(getattr(found, name)) for name in ("rows", "present", "proposed")}
     places = {"x": floats(found.places[:, 0]), "y": floats(found.places[:, 1])}
     return arrays | places | {"size": found.size, "since": found.since, "mostParts": MOST_PARTS}

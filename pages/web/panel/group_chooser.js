@@ -1,7 +1,7 @@
 import { Feed } from "../data/feed.js";
 import { searchGroups } from "../data/group_search.js";
 import { sameName, tidy, titleOf } from "../data/groups.js";
-import { el, fill, keycap, option } from "../dom.js";
+import { button, el, fill, keycap, option } from "../dom.js";
 import { number } from "../format.js";
 import { groupOption, newGroupOption } from "./group_option.js";
 import { tableHead, tellingColumns } from "./member_table.js";
@@ -10,11 +10,13 @@ const OFFERED = 5;
 const MOST_MATCHES = 20;
 const MOST_WEIGHED = 200; // of a selection's rows, when its likeliest groups are asked for
 const LONGEST_NAME = 200;
+const OTHER = "Other"; // the server knows it by this name
+const OTHER_HELP = "A real item that none of the groups takes. Linkwise looks for new groups among these.";
 let choosers = 0;
 
 /**
- * "Which group?" for some rows: their likeliest groups under the keys 1 to 5, and a field that
- * finds any other group or founds one.
+ * "Which group?" for some rows: their likeliest groups under the keys 1 to 5, "Other" under 0, and a
+ * field that finds any other group or founds one.
  *
  * The offered groups keep their places until other rows are shown, whatever is refined meanwhile,
  * so a key always means the group that was seen beside it.
@@ -55,7 +57,10 @@ export class GroupChooser {
     this.#field.addEventListener("input", () => this.#draw(0));
     this.#field.addEventListener("keydown", (event) => this.#pressInField(event));
     const form = el("form", { onsubmit }, this.#field, this.#listedNames, keycap(hooks.key), this.#saveName);
-    this.element = el("div.lw-chooser", {}, form, this.#head, this.#list);
+    const words = el("span", {}, el("b", {}, OTHER), ": fits no group");
+    const other = button(".lw-choose.lw-other", () => this.#choose({ newName: OTHER }), keycap("0"), words);
+    other.title = OTHER_HELP;
+    this.element = el("div.lw-chooser", {}, form, this.#head, this.#list, other);
     session.on(["change", "groups", "theme"], () => this.#refresh(), signal);
     this.show([]);
   }
@@ -76,18 +81,18 @@ export class GroupChooser {
     this.#field.focus();
   }
 
-  /** Takes 1 to 5, which choose, and the same with Shift, which name. Returns whether it did. */
+  /** Takes 0 to 5, which choose, and 1 to 5 with Shift, which name. Returns whether it did. */
   press(event) {
     if (!this.element.checkVisibility() || this.#text) return false;
-    const chooses = /^[1-5]$/.test(event.key);
+    const chooses = /^[0-5]$/.test(event.key);
     const digit = chooses ? event.key : event.shiftKey && /^Digit([1-5])$/.exec(event.code)?.[1];
     if (!digit) return false;
     event.preventDefault();
-    const group = this.#entries[digit - 1];
+    const group = digit === "0" ? { newName: OTHER } : this.#entries[digit - 1];
     if (event.repeat) return true;
     if (!group) this.#hooks.onHint(`No group was on screen under the key ${digit}.`);
     else if (chooses) this.#choose(group);
-    else if (group.name) this.#hooks.onHint("That group has a name. You can change it in Clusters.");
+    else if (group.name) this.#hooks.onHint("That group has a name. You can change it in Groups.");
     else this.#startNaming(group);
     return true;
   }
@@ -206,7 +211,7 @@ export class GroupChooser {
     const name = tidy(this.#field.value);
     const hasIt = (group) => group.members.length > 0 && group.name && sameName(group.name, name);
     if (this.#session.groups.all().some(hasIt)) {
-      this.#hooks.onHint("Another group has that name. Choose that group, or merge the two in Clusters.");
+      this.#hooks.onHint("Another group has that name. Choose that group, or merge the two in Groups.");
       return false;
     }
     if (name) this.#session.act("rename", { cluster: this.#naming.cluster, name });

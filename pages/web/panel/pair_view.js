@@ -66,6 +66,8 @@ export class PairView {
     const tabular = Boolean(cells(first)?.length);
     this.element.dataset.rows = this.#rows.join();
     this.element.classList.toggle("lw-tabular", tabular && !written && !pictured);
+    // It stays so between pairs, or the buttons would jump.
+    if (first ?? second) this.element.classList.toggle("lw-fitted", !pictured && (written || tabular));
     fill(
       this.element,
       el("div.lw-sides", {}, heading(0), heading(1)),

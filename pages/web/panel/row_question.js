@@ -1,6 +1,11 @@
 import { button, el, keycap } from "../dom.js";
 import { GroupChooser } from "./group_chooser.js";
 
+const HELP = {
+  U: "You cannot tell. The row stays where it is, and nothing is learned.",
+  J: "Not a real item. The row is set aside, and counts in no group.",
+};
+
 /** The answers about one row: its group from `chooser`, and unsure or junk from `buttons`. */
 export class RowQuestion {
   #row;
@@ -18,7 +23,7 @@ export class RowQuestion {
       U: () => onAnswer("unsure", { rows: [this.#row] }),
       J: () => onAnswer("fix", { kind: "aside", rows: [this.#row], exact: true }),
     };
-    const answer = (letter, words) => button(".lw-answer", this.keys[letter], words, keycap(letter));
+    const answer = (letter, words) => Object.assign(button(".lw-answer", this.keys[letter], words, keycap(letter)), { title: HELP[letter] });
     this.buttons = el("div.lw-minor", { hidden: "" }, answer("U", "Unsure"), answer("J", "Junk"), others);
   }
 

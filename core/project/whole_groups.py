@@ -1,0 +1,77 @@
+"""The questions about whole groups: what each shows, and what its answer does."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from ..errors import LinkwiseError
+from ..grouping.regions import Regions
+from ..grouping.splitting import split_off
+from ..questions.whole_groups import Groups, Verdict, WholeQuestions, kind_of, name_of
+from ..records import Ints
+from ..store.answer_log import Write
+from ..store.log_writer import Author, LogWriter
+from ..store.standing import Standing
+from . import fixes
+from .state import CurrentVersion, ProjectState
+
+Said = Literal["yes", "no", "unsure"]
+_CHOICE = "judged"
+
+
+def whole_questions(
+    state: ProjectState, current: CurrentVersion, standing: Standing
+) -> WholeQuestions:
+    verdicts = state.store.log.read(lambda replay: replay.choices.values(_CHOICE))
+    return WholeQuestions(
+        current.version.number,
+        current.version.last_event,
+        current.clustering.labels,
+        lambda: state.borders(current),
+        state.outset(standing),
+        state.given_names(),
+        [Verdict(each["said"], each["sizes"], each["samples"]) for each in verdicts.values()],
+    )
+
+
+def sides(state: ProjectState, version: int, groups: Groups) -> tuple[Ints, Ints]:
+    """The rows of that version's two groups, or those that would stay and leave in a split."""
+    current, versions = state.current(), state.store.versions
+    if versions.entry(version).features_id != current.data.features_id:
+        raise LinkwiseError("The project's data has changed since that was asked.")
+    labels = versions.labels(version)
+    members = [np.flatnonzero(labels == each) for each in sorted(groups)]
+    if not 1 <= len(members) <= 2 or not all(map(len, members)) or min(groups) < 0:
+        raise LinkwiseError(f"That is not a question about the groups of version {version}.")
+    if kind_of(groups) == "merge":
+        return members[0], members[1]
+    regions = Regions.load(current.clustering.regions)
+    leaving = split_off(members[0], regions, state.geometry(current).neighbours)
+    return np.setdiff1d(members[0], leaving), leaving
+
+
+def judge(state: ProjectState, version: int, groups: Groups, said: Said, author: Author) -> None:
+    """One action. A "yes" merges or splits the rows that were shown, wherever they are by now."""
+    shown, is_merge = sides(state, version, groups), kind_of(groups) == "merge"
+    verdict = Verdict.on(said, shown if is_merge else [np.concatenate(shown)])
+    since, about = state.store.versions.entry(version).version.last_event, name_of(version, groups)
+
+    def plan(standing: Standing) -> Write:
+        made = []
+        if said == "yes":
+            planner = fixes.planner(state, standing)
+            parts = planner.as_left_since(shown, sorted(groups), since)
+            parts = [np.union1d(*parts)] if is_merge else parts
+            made = planner.make_groups(parts, planner.continued_groups(parts, state.given_names()))[
+                1
+            ]
+
+        def write(log: LogWriter) -> None:
+            for fix in made:
+                log.give(replace(fix, by=log.by))
+            log.choose({f"{_CHOICE}/{about}": verdict._asdict() | {"about": about}})
+
+        return write
+
+    state.store.log.act_on_plan(author, plan)
