@@ -6,6 +6,7 @@ from ..core.data.names import counted
 from ..core.data.source import Source
 from ..core.errors import LinkwiseError
 from ..core.hosting.workspace import Workspace
+from .widgets import encoder_comparison
 from .widgets.component import Screen
 from .widgets.data_change import follow_change, start_change
 from .widgets.intake.columns import choose_columns
@@ -29,6 +30,8 @@ def _show(workspace: Workspace) -> None:
                 st.success(_DONE)
         key = f"data-{workspace.data().name}"  # after a change, every widget starts afresh
         parts = {"Roles and encoders": _columns, "Import answers": _import_answers}
+        if encoder_comparison.encoded_roles(workspace):
+            parts["Compare encoders"] = encoder_comparison.show
         for tab, part in zip(st.tabs([*parts]), parts.values(), strict=True):
             with tab, st.container(border=True, key=f"card{part.__name__.replace('_', '-')}"):
                 try:

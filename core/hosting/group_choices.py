@@ -70,11 +70,13 @@ class GroupChoices:
         return [previews[each] for each in ids if each in previews]
 
     def successor(self, cluster: int, members: Ints) -> int:
-        """The cluster itself or, if a refinement has ended it, the one with most of `members`.
+        """The cluster, the one that it was merged into, or else the one with most of `members`.
 
         A question stays on screen through refinements, and the person chose by the rows shown.
         """
-        if any(each.cluster == cluster for each in self.listing().groups):
+        listing = self.listing()
+        cluster = listing.merged.get(cluster, cluster)
+        if any(each.cluster == cluster for each in listing.groups):
             return cluster
         homes = self._state.current().clustering.labels[members]
         homes = homes[homes != ASIDE]

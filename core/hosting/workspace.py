@@ -38,6 +38,7 @@ from .inbox_contents import InboxContents, inbox_contents
 from .own_maps import OwnMaps
 from .returns import DataChange, data_changes
 from .tasks import Task
+from .whole_groups import WholeGroups
 
 ExportKind = Literal["labels", "report", "answers", "embedding", "map", "model", "project"]
 
@@ -82,6 +83,7 @@ class Workspace:
         self.conflicts = ConflictWatch(self._store)
         self.choices = GroupChoices(self._state)
         self.own_maps = OwnMaps(self._state)
+        self.whole_groups = WholeGroups(self._state)
         self._preview = lru_cache(1)(lambda data: provisional.principal_plane(data.features()))
         self._names = lru_cache(1)(lambda *_what_they_rest_on: self.project.names())
         self._pending = lru_cache(1)(lambda *_what_it_rests_on: pending_changes(self._store))

@@ -9,6 +9,7 @@ import numpy as np
 from ..data.facets import Facets
 from ..data.traits import Traits
 from ..errors import LinkwiseError
+from ..grouping.borders import Borders
 from ..grouping.geometry import ClusterGeometry
 from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
@@ -52,6 +53,7 @@ class ProjectState:
         self._askable = lru_cache(1)(lambda id: AskableRows.of(*self._inputs_and_neighbours(id)))
         self._row_questions = lru_cache(1)(self._read_row_questions)
         self._file_map = lru_cache(1)(self._read_file_map)
+        self._borders = lru_cache(1)(self._read_borders)
         self._outset: tuple[object, Outset | None] = None, None
 
     def checked_row(self, row: object) -> int:
@@ -86,6 +88,9 @@ class ProjectState:
 
     def row_questions(self, current: CurrentVersion) -> RowQuestions:
         return self._row_questions(current.data.features_id, current.version.number)
+
+    def borders(self, current: CurrentVersion) -> Borders:
+        return self._borders(current.data.features_id, current.version.number)
 
     def held_groups(self) -> set[int]:
         """The ids of those that the user has named, assigned rows to, fixed or locked."""
@@ -157,6 +162,11 @@ class ProjectState:
         versions = self.store.versions
         labels = versions.clustering(versions.entry(number).version).labels
         return ClusterGeometry(labels, *self._inputs_and_neighbours(features_id))
+
+    def _read_borders(self, features_id: str, number: int) -> Borders:
+        versions = self.store.versions
+        regions = Regions.load(versions.clustering(versions.entry(number).version).regions)
+        return Borders(self._geometry(features_id, number), regions)
 
     def _read_row_questions(self, features_id: str, number: int) -> RowQuestions:
         versions = self.store.versions

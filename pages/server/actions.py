@@ -85,6 +85,8 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
             project.retract_all(whose, **sign)
         case {"type": "fix"}:
             _fix(project, action, sign)
+        case {"type": "judge", "version": version, "groups": [*groups], "said": said}:
+            workspace.whole_groups.judge(version, groups, said, editor.author)
         case {"type": "divide", "clusters": [*groups], "parts": [*parts], "since": since}:
             workspace.own_maps.divide(groups, parts, since, editor.author)
         case {"type": "undo" | "redo" as step}:

@@ -1,7 +1,7 @@
 import { isPair } from "../data/saved.js";
 import { counted, percent } from "../format.js";
 import { KINDS } from "../kinds.js";
-import { describeAssignment, describeFix } from "./fix_words.js";
+import { describeAssignment, describeFix, describeVerdict } from "./fix_words.js";
 
 const VERDICTS = { same: "same group", different: "different groups", skipped: "skipped" };
 
@@ -50,6 +50,7 @@ function describeChoices({ chosen, choices, audited }) {
   const words = {
     dismissed: () => "a proposed group dismissed",
     name: (value, of) => (value ? `cluster ${of} named “${value}”` : `the name of cluster ${of} taken away`),
+    judged: describeVerdict,
     list: (value) => `your list of ${counted(value, "group")}`,
     method: (value) => `the method ${value}`,
     clusters: (value) => (value === null ? "the number of clusters left open" : "the new number of clusters"),
