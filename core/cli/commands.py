@@ -115,6 +115,8 @@ def _export(options: Namespace, progress: Progress) -> str:
     match options.what:
         case "labels":
             project.export(out, exact=exact, progress=progress)
+        case "report":
+            project.export_report(out)
         case "answers":
             project.export_answers(out, exact=exact)
         case "embedding":

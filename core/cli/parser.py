@@ -53,7 +53,7 @@ def parser() -> ArgumentParser:
     command("refine", "train on the answers so far", folder=None)
     out = "its extension picks the format"
     add = command("export", "write the rows with their clusters", folder=None, out=out).add_argument
-    things = ("labels", "answers", "embedding", "map", "model", "project")
+    things = ("labels", "report", "answers", "embedding", "map", "model", "project")
     add("--what", choices=things, default="labels", help="default: %(default)s")
     add("--exact", action="store_true", help=_EXACT)
     command(

@@ -3,8 +3,9 @@
 Their work is nearly all matrix products. So this counts those, and times one of the same shape.
 """
 
-import time
 from collections.abc import Sequence
+from functools import partial
+from timeit import repeat
 
 import numpy as np
 
@@ -21,7 +22,6 @@ _MOST_PARTS = 32
 _IMAGE_TOKENS = 257
 _BYTES_A_TOKEN = 3.8
 _SAMPLED_ROWS = 1000
-_TIMED_PRODUCTS = 5
 _EFFICIENCY = 0.7  # a whole network's pace, against that of a bare product
 
 
@@ -53,8 +53,8 @@ def encoding_seconds(source: Source, names: Sequence[str], encoder: str) -> floa
 
 
 def _operations_a_second() -> float:
-    rows, weights = np.ones((2048, _WIDTH), np.float32), np.ones((_WIDTH, 4 * _WIDTH), np.float32)
-    product, start = rows @ weights, time.perf_counter()
-    for _ in range(_TIMED_PRODUCTS):
-        np.matmul(rows, weights, out=product)
-    return float(_TIMED_PRODUCTS * 2 * product.size * _WIDTH / (time.perf_counter() - start))
+    """At its best: just now the browser may be busy drawing the preview, on the same cores."""
+    rows, weights = np.ones((512, _WIDTH), np.float32), np.ones((_WIDTH, 4 * _WIDTH), np.float32)
+    product = rows @ weights
+    seconds = repeat(partial(np.matmul, rows, weights, out=product), number=1, repeat=30)
+    return float(2 * product.size * _WIDTH / min(seconds))
