@@ -9,9 +9,11 @@ from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
 
 from ..core.data.facets import Scale
+from ..core.data.features.recipe import role_of
 from ..core.errors import LinkwiseError
 from ..core.hosting.workspace import Workspace
 from ..core.records import no_progress
+from .widgets import cell_routes
 from .widgets.component import Json, Screen, floats, ints, whole_number
 
 _MOST_LISTED = 200
@@ -22,6 +24,15 @@ def _columns(workspace: Workspace, _given: Json) -> list[str]:
     return workspace.facets().columns
 
 
+def _contents(workspace: Workspace, _given: Json) -> Json:
+    cells = workspace.facets().single_cells
+    return {
+        "genes": cells.genes is not None,
+        "fileMap": cells.umap is not None,
+        "texts": "text" in map(role_of, workspace.data().recipe.steps),
+    }
+
+
 def _column(workspace: Workspace, given: Json) -> Json:
     facet = workspace.facets().of(given.get("name", ""))
     if not isinstance(facet, Scale):
@@ -29,6 +40,8 @@ def _column(workspace: Workspace, given: Json) -> Json:
     known = facet.values[~np.isnan(facet.values)]
     # A few huge values must not take the whole colour scale.
     ends = np.quantile(known, [0.01, 0.99]).tolist() if len(known) else [0, 0]
+    if len(known) and ends[0] == ends[1]:  # as of a gene that few cells express
+        ends = [float(known.min()), float(known.max())]
     return {
         "values": floats(facet.values - ends[0]),  # 32 bits cannot hold a large offset
         "span": ends[1] - ends[0],
@@ -43,6 +56,8 @@ def _find(workspace: Workspace, given: Json) -> str:
     match given:
         case {"by": "search", "text": text}:
             return ints(project.search(text))
+        case {"by": "meaning", "text": text}:
+            return ints(project.similar(text, _MOST_LISTED))
         case {"by": "filter", "column": name}:
             value, low, high = (given.get(each) or None for each in ("value", "low", "high"))
             return ints(project.filter(name, value, low=low, high=high))
@@ -69,7 +84,9 @@ def _export(workspace: Workspace, _given: Json) -> Response:
 SCREEN = Screen.in_browser(
     "map",
     ("GET", "columns", _columns),
+    ("GET", "contents", _contents),
     ("GET", "column", _column),
     ("GET", "find", _find),
     ("GET", "export", _export),
+    *cell_routes.ROUTES,
 )

@@ -71,10 +71,6 @@ class Traits:
                 chosen.append(str(terms[place]))
         return chosen[:_MOST_TERMS]
 
-    def names(self, labels: Ints, cluster: int) -> Iterator[str]:
-        yield from self.key_terms(labels, cluster)
-        yield from (trait.summary for trait in self.of(labels, cluster))
-
     def _sides(self, labels: Ints, cluster: int) -> tuple[Bools, Bools]:
         sampled = labels[self.rows]
         return sampled == cluster, (sampled != cluster) & (sampled != ASIDE)

@@ -1,7 +1,5 @@
 """Search by meaning: the rows whose texts lie closest to one that the user types."""
 
-import threading
-
 import numpy as np
 import pyarrow as pa
 
@@ -13,8 +11,6 @@ from ..errors import LinkwiseError
 from ..model.encoders import PretrainedEncoders
 from ..records import Ints, no_progress
 from .state import ProjectState
-
-_one_at_a_time = threading.Lock()  # threads cannot share a tokenizer
 
 
 def closest_rows(state: ProjectState, text: str, count: int) -> Ints:
@@ -33,8 +29,7 @@ def closest_rows(state: ProjectState, text: str, count: int) -> Ints:
     encoders = PretrainedEncoders(state.store.settings().device, no_progress)
     features, cosines = data.features(), np.full(data.rows, np.nan)
     for step, place in steps:
-        with _one_at_a_time:
-            (vector,) = step.encode(query, "text", encoders)
+        (vector,) = step.encode(query, "text", encoders)
         # The features are the unit vectors, centred and scaled. A gap is all zeros.
         scaling, own = data.recipe.scaling[place], features[:, place]
         unscaled = vector / np.where(scaling.weight > 0, scaling.weight, np.inf)

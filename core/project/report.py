@@ -1,6 +1,7 @@
 """Gathers what the report shows. The true labels are no part of it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from ..data import display
@@ -15,8 +16,8 @@ from . import audits, batches, clusters, inbox
 from .exports import PAGE_SUFFIXES, Coordinates, branches_of
 from .state import CurrentVersion, ProjectState
 
-_TEXTS, _PICTURES, _TABLE_ROWS = 3, 7, 2
-_TRAITS, _CELLS, _MARKERS = 2, 4, 6
+_TEXTS, _PICTURES, _TABLE_ROWS = 3, 6, 2
+_TRAITS, _CELLS = 2, 3
 _LONGEST_TEXT, _LONGEST_CELL = 150, 40
 _PICTURE_SIDE = 72
 _PURE = "Of two rows in one group, how often they belong together"
@@ -67,16 +68,15 @@ class _ExampleChooser:
         lines = [
             " · ".join(_cells(row, item, telling)) for row, item in zip(typical, items, strict=True)
         ]
-        if self._traits.facets.single_cells.genes:
-            words = ", ".join(each.summary for each in traits[:_MARKERS])
-        else:
-            words = "; ".join(f"{each.summary} ({each.detail})" for each in traits[:_TRAITS])
+        if traits and self._traits.facets.single_cells.genes:
+            return Examples(lines[:_TABLE_ROWS], traits=[f"Markers: {', '.join(telling)}"])
+        words = [f"{each.summary}: {each.detail}" for each in traits[:_TRAITS]]
         return Examples(lines[:_TABLE_ROWS], traits=words)
 
 
 def _cells(row: int, item: Sequence[Field], telling: Sequence[str]) -> Iterator[str]:
     """What the row goes by, and a few of its cells, the `telling` ones first."""
-    ids = (each.text for each in item if each.role == "id" and each.text)
+    ids = (f"{each.name} {each.text}" for each in item if each.role == "id" and each.text)
     yield _brief(next(ids, f"Row {row}"), _LONGEST_CELL)
     learned = {each.name: each.text for each in item if each.role not in UNLEARNED and each.text}
     for name in [name for name in dict.fromkeys([*telling, *learned]) if name in learned][:_CELLS]:
@@ -105,7 +105,8 @@ def _batch(state: ProjectState, chooser: _ExampleChooser) -> Batch | None:
     if not (rows := batches.latest_rows(state)):
         return None
     proposed = [each.rows for each in inbox.proposals(state)]
-    names = clusters.names_for(state, proposed, clusters.shown_names(state).values())
+    names = clusters.names_for(state, proposed, state.given_names().values())
     proposals = [(n, len(each), chooser.of(each)) for n, each in zip(names, proposed, strict=True)]
-    changes = batches.share_changes(state)
-    return Batch(rows.start, dict(zip(changes.index, changes["trend"], strict=True)), proposals)
+    changes = batches.share_changes(state, chain.from_iterable(proposed))
+    counts, trends = (dict(zip(changes.index, changes[e], strict=True)) for e in ("batch", "trend"))
+    return Batch(rows.start, counts, trends, proposals)

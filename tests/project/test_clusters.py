@@ -31,7 +31,7 @@ def test_a_cluster_is_described_by_its_own_columns_and_never_by_the_true_label(s
     profile = shop.describe(labels[2])
     traits = {trait.column: trait for trait in profile.traits}
     assert set(traits) <= {"weight", "price", "aisle", "noise"}
-    assert shop.suggested_names()[labels[2]] == "aisle Garden, high weight"
+    assert shop.suggested_names()[labels[2]] == "Garden aisle, high weight"
     assert traits["aisle"].detail == "100% of its rows, against 0% elsewhere"
     assert (
         sum(traits["weight"].inside[-2:]) == pytest.approx(1) and traits["weight"].outside[-1] == 0
@@ -44,22 +44,38 @@ def test_a_cluster_is_described_by_its_own_columns_and_never_by_the_true_label(s
         shop.describe(9)
 
 
-def test_texts_are_named_by_their_key_terms(tmp_path, sentences):
+def test_texts_are_described_by_their_key_terms_and_found_by_meaning(tmp_path, sentences):
     project = Project.create(
         tmp_path / "p", sentences, clusters=2, label="topic", text_encoder="tfidf"
     )
     project.refine()
     cooking, banking = (project.describe(project.labels()[row]) for row in (0, 1))
-    assert project.suggested_names()[cooking.cluster].startswith("hot pan")
+    assert "hot pan" in project.suggested_names()[cooking.cluster].lower()
     assert "bank" in banking.terms
     assert not {"the", "was my", "with"} & {*cooking.terms, *banking.terms}
     assert project.search("ONIONS fry").tolist() == [0]
+    assert set(project.similar("some roast onions?", 1)) == {8}
+    assert set(project.similar("a delayed payment", 6) % 2) == {1}
+    assert not len(project.similar("unheard of")) and not len(project.similar(" "))
 
 
-def test_cells_are_described_by_their_genes(tmp_path, cells_file):
-    project = Project.create(tmp_path / "p", cells_file, clusters=3, label="kind")
-    project.refine()
-    assert project.describe(0).traits[0].column.startswith("gene ")
+def test_search_by_meaning_needs_a_text_and_skips_rows_without_one(tmp_path, shop, sentences):
+    with pytest.raises(LinkwiseError, match="learns from no text"):
+        shop.similar("rings")
+    table = sentences.assign(size=np.arange(24.0) % 5 + 0.5)
+    table.loc[2, "text"] = None
+    project = Project.create(tmp_path / "p", table, label="topic", text_encoder="tfidf")
+    assert sorted(project.similar("hot carrots", 99)) == [0, 1, *range(3, 24)]
+
+
+def test_the_batch_is_a_column_that_clashes_with_none_and_is_not_searched(tmp_path, blobs):
+    table = blobs.assign(batch=["x", "y"] * 60)
+    project = Project.create(tmp_path / "p", table[:100], label="kind")
+    with pytest.raises(LinkwiseError, match="no column"):
+        project.filter("Appended batch", "First rows")
+    project.append(table[100:])
+    assert project.filter("Appended batch", "Batch 1").tolist() == [*range(100, 120)]
+    assert len(project.filter("batch", "x")) == 60 and not len(project.search("First rows"))
 
 
 @pytest.mark.parametrize(

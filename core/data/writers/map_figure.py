@@ -12,7 +12,7 @@ from .outline import Branch, Marker, centre_of
 
 _SIZE, _MARGIN = np.array([720, 620]), 24
 _MOST_POINTS, _POINTS_A_GROUP = 8000, 20
-_FEW_LABELS, _MOST_NAMES, _LONGEST_NAME = 24, 64, 28
+_FEW_LABELS, _MOST_NAMES = 24, 64
 _TOUCHING = 6  # a label further than this from its group gets a line to it
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _DIRECTIONS = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
@@ -35,10 +35,10 @@ def map_figure(
     scale = 0.55 if len(places) < 1000 else 0.42
     points = [_points(each, markers[b], scale) for b, each in zip(branches, drawn, strict=True)]
     labels = _Labels(np.concatenate(drawn), np.array([*map(centre_of, drawn)]))
-    unnamed = []
+    unnamed, longest = [], 48 if len(branches) <= _FEW_LABELS else 28
     for place, branch in enumerate(branches):
         name = branch.name
-        name = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1].rstrip()}…"
+        name = name if len(name) <= longest else f"{name[: longest - 1].rstrip()}…"
         is_wanted = place < _MOST_NAMES
         if not is_wanted or not labels.add(place, name, markers[branch], branch.is_suggested):
             unnamed.append(place)

@@ -25,7 +25,7 @@ _LARGEST = 10
 class Examples:
     texts: Sequence[str] = ()
     pictures: Sequence[str] = ()  # data URLs
-    traits: str = ""  # what sets the group apart
+    traits: Sequence[str] = ()  # what sets the group apart
 
 
 class Estimate(NamedTuple):
@@ -47,7 +47,8 @@ class Batch:
     """The rows from `start` on."""
 
     start: int
-    trends: Mapping[int, int]  # by cluster: 1 or -1 where its share changed by more than chance
+    counts: Mapping[int | None, int]  # by cluster, without the rows that are in a proposal
+    trends: Mapping[int | None, int]  # 1 or -1 where its share changed by more than chance
     proposals: Sequence[tuple[str, int, Examples]]  # with their sizes
 
 
@@ -130,7 +131,7 @@ class _Page:
                 "tr",
                 el("th", _name(each), scope="row"),
                 el("td", self._trend(each, batch)),
-                el("td.number", f"{np.sum(each.rows >= batch.start):,}"),
+                el("td.number", f"{batch.counts[each.cluster]:,}"),
                 *(el("td.number", _percent(share)) for share in self._shares(each, batch)),
             )
             for each in changed
@@ -147,13 +148,16 @@ class _Page:
         added = (
             f"{counted(self._rows - batch.start, 'row')} came after the earlier {batch.start:,}."
         )
-        outcome = "These shares changed" if changed else "No group's share changed"
+        outcome = "These groups are new, or changed" if changed else "No group's share changed"
         headings = ["Group", "", "Rows in the batch", "Share before", "Share of the batch"]
         parts = [el("p", f"{added} {outcome} by more than chance would explain.")]
         if changed:
             parts.append(_table(headings, *lines))
         if batch.proposals:
-            words = "These may be new groups. Until they are accepted, their rows count elsewhere."
+            words = (
+                "These may be new groups. Until someone accepts them, their rows count in other "
+                "groups' totals, but not in those groups' shares of the batch."
+            )
             parts += [el("p", words), _table(["Proposed group", "Rows", "Examples"], *waiting)]
         return _section("Change with the latest batch", *parts)
 
@@ -199,18 +203,17 @@ class _Page:
 
     def _shares(self, branch: Branch, batch: Batch) -> tuple[float, float]:
         """Of the earlier rows, and of the batch."""
+        added = sum(batch.counts.get(each.cluster, 0) for each in groups_in([branch]))
         before = int(np.sum(branch.rows < batch.start))
-        return before / batch.start, (len(branch.rows) - before) / (self._rows - batch.start)
+        return before / batch.start, added / (self._rows - batch.start)
 
     def _trend(self, branch: Branch, batch: Batch) -> Element | None:
-        if branch.cluster is None:
+        if branch.cluster not in batch.trends:
             return None
         if branch.cluster != ASIDE and branch.rows.min() >= batch.start:
             return el("b.grew", "★ New")
-        trend = batch.trends[branch.cluster]
-        return (
-            el("b.grew", "▲ Grew") if trend > 0 else el("b.shrank", "▼ Shrank") if trend else None
-        )
+        words = {1: ("b.grew", "▲ Grew"), -1: ("b.shrank", "▼ Shrank")}
+        return el(*words[trend]) if (trend := batch.trends[branch.cluster]) else None
 
 
 def _audit(audit: Audit) -> Element:
@@ -253,7 +256,7 @@ def _within(branch: Branch) -> Element | None:
 def _examples(examples: Examples) -> Element:
     return el(
         "td.examples",
-        el("p", examples.traits) if examples.traits else None,
+        *(el("p", each) for each in examples.traits),
         *(el("img", src=each, alt="") for each in examples.pictures),
         el("ul", *(el("li", each, dir="auto") for each in examples.texts)),
     )

@@ -1,7 +1,10 @@
+import { contentsOf } from "../data/contents.js";
 import { button, el, fill, keycap, option } from "../dom.js";
+import { GenePicker } from "../widgets/gene_picker.js";
 import { downloadLink } from "./download.js";
 
 const COLOURINGS = { cluster: "Cluster", confidence: "Confidence", truth: "True label" };
+const FILE_MAP = "Use the X_umap that came with the cells as this project's map, here and in exports";
 
 /** The map's own controls. */
 export class Toolbar {
@@ -9,16 +12,28 @@ export class Toolbar {
   #fixed;
   #columns = el("optgroup", { label: "Columns", hidden: "" });
   #download;
+  #fileMap = el("input", { type: "checkbox" });
   #tools = el("div.lw-segments", { hidden: "" });
 
   constructor(session, { onColourBy, onColumn, onLinks, onZoom, onFit }) {
     this.#download = downloadLink(session);
     this.#fixed = Object.entries(COLOURINGS).map(([name, words]) => option(name, words));
+    const [gene, picker] = [el("option", { value: "gene", hidden: "" }, "A gene…"), new GenePicker(session, onColumn)];
     const onchange = ({ target }) => {
       const isColumn = target.selectedOptions[0].parentElement === this.#columns;
-      (isColumn ? onColumn : onColourBy)(target.value);
+      picker.open = gene.selected;
+      if (!gene.selected) (isColumn ? onColumn : onColourBy)(target.value);
     };
-    this.#colourBy = el("select", { "aria-label": "Colour by", onchange }, this.#fixed, this.#columns);
+    this.#colourBy = el("select", { "aria-label": "Colour by", onchange }, this.#fixed, gene, this.#columns);
+    const fileMap = el("label.lw-file-map", { hidden: "", title: FILE_MAP }, this.#fileMap, "File's UMAP");
+    this.#fileMap.addEventListener("click", (event) => {
+      event.preventDefault(); // it is ticked once the map has come
+      session.act("file-map", { wanted: session.layout.stage !== "file" });
+    });
+    contentsOf(session).then((contents) => {
+      gene.hidden = !contents.genes;
+      fileMap.hidden = !contents.fileMap;
+    }, console.warn);
     const links = el("input", {
       type: "checkbox",
       checked: "",
@@ -31,7 +46,9 @@ export class Toolbar {
       {},
       this.#tools,
       el("label.lw-colour-by", {}, "Colour", this.#colourBy),
+      picker.element,
       el("label", {}, links, "Links"),
+      fileMap,
       el("span.lw-download", {}, this.#download),
       el(
         "div.lw-segments",
@@ -62,7 +79,8 @@ export class Toolbar {
   }
 
   show(layout) {
-    this.#download.hidden = !layout.version;
+    this.#download.hidden = this.#fileMap.disabled = !layout.version;
+    this.#fileMap.checked = layout.stage === "file";
     for (const node of this.#fixed) {
       node.hidden = node.value === "truth" && !layout.truth;
       node.disabled = node.hidden || (node.value === "confidence" && !layout.version);

@@ -1,28 +1,36 @@
+import { contentsOf } from "../data/contents.js";
 import { Feed } from "../data/feed.js";
 import { fetchColumn } from "../data/layout.js";
 import { el, fill, option } from "../dom.js";
+import { GenePicker } from "./gene_picker.js";
 
 const MOST_OPTIONS = 500;
 
-/** A column, and the value or the range that rows must have in it. */
+/** A column or a gene, and the value or the range that rows must have in it. */
 export class FilterForm {
   #column = el("select", { "aria-label": "Column to filter by" });
   #bounds = el("div.lw-bounds");
   #feed = new Feed((column) => this.#showBounds(column));
+  #name = "";
   #onChange;
 
   constructor(session, onChange) {
     this.#onChange = onChange;
-    this.element = el("div.lw-filter", {}, this.#column, this.#bounds);
+    const choose = (name) => {
+      this.#name = name;
+      fill(this.#bounds);
+      this.#feed.want([name, performance.now()], () => name && fetchColumn(session.api, name));
+    };
+    const [gene, picker] = [option("", "A gene…"), new GenePicker(session, (name) => name !== this.#name && choose(name))];
+    this.element = el("div.lw-filter", {}, this.#column, picker.element, this.#bounds);
     this.#bounds.addEventListener("input", onChange);
     this.#column.addEventListener("change", () => {
-      const name = this.#column.value;
-      fill(this.#bounds);
-      this.#feed.want(name, () => fetchColumn(session.api, name));
+      picker.open = gene.selected;
+      choose(this.#column.value);
     });
-    session.columns().then((names) => {
-      const prompt = option("", names.length ? "Choose a column" : "This data has no columns");
-      fill(this.#column, prompt, names.map((name) => option(name, name)));
+    Promise.all([session.columns(), contentsOf(session)]).then(([names, { genes }]) => {
+      const prompt = option("", names.length || genes ? "Choose a column" : "This data has no columns");
+      fill(this.#column, prompt, genes && gene, names.map((name) => option(name, name)));
     }, console.warn);
   }
 
@@ -30,7 +38,7 @@ export class FilterForm {
   get query() {
     const given = [...this.#bounds.querySelectorAll("[name]")].filter(({ value }) => value);
     const bounds = Object.fromEntries(given.map(({ name, value }) => [name, value]));
-    return given.length ? { column: this.#column.value, ...bounds } : null;
+    return given.length ? { column: this.#name, ...bounds } : null;
   }
 
   #showBounds(column) {

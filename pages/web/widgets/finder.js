@@ -1,3 +1,4 @@
+import { contentsOf } from "../data/contents.js";
 import { Feed } from "../data/feed.js";
 import { ints } from "../data/wire.js";
 import { button, el, option } from "../dom.js";
@@ -9,11 +10,14 @@ import { gists, showTicks, tickBox } from "./tiles.js";
 
 const WAYS = {
   search: "Search by text or id",
+  meaning: "Search by meaning only",
   filter: "Filter by a column",
   uncertain: "Least certain rows",
   outliers: "Outliers",
   aside: "Rows set aside",
 };
+// A search that finds fewer rows than this goes on to list as many that are close in meaning.
+const FEW = 20;
 
 /** Lists rows, to tick or to put in a pair. `onFound(rows)` gets null when nothing is sought. */
 export class Finder {
@@ -27,7 +31,12 @@ export class Finder {
   #tickAll = button(".lw-text-button", () => this.#session.selection.replace(this.#rows), "Tick all");
   #list = new Paged();
   #feed = new Feed((found, refusal) => this.#show(found, refusal));
+  #meaningFeed = new Feed((found, refusal) => this.#showClosest(found, refusal));
+  #hasTexts = false;
   #rows = [];
+  /** The rows that follow those of a search, and what to say of them. */
+  #closest = null;
+  #found = null;
   #listed = null;
 
   constructor(session, hooks, signal) {
@@ -35,6 +44,11 @@ export class Finder {
     const refresh = () => this.#refresh();
     const ways = Object.entries(WAYS).map(([way, words]) => option(way, words));
     this.#way = el("select", { "aria-label": "Find", onchange: refresh }, ways, this.#similar);
+    const byMeaning = Object.assign(ways.find(({ value }) => value === "meaning"), { hidden: true });
+    contentsOf(session).then(({ texts }) => {
+      [this.#hasTexts, byMeaning.hidden] = [texts, !texts];
+      if (texts) this.#text.placeholder = "Words, a sentence or an id";
+    }, console.warn);
     this.#filter = new FilterForm(session, refresh);
     this.#text.addEventListener("input", refresh);
     this.element = el(
@@ -65,27 +79,64 @@ export class Finder {
   #query() {
     const [by, text] = [this.#way.value, this.#text.value.trim()];
     if (this.element.hidden) return null;
-    if (by === "search") return text ? { by, text } : null;
+    if (by === "search" || by === "meaning") return text ? { by, text } : null;
     if (by === "filter") return this.#filter.query && { by, ...this.#filter.query };
     return by === "neighbours" ? { by, row: this.#similar.dataset.row } : { by };
   }
 
   #refresh() {
     const [query, { api, situation }] = [this.#query(), this.#session];
-    this.#text.hidden = this.#way.value !== "search";
+    this.#text.hidden = !["search", "meaning"].includes(this.#way.value);
     this.#filter.element.hidden = this.#way.value !== "filter";
     const load = async () => query && { query, rows: ints(await api.get("find", query)) };
-    this.#feed.want([query, query && situation], load);
+    const byMeaning = query?.by === "meaning";
+    if (byMeaning && JSON.stringify(query) !== this.#listed) this.#count.textContent = "Searching…";
+    this.#feed.want([query, query && !byMeaning && situation], load);
+    this.#seekClosest();
+  }
+
+  #seekClosest() {
+    const { by, text } = this.#found?.query ?? {};
+    const isWanted = this.#hasTexts && by === "search" && this.#rows.length < FEW && /\p{L}{2}/u.test(text);
+    const load = async () => isWanted && ints(await this.#session.api.get("find", { by: "meaning", text }));
+    if (!isWanted) this.#closest = null;
+    else if (this.#closest?.text !== text) this.#closest = { text, rows: [], words: "Searching by meaning…" };
+    this.#meaningFeed.want(isWanted && text, load);
   }
 
   #show(found, refusal) {
-    const listed = JSON.stringify(found?.query);
+    this.#found = found;
     this.#rows = found?.rows ?? [];
-    this.#count.textContent = refusal ?? (found ? counted(this.#rows.length, "row") : "");
+    this.#seekClosest();
+    const how = found?.query.by === "meaning" ? ", the closest first" : this.#closest ? " with these words" : "";
+    this.#count.textContent = refusal ?? (found ? counted(this.#rows.length, "row") + how : "");
     this.#tickAll.hidden = !this.#rows.length;
-    this.#list.show(this.#rows, (rows) => this.#entries(rows), listed !== this.#listed);
+    this.#drawList();
+  }
+
+  #showClosest(found, refusal) {
+    if (!this.#closest) return;
+    const rows = [...(found || [])].filter((row) => !this.#rows.includes(row)).slice(0, FEW);
+    Object.assign(this.#closest, { rows, words: refusal ?? (rows.length ? "Closest in meaning" : "None close in meaning") });
+    this.#drawList();
+  }
+
+  #drawList() {
+    const [listed, closest] = [JSON.stringify(this.#found?.query), this.#closest];
+    const rows = closest ? [...this.#rows, ...closest.rows] : this.#rows;
+    const draw = (shown) => {
+      const entries = this.#entries(shown);
+      if (closest) entries.splice(this.#rows.length, 1, el("div", {}, this.#heading(closest), entries[this.#rows.length]));
+      return entries;
+    };
+    this.#list.show(rows, draw, listed !== this.#listed);
     this.#listed = listed;
-    this.#hooks.onFound(found?.rows ?? null);
+    this.#hooks.onFound(this.#found ? rows : null);
+  }
+
+  #heading({ rows, words }) {
+    const tick = button(".lw-text-button", () => this.#session.selection.add(rows), "Tick these");
+    return el("div.lw-closest", {}, el("small", {}, words), rows.length > 0 && tick);
   }
 
   #entries(rows) {
