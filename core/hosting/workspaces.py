@@ -56,7 +56,10 @@ class Workspaces:
         if self.is_changing(name):
             raise LinkwiseError(f'The data of "{name}" is being changed. Wait for that to end.')
         self.forget(name)
-        gc.collect()  # Windows cannot move a folder while one of its arrays is mapped
+        # Windows cannot move a folder while one of its arrays is mapped. The second pass frees
+        # what `while_array_lives` has let go of in the first.
+        gc.collect()
+        gc.collect()
         Trash(self.home).delete(name)
         self.forget(name)  # another tab may have opened it meanwhile
 
