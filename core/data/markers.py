@@ -65,16 +65,17 @@ class MarkerNames:
     def __init__(self, genes: Genes, rows: Ints, means: sparse.csr_array) -> None:
         """`means` is `(groups, rows)`, and averages over each group."""
         values, self._genes = genes.of_cells(rows), genes.names
-        self._levels, self._shares = means @ values, means @ (values > 0)
+        self._levels, self._shares = ((means @ each).toarray() for each in (values, values > 0))
 
     def names(self, group: int, others: Floats, broad: bool) -> list[str]:
         """The best first. A gene counts if it is higher in the group, and in more of its cells."""
         higher, commoner = (
-            (each[[group]].toarray()[0] - others @ each).clip(0)
+            (each[group] - others.astype(np.float32) @ each).clip(0)
             for each in (self._levels, self._shares)
         )
         worth = higher * (commoner + 0.01) ** 2
-        best = np.argsort(-worth, kind="stable")[: min(_NAMING_GENES, np.count_nonzero(worth))]
+        raised = np.flatnonzero(worth)
+        best = raised[np.argsort(-worth[raised], kind="stable")[:_NAMING_GENES]]
         marks = [f"{self._genes[each]}+" for each in best]
         pairs = [*map(" ".join, combinations(marks, 2))]
         return [f"{each} cells" for each in (marks + pairs if broad else pairs + marks)]

@@ -1,9 +1,10 @@
 """Names for groups of texts: the short phrases that their own rows use most, and others least."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,9 @@ class _Style(NamedTuple):
 _SPECIFIC, _BROAD = _Style(6, 0.35, 0.65, 0.4), _Style(2, 1, 1, 0.6)
 
 
+_Span = tuple[int, int]  # the place of its first token, and that after its last
+
+
 class _Phrase(NamedTuple):
     score: float
     text: str
@@ -75,16 +79,18 @@ class Phrases:
         is_object = np.array([each in _OBJECTS for each in self._words], bool)
         is_opener = np.array([e == "how" or _NEGATION.fullmatch(e) for e in self._words], bool)
         # These have an entry for each token of all the texts. A filler has the stem -1.
-        self._spelling = spelling
-        self._stem = np.where(is_telling, stems, -1)[spelling]
+        text = np.repeat(np.arange(len(texts)), [*map(len, tokens)])
+        self._stems, self._owner = np.where(is_telling, stems, -1)[spelling], owners[text]
         self._clause = np.cumsum(~is_word[spelling])
-        self._follows_opener = np.roll(is_opener[spelling], 1)
-        self._has_object = np.roll(is_object[spelling], -1)
-        self._text = np.repeat(np.arange(len(texts)), [*map(len, tokens)])
-        self._owner = owners[self._text]
+        # Lists are quicker to read one entry at a time.
+        self._text: list[int] = text.tolist()
+        self._stem: list[int] = self._stems.tolist()
+        self._spelling: list[int] = spelling.tolist()
+        self._follows_opener: list[bool] = np.roll(is_opener[spelling], 1).tolist()
+        self._has_object: list[bool] = np.roll(is_object[spelling], -1).tolist()
 
         self._sizes = np.bincount(owners, minlength=groups)
-        uses = np.unique((self._text * len(distinct) + self._stem)[self._stem >= 0])
+        uses = np.unique((text * len(distinct) + self._stems)[self._stems >= 0])
         users, used = owners[uses // len(distinct)], uses % len(distinct)
         shape = groups, len(distinct)
         self._shares = sparse.csr_array((1 / self._sizes[users], (users, used)), shape)
@@ -108,43 +114,40 @@ class Phrases:
         return names
 
     def _phrases(self, group: int, worth: Floats, style: _Style) -> Iterator[_Phrase]:
-        """Those that begin and end with one of the group's key words.
-
-        "Set an alarm" and "set my alarms" count as one, which gets its commonest wording.
-        """
-        is_key = np.zeros(len(worth), bool)
-        is_key[np.argsort(-worth, kind="stable")[: min(_KEY_WORDS, np.count_nonzero(worth))]] = True
-        keys = np.flatnonzero((self._owner == group) & (self._stem >= 0))
-        keys = keys[is_key[self._stem[keys]]]
-        texts: dict[tuple[int, ...], set[int]] = defaultdict(set)
-        wordings: dict[tuple[int, ...], Counter[tuple[int, ...]]] = defaultdict(Counter)
-        # As "turn off" is before "the lights", or "really mind" after "don't".
-        cut_short: Counter[tuple[int, ...]] = Counter()
-        next_words: dict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
-        for step in range(min(style.most_tokens, len(keys))):
-            starts, ends = keys[: len(keys) - step], keys[step:]
-            fits = ends - starts < style.most_tokens
-            fits &= self._clause[starts] == self._clause[ends]
-            for start, end in zip(starts[fits].tolist(), (ends[fits] + 1).tolist(), strict=True):
-                stems = tuple(each for each in self._stem[start:end].tolist() if each >= 0)
-                texts[stems].add(self._text[start])
-                wordings[stems][tuple(self._spelling[start:end].tolist())] += 1
-                cut_short[stems] += bool(self._follows_opener[start] or self._has_object[end - 1])
-                next_words[stems][self._stem[end]] += bool(self._stem[end] >= 0)
-        for stems, users in texts.items():
-            wording = wordings[stems].most_common(1)[0][0]
-            is_fragment = _FRAGMENT.search(" ".join(self._words[each] for each in wording))
+        """Wordings such as "set an alarm" and "set my alarms" count as one, the commonest."""
+        for stems, spans in self._spans(group, worth, style.most_tokens).items():
+            users = len({self._text[start] for start, _ in spans})
             # Two texts may share a long phrase by chance, or as copies.
-            most_words = min(len({*stems}), _MOST_WORDS, max(len(users), 2))
-            if is_fragment or len(stems) > most_words:
+            if len(stems) > min(len({*stems}), _MOST_WORDS, max(users, 2)):
                 continue
-            continued = max(next_words[stems].values()) - 1  # as "an extra" is by "fee"
-            whole = 1 - 0.6 * max(cut_short[stems], continued) / wordings[stems].total()
-            share = (len(users) - _DISCOUNT) / self._sizes[group]
+            wording = mode(tuple(self._spelling[start:end]) for start, end in spans)
+            if _FRAGMENT.search(" ".join(self._words[each] for each in wording)):
+                continue
+            share = (users - _DISCOUNT) / self._sizes[group]
             length = style.lone_word if len(stems) == 1 else 0.93 ** (len(wording) - 1)
-            score = worth[[*stems]].sum() * share**style.rarity_cost * length * whole
-            text = " ".join(self._spellings[each] for each in wording)
-            yield _Phrase(float(score), _UNSPACED_GAP.sub("", text), stems)
+            score = sum(worth[each] for each in stems) * share**style.rarity_cost * length
+            text = _UNSPACED_GAP.sub("", " ".join(self._spellings[each] for each in wording))
+            yield _Phrase(float(score * (1 - 0.6 * self._share_cut_short(spans))), text, stems)
+
+    def _spans(self, group: int, worth: Floats, longest: int) -> dict[tuple[int, ...], list[_Span]]:
+        """The runs of tokens that begin and end with one of the group's key words, by stems."""
+        keys = np.argsort(-worth, kind="stable")[: min(_KEY_WORDS, np.count_nonzero(worth))]
+        own = np.flatnonzero(self._owner == group)
+        places, found = own[np.isin(self._stems[own], keys)], defaultdict(list)
+        for step in range(min(longest, len(places))):
+            starts, lasts = places[: len(places) - step], places[step:]
+            fits = (lasts - starts < longest) & (self._clause[starts] == self._clause[lasts])
+            for start, end in zip(starts[fits].tolist(), (lasts[fits] + 1).tolist(), strict=True):
+                stems = tuple(each for each in self._stem[start:end] if each >= 0)
+                found[stems].append((start, end))
+        return found
+
+    def _share_cut_short(self, spans: Sequence[_Span]) -> float:
+        """As "really mind" is after "don't", "turn off" before "the", or "extra" before "fee"."""
+        cut = sum(self._follows_opener[start] or self._has_object[end - 1] for start, end in spans)
+        next_words = [self._stem[end] for _, end in spans if self._stem[end] >= 0]
+        continued = next_words.count(mode(next_words)) - 1 if next_words else 0
+        return max(cut, continued) / len(spans)
 
 
 def essence(name: str) -> tuple[str, ...]:
