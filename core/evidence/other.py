@@ -54,13 +54,15 @@ def with_other_set_aside(work: Work, rows: int) -> Work:
     """As a refinement sees it."""
     if (other := other_group(work.actions)) is None:
         return work
-    actions = [
-        replace(each, kind="new", peers=each.peers[:0], source=ASIDE)
-        if each.source == other  # a split
-        else each
-        for each in work.actions
-        if each.cluster != other
-    ]
+
+    def seen(fix: Fix) -> Fix:
+        alone = replace(fix, peers=fix.peers[:0], source=ASIDE)
+        if fix.cluster == other:
+            return replace(alone, kind="aside", cluster=ASIDE)
+        return replace(alone, kind="new") if fix.source == other else fix  # a split of it
+
+    actions = [seen(e) for e in work.actions if (e.kind, e.cluster) != ("unlock", other)]
+    # Rows also get there by following a selection, or by being brought back.
     if len(inside := rows_in_other(work.actions, rows)):
         actions.append(Fix("aside", inside, ASIDE, rows))
     return replace(work, actions=actions)

@@ -1,10 +1,9 @@
 """Looks for groups among new rows that the known rows do not have.
 
 If a batch holds nothing new, any neighbourhood has new and known rows in about the same ratio as
-the whole. So this is a scan statistic (Kulldorff, 1997): it ranks all rows by their nearness to
-each new row, without regard to which are new, and finds the radius within which new rows are most
-in excess. Where that excess is beyond chance, the new rows are joined into groups along the
-neighbour graph.
+the whole. So this is a scan statistic: it ranks all rows by their nearness to each new row, without
+regard to which are new, and finds the radius within which new rows are most in excess. Where that
+excess is beyond chance, the new rows are joined into groups along the neighbour graph.
 """
 
 from dataclasses import dataclass

@@ -49,10 +49,9 @@ def refine(
 ) -> Clustering:
     """The rows in "Other" take no part, and get its id at the end."""
     rows = len(features)
-    if previous is not None and len(was := previous.network.get("other.id", ())):
-        previous = replace(
-            previous, labels=np.where(previous.labels == was, ASIDE, previous.labels)
-        )
+    if previous is not None:
+        was_other = np.isin(previous.labels, previous.network.get("other.id", ()))
+        previous = replace(previous, labels=np.where(was_other, ASIDE, previous.labels))
     since = replace(since, taken_in=with_other_set_aside(since.taken_in, rows))
     given = with_other_set_aside(work, rows), settings, previous, progress, since
     clustering = _refine(features, pretrained, *given)

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -119,3 +122,15 @@ def test_new_groups_are_looked_for_in_other(tmp_path):
     project.append(rows_of(np.r_[KNOWN[:30], [3] * 2], 4))
     project.refine()
     assert not listed(project)
+
+
+def test_a_model_of_format_2_opens_whole_and_one_of_format_1_says_why_it_proposes_nothing(tmp_path):
+    for name in ("model-format-2.zip", "format-2.zip"):
+        shutil.unpack_archive(Path(__file__).parents[1] / "saved" / name, tmp_path)
+    table = load_model(tmp_path / "model.linkwise").predict_table(
+        tmp_path / "new.csv", propose=True
+    )
+    expected = pd.read_csv(tmp_path / "expected.csv")
+    pd.testing.assert_frame_equal(table, expected, check_dtype=False, atol=1e-3)
+    with pytest.raises(LinkwiseError, match="Save it again"):
+        load_model(tmp_path / "mixed.linkwise").predict_table(tmp_path / "new.csv", propose=True)

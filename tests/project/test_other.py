@@ -46,6 +46,17 @@ def test_rows_leave_other_by_undo_and_by_assignment_and_appended_ones_never_join
     assert rows_named(project) == [] and np.array_equal(project.labels()[:120], before)
 
 
+def test_a_row_that_is_taken_out_of_other_returns_to_the_group_that_took_its_cluster(project):
+    project.configure(clusters=None)
+    project.refine()
+    project.assign([0, 3, 6, 9, 1, 4, 7, 10], "Insects")
+    first = project.assign(13, "Other")
+    project.assign(2, "Other")
+    assert len(rows_named(project, "Insects")) == 79
+    project.retract(first)
+    assert len(rows_named(project, "Insects")) == 80
+
+
 def test_other_can_be_moved_to_merged_and_split_like_any_group(project):
     ant, bee, cat = project.labels()[:3].tolist()
     project.assign([0, 3], "Other")
