@@ -14,6 +14,7 @@ from ..store.standing import Standing
 from ..store.store import Store
 from .assignments import mistake_chances
 from .state import ProjectState
+from .whole_groups import whole_questions
 
 
 def answer_table(state: ProjectState) -> pd.DataFrame:
@@ -69,5 +70,6 @@ def question_source(state: ProjectState) -> QuestionSource:
         is_open = not outset.fixes.settled[row]
         return state.row_questions(current).offered([row], outset) if is_open else None
 
-    given = standing.records, standing.assignments
-    return QuestionSource(*given, state.store.overlap(), rank_pairs, rank_rows, offered)
+    given = standing.records, standing.assignments, state.store.overlap()
+    whole = whole_questions(state, current, standing)
+    return QuestionSource(*given, rank_pairs, rank_rows, offered, whole)

@@ -1,5 +1,9 @@
 from playwright.sync_api import expect
 
+from linkwise.core.hosting.workspace import Workspace
+
+from ..five_blobs import first_version, rows_of
+
 KINDS = {"s": "must", "d": "cannot", "a": "should", "f": "should-not", "u": "unsure"}
 
 # Notes the pair on screen as each key goes down, before the app hears of it.
@@ -82,3 +86,48 @@ def test_answers_are_stored_once_despite_lost_replies_and_a_reload(screen, works
     screen.page.unroute_all(behavior="ignoreErrors")
     screen.wait_until_saved()
     assert stored(workspace) == meant
+
+
+def test_group_is_split_by_a_key_and_then_divided_on_its_own_map(screen, server):
+    workspace, keys = Workspace(first_version(server.home / "five", 4)), screen.page.keyboard
+    workspace.jobs.auto_refine, project = False, workspace.project
+    cluster, heading = project.labels()[0], screen.page.locator(".lw-question h2").first
+    screen.review(workspace.name, "Both")
+    expect(heading).to_have_text("Is this two things?")
+    keys.press("s")
+    expect(screen.receipt).to_contain_text("stays whole")
+    keys.press("z")
+    screen.refine(2)  # the question that is on screen is of version 1
+    expect(heading).to_have_text("Is this two things?")
+    keys.press("d")
+    expect(screen.receipt).to_contain_text("80 rows split off")
+    row = screen.shown_row()
+    keys.press("0")
+    expect(screen.receipt).to_contain_text(f"row {row} is in Other")
+    keys.type("zz")
+    expect(screen.receipt).to_contain_text("Undone: 80 rows split off")
+
+    screen.page.goto(f"{server.url}/groups?project=five")
+    screen.button("Own map").first.click()
+    dialog = screen.page.get_by_role("dialog")
+    expect(dialog.get_by_label("Number of parts")).to_have_value("2")
+    box = dialog.locator(".lw-plot").bounding_box()
+    left, top, width, height = (box[each] for each in ("x", "y", "width", "height"))
+    screen.page.mouse.move(left + 2, top + 2)
+    screen.page.mouse.down()
+    for across, down in [(width, 0), (width, height / 2), (0, height / 2)]:
+        screen.page.mouse.move(left + across, top + down, steps=2)
+    screen.page.mouse.up()
+    keys.press("n")
+    expect(dialog.get_by_label("Number of parts")).to_have_value("3")
+    keys.press("z")  # it steps back in the dialog, and undoes nothing behind it
+    expect(dialog.get_by_label("Number of parts")).to_have_value("2")
+    for part in (1, 2):
+        dialog.get_by_label(f"Name of part {part}").fill("<b>ants")
+    expect(screen.button("Divide into 2")).to_be_disabled()
+    dialog.get_by_label("Name of part 2").fill("bees")
+    screen.button("Divide into 2").click()
+    expect(screen.receipt).to_contain_text("Saved: the division")
+    (split,) = workspace.log.standing().actions
+    assert split.source == cluster and split.rows.tolist() in [[*rows_of(0)], [*rows_of(1)]]
+    assert sorted(workspace._state.given_names().values()) == ["<b>ants", "bees"]

@@ -8,8 +8,8 @@ MARKUP = "<img src=x> **ants**"
 WATCH_KEYS = """() => {
   window.seen = [];
   const note = () => {
-    const { dataset, children } = document.querySelector(".lw-chooser");
-    const options = [...children].at(-1).querySelectorAll(".lw-option");
+    const { dataset } = document.querySelector(".lw-chooser");
+    const options = document.querySelectorAll(".lw-option");
     seen.push([Number(dataset.rows), [...options].map((each) => Number(each.dataset.cluster))]);
   };
   window.addEventListener("keydown", note, { capture: true });

@@ -43,6 +43,6 @@ export function whyNoQuestion({ state, questions }) {
       ? "Suggestions come with the first clusters."
       : "Press Refine now to get clusters and suggestions.";
   }
-  if (questions.exhausted) return "Nothing is left to suggest. Pick points of your own on the map.";
+  if (questions.exhausted) return "Nothing of this kind is left to suggest. Pick points of your own on the map.";
   return "Finding something worth asking about…";
 }

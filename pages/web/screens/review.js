@@ -1,7 +1,8 @@
 import { Feed } from "../data/feed.js";
-import { rowsOf, subjectOf } from "../data/questions.js";
+import { kindOf, rowsOf, subjectOf } from "../data/questions.js";
 import { isPair } from "../data/saved.js";
 import { button, el, fill, keycap, linkTo } from "../dom.js";
+import { KINDS } from "../kinds.js";
 import { MapView } from "../map/map_view.js";
 import { AnswerButtons } from "../panel/answer_buttons.js";
 import { AskControl } from "../panel/ask_control.js";
@@ -9,9 +10,11 @@ import { PairView } from "../panel/pair_view.js";
 import { Receipt } from "../panel/receipt.js";
 import { RowQuestion } from "../panel/row_question.js";
 import { whyNoQuestion } from "../panel/suggestion.js";
+import { WholeQuestion } from "../panel/whole_question.js";
 import { groupList } from "../widgets/group_list.js";
 
 const TYPING_MS = 500;
+const HEADINGS = ["Review", "Which group is this in?", "Do these belong to the same group?"];
 
 /** Review: one suggested question after another. Only the user's own key changes the question. */
 export class ReviewScreen {
@@ -24,6 +27,7 @@ export class ReviewScreen {
   #reason = el("p.lw-reason");
   #buttons;
   #rowQuestion;
+  #wholeQuestion;
   #backButtons;
   #redoButtons;
   #panel;
@@ -37,16 +41,17 @@ export class ReviewScreen {
     this.#parts = { session, pairView, receipt };
     const ask = new AskControl(session, (kinds) => this.#keepTo(kinds));
     session.questions.wantUntil(signal, ask.value);
-    const onward = linkTo("clusters", session.project, "Name the clusters");
+    const onward = linkTo("groups", session.project, "Name the groups");
     fill(this.#enough, "More answers are unlikely to help. Progress says why.", onward);
     const back = () => this.#back();
-    this.#backButtons = [0, 1].map(() => button(".lw-answer", back, "Back", keycap("Z")));
+    this.#backButtons = [0, 1, 2].map(() => button(".lw-answer", back, "Back", keycap("Z")));
     const redo = () => this.#redo();
     // Beside a row, Y begins the name of a group.
-    this.#redoButtons = [keycap("Y"), null].map((key) => button(".lw-answer", redo, "Redo", key));
+    this.#redoButtons = [keycap("Y"), null, keycap("Y")].map((key) => button(".lw-answer", redo, "Redo", key));
     this.#buttons = new AnswerButtons((kind) => this.#answer(kind), this.#backButtons[0], this.#redoButtons[0]);
     const hooks = { key: "/", onAnswer: (...action) => this.#send(...action), onHint: (text) => receipt.hint(text) };
     this.#rowQuestion = new RowQuestion(session, signal, hooks, this.#backButtons[1], this.#redoButtons[1]);
+    this.#wholeQuestion = new WholeQuestion(session, signal, hooks.onAnswer, this.#backButtons[2], this.#redoButtons[2]);
     const first = (event) => this.#press(event);
     this.keys = { ...this.#buttons.keys, Z: back, Y: redo, BACKSPACE: back, ARROWLEFT: back, first };
     this.#panel = el(
@@ -55,11 +60,12 @@ export class ReviewScreen {
       el(
         "section.lw-question.lw-card",
         {},
-        el("div.lw-title", {}, this.#heading, el("div.lw-actions", {}, groupList(session, signal), ask.element)),
-        this.#reason,
-        el("div.lw-asked", {}, pairView.element, this.#rowQuestion.chooser.element),
+        el("div.lw-title", {}, this.#heading, ask.element),
+        el("div.lw-subtitle", {}, this.#reason, groupList(session, signal)),
+        el("div.lw-asked", {}, pairView.element, this.#rowQuestion.chooser.element, this.#wholeQuestion.element),
         this.#buttons.element,
         this.#rowQuestion.buttons,
+        this.#wholeQuestion.buttons,
         receipt.element,
       ),
       this.#enough,
@@ -89,7 +95,7 @@ export class ReviewScreen {
   #press(event) {
     const [key, last] = [event.key?.toUpperCase(), this.#lastLetter];
     if (key?.length !== 1 || key === " ") return false;
-    const isRow = this.#question !== null && !isPair(this.#question);
+    const isRow = this.#question !== null && kindOf(this.#question) === "rows";
     const isShortcut = "UJZ/".includes(key) && !(event.shiftKey && key !== "/");
     const isTyped = !isShortcut && /\p{L}/u.test(key) && (isRow || !(key in this.keys));
     this.#lastLetter = null;
@@ -100,7 +106,7 @@ export class ReviewScreen {
       return true;
     }
     if (!isRow) {
-      if (/[1-5J]/.test(key)) this.#parts.receipt.hint("That key is for a question about one row.");
+      if (/[0-5J]/.test(key)) this.#parts.receipt.hint("That key is for a question about one row.");
       return false;
     }
     if (isShortcut) {
@@ -119,11 +125,15 @@ export class ReviewScreen {
     }
     const { a, b } = this.#question;
     if (isPair(this.#question)) this.#send("answer", { a, b, kind, insist: false });
+    else if (this.#question.sides && !this.#wholeQuestion.answer(KINDS[kind].key)) {
+      this.#parts.receipt.hint("That key is for a pair. Whole groups take S, D or U.");
+    }
   }
 
   #send(type, details) {
     const { session } = this.#parts;
     this.#answered.set(subjectOf(this.#question), this.#question);
+    session.questions.dropThoseAbout(this.#question.groups ?? []);
     session.act(type, details);
     this.#show(session.questions.next());
   }
@@ -136,12 +146,17 @@ export class ReviewScreen {
       receipt.hint("There is nothing to take back.");
       return;
     }
-    const { answer } = last;
+    const question = this.#answeredBy(last);
     session.act("undo");
-    if (!answer || answer.size > 1) return;
+    if (!question) return;
     if (this.#question) session.questions.restore(this.#question);
+    this.#show(question);
+  }
+
+  #answeredBy({ answer, judged }) {
+    if (!answer || answer.size > 1) return this.#answered.get(judged);
     const subject = isPair(answer) ? { a: answer.a, b: answer.b } : { row: answer.rows[0] };
-    this.#show(this.#answered.get(subjectOf(answer)) ?? { ...subject, reason: "You took back your answer to this." });
+    return this.#answered.get(subjectOf(answer)) ?? { ...subject, reason: "You took back your answer to this." };
   }
 
   #redo() {
@@ -152,22 +167,30 @@ export class ReviewScreen {
       return;
     }
     session.act("redo");
-    const isOnScreen = last.answer && this.#question && subjectOf(last.answer) === subjectOf(this.#question);
+    const redone = this.#answeredBy(last);
+    const isOnScreen = redone && this.#question && subjectOf(redone) === subjectOf(this.#question);
+    session.questions.dropThoseAbout(redone?.groups ?? []);
     if (isOnScreen) this.#show(session.questions.next());
   }
 
   #show(question) {
     const { session, pairView } = this.#parts;
-    const rows = question ? rowsOf(question) : [];
+    const sides = question?.sides;
+    const rows = question && !sides ? rowsOf(question) : [];
     const isRow = rows.length === 1;
+    if (sides || this.#question?.sides) {
+      this.map.setLook({ found: sides?.flatMap(({ marked }) => marked) ?? null, marked: sides?.[1].marked ?? [] });
+    }
     this.#question = question;
+    this.#wholeQuestion.show(sides ? question : null);
     this.#reason.textContent = question?.reason ?? whyNoQuestion(session);
-    this.#heading.textContent = ["Review", "Which group is this in?", "Do these belong to the same group?"][rows.length];
+    this.#heading.textContent = sides ? this.#wholeQuestion.heading : HEADINGS[rows.length];
     this.#buttons.enabled = rows.length === 2;
-    this.#buttons.element.hidden = isRow;
+    this.#buttons.element.hidden = isRow || Boolean(sides);
     this.#rowQuestion.show(question?.row, question?.offered);
     this.#panel.classList.toggle("lw-empty", !question);
+    pairView.element.hidden = Boolean(sides);
     pairView.show(rows, isRow, question?.blind);
-    this.map.markPair(question?.blind ? [] : rows);
+    this.map.markPair(sides?.map(({ examples }) => examples[0]) ?? (question?.blind ? [] : rows));
   }
 }
