@@ -39,7 +39,7 @@ def show(workspaces: Workspaces) -> str | None:
             st.subheader("Bring your own data", anchor=False)
             st.session_state.pop(_CREATING, None)
             st.write(
-                "A table (CSV, Excel, Parquet, JSON Lines), images or texts (several files, a zip "
+                "A table (CSV, Excel, Parquet, JSON), images or texts (several files, a zip "
                 "or a folder), or ready vectors (NumPy, AnnData), or a project's archive. It "
                 "stays on the computer that Linkwise runs on."
             )

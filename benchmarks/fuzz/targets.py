@@ -114,6 +114,11 @@ def _files(table: pd.DataFrame) -> dict[str, tuple[bytes, Callable[[bytes, rando
         "bare.txt": (written(partial(np.savetxt, X=numbers, fmt="%.3f")), in_bytes),
         "packed.csv.gz": (gzip.compress(plain, mtime=0), in_bytes),
         "lines.jsonl": (table.to_json(orient="records", lines=True).encode(), in_bytes),
+        "records.json": (table.to_json(orient="records", indent=1).encode(), in_bytes),
+        "units.csv": (
+            b"x,y\n[cm],[kg]\n" + written(partial(np.savetxt, X=numbers[:, :2], delimiter=",")),
+            in_bytes,
+        ),
         "book.xlsx": (written(table.to_excel), in_zip),
         "columns.parquet": (written(table.to_parquet), in_bytes),
         "array.npy": (written(partial(np.save, arr=numbers)), in_bytes),

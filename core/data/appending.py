@@ -1,6 +1,6 @@
 """Puts further rows under a project's own, with every cell of both as it was."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 
@@ -11,24 +11,33 @@ from scipy import sparse
 
 from ..errors import LinkwiseError
 from ..records import Progress
+from .cell_styles import style_of_type
 from .cells import Cells
-from .features.vectors import check_shape
+from .column import Column
+from .features.vectors import check_finite, check_shape
 from .limits import MAX_ROWS, check_limit, check_table_size
 from .names import find_names, listing, similar_names
 from .readers.h5ad import with_matrix_like
-from .source import Matrix, Source
-from .values import as_text, is_numeric, is_vector
+from .roles import measures_problem, read_measures
+from .source import Matrix, Role, Source
+from .survey import Survey
+from .values import STORED_FILE, as_text, is_binary, is_numeric, is_stored_file, is_text, is_vector
+from .vectors import read_vectors
 
 
-def appended(old: Source, new: Source, needed: Collection[str], progress: Progress) -> Source:
-    """`new` must have the `needed` columns. Any other column of either is empty in the other."""
+def appended(old: Source, new: Source, found: Survey, progress: Progress) -> Source:
+    """`new` must have the learned columns. Any other column of either is empty in the other."""
     if not len(new):
         raise LinkwiseError("There are no rows to add.")
     check_limit(len(old) + len(new), MAX_ROWS, "rows")
     if old.matrix:
         new = with_matrix_like(new, old.matrix.name, old.matrix.values.shape[1])
     new = new.with_habits(old.parts[0])
-    find_names([name for name in needed if not old.matrix_named(name)], new.cells.names)
+    needed = {name: role for name, role in found.learned.items() if not old.matrix_named(name)}
+    for name, own in find_names(needed, new.cells.names).items():
+        _check(old, name, new.column(own), needed[name], name in found.plan.forgiving)
+    if new.matrix and not sparse.issparse(new.matrix.values):
+        check_finite(new.matrix.values.reshape(len(new), -1), 0)
     matched = similar_names(old.cells.names, new.cells.names)
     pictures = None
     if old.pictures is not None:
@@ -48,8 +57,39 @@ def appended(old: Source, new: Source, needed: Collection[str], progress: Progre
         None if unlabelled else np.concatenate([_labels(old), _labels(new)]),
         [*old.annotated, *new.annotated] if old.annotated and new.annotated else [],
         {**old.usual_roles, **dict.fromkeys(extra, "ignored")},
-        [*old.notes, *new.notes, *notes],
+        [*old.notes, *(f'"{new.title}": {n}' if new.title else n for n in [*new.notes, *notes])],
+        _stacked_styles(old, new, matched, cells),
     )
+
+
+def _check(old: Source, name: str, new: Column, role: Role, forgiving: bool) -> None:
+    """Before the rows are joined, so that a message cites the row of the user's own file."""
+    if role in ("number", "date"):
+        if problem := measures_problem(new, role, read_measures(new, role), forgiving):
+            raise LinkwiseError(problem)
+    elif role == "vector" and (vectors := read_vectors(new)).shape[1]:
+        check_shape(vectors.shape[1:], read_vectors(old.column(name)).shape[1:])
+        check_finite(vectors, 0)
+
+
+def _stacked_styles(
+    old: Source, new: Source, matched: Mapping[str, str], joined: Cells
+) -> Cells | None:
+    """A typed column that becomes text gets styles, by which exports can type it again."""
+    texts = [field.name for field in joined.schema if is_text(field.type)]
+
+    def styles(source: Source, names: Iterable[str]) -> Cells:
+        kept = Cells.of({}) if source.styles is None else source.styles
+        columns = {name: kept.column(name) for name in kept.names}
+        for name in sorted({*names} & {*source.cells.names} - {*kept.names}):
+            if style := style_of_type(source.cells.schema.field(name).type):
+                columns[name] = pa.repeat(style, len(source))
+        return Cells.of(columns)
+
+    top, bottom = styles(old, texts), styles(new, (matched.get(name, name) for name in texts))
+    if not top.names and not bottom.names:
+        return None
+    return _stacked(top, bottom, matched, len(old), len(new))
 
 
 def _labels(source: Source) -> NDArray[np.object_]:
@@ -87,7 +127,12 @@ def _shared_type(one: pa.DataType, other: pa.DataType) -> pa.DataType:
         return one
     if is_vector(one) and is_vector(other):
         return pa.list_(pa.float64())
-    if is_numeric(one) and is_numeric(other):
+    if is_binary(one) and is_binary(other):
+        return pa.large_binary()
+    if is_stored_file(one) and is_stored_file(other):
+        return STORED_FILE
+    # Decimals may be account numbers, whose ends a float would lose.
+    if all(is_numeric(kind) and not pa.types.is_decimal(kind) for kind in (one, other)):
         whole = pa.types.is_signed_integer(one) and pa.types.is_signed_integer(other)
         return pa.int64() if whole else pa.float64()
     return pa.large_string()

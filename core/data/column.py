@@ -1,6 +1,6 @@
 """One column's cells, with what is known of how they were written."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, compress
@@ -11,9 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..records import Bools, Floats
-from .values import GAPS, as_text, is_text
+from ..records import Bools, Floats, Ints
+from .names import similar_names
+from .values import GAPS, as_text, is_list, is_text, label_keys
 
+CORRECT = 'Correct that, or name the cell in the "gaps" option if it means that there is no value.'
 _PIECE_BYTES = 20 * 10**6
 
 
@@ -24,6 +26,20 @@ class Part:
     rows: int
     decimal: str | None = "."
     day_first: bool | None = None
+    gaps: Sequence[str] = ()  # as the options of these names give them
+    not_gaps: Sequence[str] = ()
+    levels: Sequence[float] | None = None  # of black and white, in images of over 8 bits
+    turned: bool = False  # whether the file had the items as its columns
+
+    def or_else(self, usual: "Part") -> "Part":
+        return replace(
+            self,
+            decimal=self.decimal or usual.decimal,
+            day_first=usual.day_first if self.day_first is None else self.day_first,
+            gaps=[*dict.fromkeys([*usual.gaps, *self.gaps])],
+            not_gaps=[*dict.fromkeys([*usual.not_gaps, *self.not_gaps])],
+            levels=usual.levels or self.levels,
+        )
 
 
 class Parsed(NamedTuple):
@@ -36,6 +52,9 @@ class Parsed(NamedTuple):
         values, wrong, doubts = zip(*parts, strict=True)
         return cls(np.concatenate(values), np.concatenate(wrong), next(filter(None, doubts), None))
 
+    def without(self, gaps: Bools) -> "Parsed":
+        return Parsed(np.where(gaps, np.nan, self.values), self.wrong & ~gaps, self.doubt)
+
 
 @dataclass(frozen=True)
 class Column:
@@ -43,6 +62,7 @@ class Column:
     cells: pa.ChunkedArray
     parts: Sequence[Part]
     first_row: int = 0
+    lines: Ints | None = None  # the line of the file that each row of the whole source is on
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -57,10 +77,40 @@ class Column:
 
     @cached_property
     def gaps(self) -> Bools:
-        if not self.holds_text:
-            return np.asarray(pc.is_null(self.cells, nan_is_null=True))
-        found = (each.str.slice(0, 10).str.lower().isin(GAPS) for each in self._pieces())
-        return np.concatenate([np.zeros(0, bool), *found])
+        return self.gap_like & ~self.kept
+
+    @cached_property
+    def gap_like(self) -> Bools:
+        """The gaps among numbers or dates, where a word is no value even if it is one elsewhere."""
+        if self.holds_text:
+            found = (each.str.slice(0, 10).str.lower().isin(GAPS) for each in self._pieces())
+            usual = np.concatenate([np.zeros(0, bool), *found])
+        elif is_list(self.cells.type):
+            usual = np.asarray(pc.fill_null(pc.list_value_length(self.cells), 0)) == 0
+        else:
+            usual = np.asarray(pc.is_null(self.cells, nan_is_null=True))
+        return np.asarray(usual | self.coded)
+
+    @cached_property
+    def coded(self) -> Bools:
+        """The cells that the "gaps" option names."""
+        return self._named(lambda part: part.gaps)
+
+    @cached_property
+    def kept(self) -> Bools:
+        """The cells that the "not_gaps" option names."""
+        return self._named(lambda part: part.not_gaps)
+
+    def _named(self, entries_of: Callable[[Part], Sequence[str]]) -> Bools:
+        found = [np.zeros(0, bool)]
+        for column, part in self.by_part():
+            codes = [] if pa.types.is_nested(self.cells.type) else entries_of(part)
+            if codes := codes_for(self.name, codes):
+                wanted = _code_keys(pd.Series(codes, dtype="str"))
+                found.append(_code_keys(column.text).isin(wanted).to_numpy())
+            else:
+                found.append(np.zeros(len(column), bool))
+        return np.concatenate(found)
 
     def filled_texts(self) -> Iterator[str]:
         """The cells that are no gaps."""
@@ -87,10 +137,27 @@ class Column:
         text = as_text(self.cells.slice(place, 1)).iloc[0].strip()
         return f'row {self.first_row + place} ("{text[:40]}")'
 
+    def line_of(self, place: int) -> str:
+        """To follow the sentence that cites the cell. Empty where the file has no lines."""
+        if self.lines is None:
+            return ""
+        return f" That is line {self.lines[self.first_row + place]} of the file."
+
     def describe_wrong(self, wrong: Bools, holds: str) -> str:
-        count = int(wrong.sum())
+        count, first = int(wrong.sum()), int(wrong.argmax())
         more = f" and {count - 1:,} more" if count > 1 else ""
         return (
-            f'Column "{self.name}" is {holds} except {self.cite(int(wrong.argmax()))}{more}, '
-            "counting rows from 0."
+            f'Column "{self.name}" is {holds} except {self.cite(first)}{more}, '
+            f"counting rows from 0.{self.line_of(first)}"
         )
+
+
+def codes_for(name: str, entries: Sequence[str]) -> list[str]:
+    """Of entries that are each CODE or COLUMN=CODE, the codes that hold in that column."""
+    parted = (entry.rpartition("=") for entry in entries)
+    return [code for column, _, code in parted if not column or similar_names([column], [name])]
+
+
+def _code_keys(text: "pd.Series[str]") -> "pd.Series[str]":
+    keys = label_keys(text.str.slice(0, 100)).str.replace("\N{MINUS SIGN}", "-")
+    return keys.str.replace(r"^(-?\d+),00?$", r"\1", regex=True)

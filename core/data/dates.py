@@ -1,5 +1,6 @@
 """Cells to dates, as days since 1970."""
 
+import re
 import warnings
 
 import numpy as np
@@ -28,6 +29,10 @@ def holds_dates(kind: pa.DataType) -> bool:
     return bool(pa.types.is_timestamp(kind) or pa.types.is_date(kind))
 
 
+def is_date(cell: str) -> bool:
+    return re.fullmatch(_DATE, cell.strip()) is not None
+
+
 def look_like_dates(text: "pd.Series[str]") -> "pd.Series[bool]":
     return text.str.fullmatch(_DATE)
 
@@ -43,7 +48,7 @@ def day_comes_first(text: "pd.Series[str]") -> bool | None:
 
 
 def read_dates(column: Column) -> Parsed:
-    return Parsed.joined([_read_text(*each) for each in column.by_part()])
+    return Parsed.joined([_read_text(*each) for each in column.by_part()]).without(column.coded)
 
 
 def _read_text(column: Column, part: Part) -> Parsed:
@@ -69,7 +74,7 @@ def _read_text(column: Column, part: Part) -> Parsed:
     # Without this check, the lenient parser would swap the parts of an impossible date.
     slow = days.isna() & (text != "") & ~text.str.match(r"[0-9]{4}[-/.](?:1[3-9]|[2-9][0-9])")
     values = days.fillna(_days(text[slow], "mixed")).to_numpy()[codes]
-    return Parsed(values, np.isnan(values) & ~column.gaps, doubt)
+    return Parsed(values, np.isnan(values) & ~column.gap_like, doubt)
 
 
 def _piece(year_last: "pd.Series[str]", number: int) -> "pd.Series[str]":

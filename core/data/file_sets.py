@@ -6,17 +6,23 @@ import weakref
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import BytesIO
 from itertools import islice
 from os import walk
+from os.path import lexists
 from pathlib import Path, PurePosixPath
-from typing import IO, Protocol
+from typing import IO, Literal, Protocol
+from unicodedata import normalize
 
 from ..errors import LinkwiseError
 from ..files import inside
+from .column import Column
 from .limits import MAX_FILES, MAX_UNPACKED_BYTES, check_limit, check_unpacked
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
+_NAME_IS_UTF8 = 0x800
 _SYSTEM_FILES = ("__macosx", "thumbs.db", "desktop.ini")
 
 
@@ -43,6 +49,9 @@ class Folder:
 
     def open(self, name: str, most_bytes: int) -> IO[bytes]:
         name = name.replace("\\", "/")
+        # A Mac stores "é" as two characters, where a table has one.
+        spellings = [name, *(normalize(form, name) for form in _FORMS)]
+        name = next((each for each in spellings if lexists(self._root / each)), name)
         if (path := inside(self._root, name) if self._confined else self._root / name) is None:
             raise Unreadable("outside the folder")
         if not path.is_file():
@@ -66,7 +75,7 @@ class Archive:
         self._zip = open_zip(path, MAX_UNPACKED_BYTES)
         weakref.finalize(self, self._zip.close)
         entries = {
-            PurePosixPath(entry.filename.replace("\\", "/")): entry
+            PurePosixPath(_entry_name(entry).replace("\\", "/")): entry
             for entry in self._zip.infolist()
             if not entry.is_dir()
         }
@@ -84,13 +93,37 @@ class Archive:
         return sorted(self._entries)
 
     def open(self, name: str, most_bytes: int) -> IO[bytes]:
-        name = posixpath.normpath(name.replace("\\", "/"))
+        name = usual_spelling(name)
         if name.startswith(("/", "../")):
             raise Unreadable("outside the folder")
         if name not in self._entries:
             raise Unreadable("not found")
         _check_length(self._entries[name].file_size, most_bytes)
         return self._zip.open(self._entries[name])
+
+
+class Embedded:
+    """The files that a column holds as bytes, named by their rows."""
+
+    def __init__(self, column: Column, beside: FileSet | None) -> None:
+        self._column = column
+        self._beside = beside  # where a cell's path leads, if it has no bytes
+        self._prefix = f'Column "{column.name}", row '
+
+    def names(self) -> list[str]:
+        """One for each row, and "" for an empty cell."""
+        gaps = enumerate(self._column.gaps, self._column.first_row)
+        return ["" if is_gap else f"{self._prefix}{row}" for row, is_gap in gaps]
+
+    def open(self, name: str, most_bytes: int) -> IO[bytes]:
+        place = int(name.removeprefix(self._prefix)) - self._column.first_row
+        content = cell = self._column.cells[place].as_py()
+        if isinstance(cell, dict) and (content := cell["bytes"]) is None:
+            if self._beside is None or not cell["path"]:
+                raise Unreadable("not found")
+            return self._beside.open(cell["path"], most_bytes)
+        _check_length(len(content), most_bytes)
+        return BytesIO(content)
 
 
 def open_zip(path: Path, most_unpacked_bytes: int) -> zipfile.ZipFile:
@@ -116,6 +149,19 @@ def opened(files: FileSet, name: str, most_bytes: int) -> Iterator[IO[bytes]]:
         encrypted = "encrypted" in str(error)
         reason = "needs a password" if encrypted else getattr(error, "strerror", None) or "damaged"
         raise Unreadable(reason.lower()) from None
+
+
+def usual_spelling(path: str) -> str:
+    return posixpath.normpath(normalize("NFC", path).replace("\\", "/"))
+
+
+def _entry_name(entry: zipfile.ZipInfo) -> str:
+    """The Finder and Linux's zip write UTF-8 without saying so, which zipfile reads as cp437."""
+    name = entry.filename
+    if not entry.flag_bits & _NAME_IS_UTF8:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return normalize("NFC", name)
 
 
 def _is_shown(name: str) -> bool:

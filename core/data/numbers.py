@@ -1,13 +1,14 @@
 """Cells to numbers, as people write them."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..records import Floats
+from ..records import Floats, Ints
 from .column import Column, Parsed, Part
 from .values import as_text, is_numeric
 
@@ -22,6 +23,7 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 _WITH = {".": _pattern(decimal=".", thousands=","), ",": _pattern(decimal=",", thousands=".")}
 NUMBER = rf"[+-]?(?:{_WITH['.']}|{_WITH[',']})"
+_MINUS = "\N{MINUS SIGN}"
 _CURRENCY = "[$€£¥₹]"
 _BEFORE = r"^[^0-9.,]+"
 _DIGITS = rf"[.,]?[0-9](?:[0-9.,]|[{_SPACERS}][0-9])*(?:[eE][+-]?[0-9]+)?"
@@ -36,16 +38,29 @@ def is_number(cell: str) -> bool:
     return re.fullmatch(rf"{NUMBER} ?%?", cell.strip()) is not None
 
 
-def decimal_mark(text: "pd.Series[str]") -> str | None:
-    return _mark_of(_undressed(text[text.str.contains("[.,]") & (text.str.len() < 50)])["digits"])
+def is_amount(cell: str) -> bool:
+    """A number, perhaps with a currency sign or a unit."""
+    return re.fullmatch(_DRESSED, normalize("NFKC", cell).strip().replace(_MINUS, "-")) is not None
+
+
+def decimal_marks(text: "pd.Series[str]", columns: Ints) -> set[str]:
+    """Those that whole columns of numbers show. `columns` says which each cell of `text` is in."""
+    marked = (text.str.contains("[.,]") & (text.str.len() < 50)).to_numpy()
+    digits = _undressed(text[marked])["digits"]
+    votes = pd.DataFrame({"mark": _shown_marks(digits), "is_number": digits != ""})
+    by_column = votes.groupby(columns[marked]).mean()
+    shown = by_column.loc[by_column["is_number"] > 0.5, "mark"]
+    return {"." if each > 0 else "," for each in shown if each}
 
 
 def read_numbers(column: Column) -> Parsed:
     if is_numeric(column.cells.type) or pa.types.is_boolean(column.cells.type):
-        return _all_right(column.cells.cast(pa.float64(), safe=False))
-    if pa.types.is_duration(column.cells.type):
-        return _all_right(pa.chunked_array([column.cells.to_pandas().dt.total_seconds()]))
-    return Parsed.joined([_read_text(*each) for each in column.by_part()])
+        parsed = _all_right(column.cells.cast(pa.float64(), safe=False))
+    elif pa.types.is_duration(column.cells.type):
+        parsed = _all_right(pa.chunked_array([column.cells.to_pandas().dt.total_seconds()]))
+    else:
+        parsed = Parsed.joined([_read_text(*each) for each in column.by_part()])
+    return parsed.without(column.coded)
 
 
 def _read_text(column: Column, part: Part) -> Parsed:
@@ -70,7 +85,7 @@ def _read_text(column: Column, part: Part) -> Parsed:
             f'Column "{column.name}", {column.cite(int(either.argmax()))} could have a decimal '
             'mark or a thousands separator. Set the "decimal" option to a point or a comma.'
         )
-    return Parsed(values, np.isnan(values) & ~column.gaps, doubt)
+    return Parsed(values, np.isnan(values) & ~column.gap_like, doubt)
 
 
 def _read_plain(cells: pa.ChunkedArray, decimal: str | None) -> Parsed | None:
@@ -85,16 +100,20 @@ def _read_plain(cells: pa.ChunkedArray, decimal: str | None) -> Parsed | None:
 
 
 def _mark_of(digits: "pd.Series[str]") -> str | None:
-    """Goes by the cells that can be read in one way only."""
+    shown = _shown_marks(digits)
+    return "," if shown.sum() < 0 else "." if shown.any() else None
+
+
+def _shown_marks(digits: "pd.Series[str]") -> "pd.Series[int]":
+    """1 for a cell that can be read only with a decimal point, and -1 only with a comma."""
     with_point, with_comma = (digits.str.fullmatch(pattern) for pattern in _WITH.values())
-    points, commas = (with_point & ~with_comma).sum(), (with_comma & ~with_point).sum()
-    return "," if commas > points else "." if points else None
+    return with_point.astype(int) - with_comma.astype(int)
 
 
 def _undressed(text: "pd.Series[str]") -> pd.DataFrame:
     """The digits apart from the signs, brackets and units round them. All empty for other text."""
     typed = pc.utf8_normalize(pa.array(text, pa.large_string()), "NFKC")
-    text = as_text(typed).set_axis(text.index).str.strip().str.replace("\N{MINUS SIGN}", "-")
+    text = as_text(typed).set_axis(text.index).str.strip().str.replace(_MINUS, "-")
     text = text.where(text.str.fullmatch(_DRESSED), "")
     unsigned = text.str.replace(_BEFORE, "", regex=True)
     return pd.DataFrame(

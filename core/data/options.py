@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from os import PathLike
 from typing import Any, Literal, TypedDict, cast
 
@@ -18,8 +18,11 @@ class ReadOptions(TypedDict, total=False):
     dates: Literal["day-first", "month-first"]
     header: int  # the line with the names, from 1; 0 if there is none
     skip_lines: Sequence[int]
+    gaps: Sequence[str | float]  # cells that stand for no value, each as CODE or COLUMN=CODE
+    not_gaps: Sequence[str]  # cells such as "NA" that are values, named in the same way
+    transpose: bool  # whether the file's columns are the items
     sheet: str
-    matrix: str  # of an AnnData file: "X", or an `obsm` entry
+    matrix: str  # of an AnnData file: "X", a layer, or an `obsm` entry
     details: str | PathLike[str] | pd.DataFrame  # a table to show beside an array
     image_folder: str | PathLike[str]  # where a column's paths lead, and may not lead out of
 
@@ -33,8 +36,11 @@ def checked_options(given: Mapping[str, Any]) -> ReadOptions:
         "dates": (lambda value: value in ("day-first", "month-first"), "day-first or month-first"),
         "header": (_is_line, "a line number, or 0"),
         "skip_lines": (_are_lines, "a list of line numbers"),
+        "gaps": (_are_cells, 'a list of cells, such as [-99, "age=999"]'),
+        "not_gaps": (_are_cells, 'a list of cells, such as ["NA"]'),
+        "transpose": (lambda value: isinstance(value, bool), "True or False"),
         "sheet": (lambda value: isinstance(value, str), "a sheet's name"),
-        "matrix": (lambda value: isinstance(value, str), '"X" or the name of an obsm entry'),
+        "matrix": (lambda value: isinstance(value, str), '"X", a layer or an obsm entry'),
         "details": (lambda value: isinstance(value, str | PathLike | pd.DataFrame), "a table"),
         "image_folder": (lambda value: isinstance(value, str | PathLike), "a path"),
     }
@@ -75,3 +81,8 @@ def _is_line(value: object) -> bool:
 
 def _are_lines(value: object) -> bool:
     return isinstance(value, Sequence) and all(map(_is_line, value))
+
+
+def _are_cells(value: object) -> bool:
+    is_list = isinstance(value, Sequence) and not isinstance(value, str | bytes)
+    return is_list and all(isinstance(each, str | Real) for each in cast(Sequence[object], value))

@@ -1,6 +1,7 @@
 """Tells from a column's cells what it holds."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,22 +11,34 @@ import pyarrow as pa
 from ..errors import LinkwiseError
 from ..records import Floats
 from . import pictures
-from .column import Column, Parsed
+from .column import CORRECT, Column, Parsed
 from .dates import holds_dates, look_like_dates, read_dates
+from .doubts import suspect_codes
 from .file_sets import FileSet, Unreadable, opened
 from .limits import MAX_IMAGE_BYTES, MAX_MAGNITUDE
 from .names import SAVED_INDEX, counted
 from .numbers import read_numbers
 from .source import Role
-from .values import as_text, is_numeric, is_vector, label_keys
-from .vectors import VECTOR_TEXT, read_vectors
+from .values import (
+    EXACT_INTEGERS,
+    as_text,
+    is_binary,
+    is_numeric,
+    is_stored_file,
+    is_vector,
+    label_keys,
+)
+from .vectors import lost_values, printed_values, read_vectors
 
 _SAMPLE_CELLS = 500
 _PHRASE_WORDS, _SENTENCE_WORDS = 3, 8
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^__index_level_\d+__$)|[a-z](ID|Id)$")
 _SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(row|no|nr|num|number|key|code|index|idx|#)\.?$")
 _UNSPACED = "[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]"  # scripts with no spaces between words
-_WORD = f"{_UNSPACED}{{1,2}}|[^ \t\n]+"
+_WORD = re.compile(f"{_UNSPACED}{{1,2}}|[^ \t\n]+")
+_LETTER = re.compile(r"[^\W\d_]")
+_PHONE = r"[+(]{0,2}[0-9][0-9 ()./-]{5,20}[0-9](?: ?(?:x|ext\.?) ?[0-9]+)?"
+_PHONE_NAME = re.compile(r"(?i)phone|mobile|(^|[\W_])(tel|fax|cell)([\W_]|$)")
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,7 @@ class ColumnReport:
     remark: str | None = None  # why it has that role, where that is not plain
     problem: str | None = None  # why it cannot be learned from as it stands
     spare_role: Role | None = None  # what an id could be taken for, if nothing else is left
+    codes: Sequence[str] = ()  # numbers that may stand for gaps
 
 
 def describe(
@@ -52,7 +66,7 @@ def describe(
         try:
             read_vectors(column)
         except LinkwiseError as error:
-            return replace(report, problem=str(error))
+            return replace(report, problem=f"{error} Or give the column another role.")
     return report
 
 
@@ -62,10 +76,10 @@ def read_measures(column: Column, role: Role) -> Parsed:
 
 def measures_problem(column: Column, role: Role, parsed: Parsed, forgiving: bool) -> str | None:
     if (huge := np.abs(parsed.values) > MAX_MAGNITUDE).any() and not forgiving:
-        where = column.cite(int(huge.argmax()))
-        return f'Column "{column.name}" is infinite or too large in {where}. Correct that.'
+        where = f"{column.cite(int(huge.argmax()))}.{column.line_of(int(huge.argmax()))}"
+        return f'Column "{column.name}" is infinite or too large in {where} {CORRECT}'
     if parsed.wrong.any() and not forgiving:
-        return f"{column.describe_wrong(parsed.wrong, f'{role}s')} Correct that."
+        return f"{column.describe_wrong(parsed.wrong, f'{role}s')} {CORRECT}"
     return parsed.doubt
 
 
@@ -88,7 +102,9 @@ def _detect(column: Column, files: FileSet | None) -> ColumnReport:
         return _numbers(column, read_numbers(column))
     if is_vector(kind):
         return _lists(column)
-    if pa.types.is_nested(kind) or "binary" in str(kind):
+    if pictures.holds_images(column):
+        return _report(column, "image")
+    if (pa.types.is_nested(kind) and not is_stored_file(kind)) or is_binary(kind):
         return _report(column, "ignored", "holds lists or bytes")
     if holds_dates(kind):
         return _dates(column, read_dates(column))
@@ -99,7 +115,7 @@ def _detect(column: Column, files: FileSet | None) -> ColumnReport:
     sample = _sample(column)
     if look_like_dates(sample).mean() > 0.5 and _mostly_fits(parsed := read_dates(column)):
         return _dates(column, parsed)
-    if sample.str.fullmatch(VECTOR_TEXT).mean() > 0.5:
+    if (printed_values(sample) != "").mean() > 0.5:
         return _lists(column)
     if names_images(column, files):
         return _report(column, "image")
@@ -114,6 +130,8 @@ def _numbers(column: Column, parsed: Parsed) -> ColumnReport:
     values = parsed.values[~np.isnan(parsed.values)]
     if column.name == SAVED_INDEX:
         return _report(column, "id", "has no name")
+    if _has_too_many_digits(column, values):
+        return _words(column, _sample(column))
     if not len(values) or (values.min() == values.max() and not parsed.wrong.any()):
         return _report(column, "ignored", "never varies" if len(values) else "is empty")
     if parsed.doubt or np.any(values != np.round(values)) or np.isinf(values).any():
@@ -126,12 +144,21 @@ def _numbers(column: Column, parsed: Parsed) -> ColumnReport:
     return replace(_report(column, role, remark), spare_role="number")
 
 
+def _has_too_many_digits(column: Column, values: Floats) -> bool:
+    """Account numbers and the like, which as numbers would lose their ends."""
+    if pa.types.is_floating(column.cells.type) or not (np.abs(values) > EXACT_INTEGERS).any():
+        return False
+    return bool(_sample(column).str.fullmatch("-?[0-9]+").all())
+
+
 def _why_an_id(column: Column, whole_numbers: Floats, distinct: int) -> str | None:
     count, low, high = len(whole_numbers), whole_numbers.min(), whole_numbers.max()
     if _ID_NAME.search(column.name):
         return "is named as an id"
     if column.holds_text and pd.Series(column.cells.unique()).str.match(r"\s*0[0-9]+\s*$").any():
         return "has leading zeros"
+    if low >= 1e6 and (_PHONE_NAME.search(column.name) or _sample(column).str[0].eq("+").all()):
+        return "holds phone numbers"
     all_differ = distinct == count >= 5
     steps = np.diff(whole_numbers)
     counts_up = distinct > 20 and (steps == 1).mean() > 0.9
@@ -146,10 +173,12 @@ def _why_an_id(column: Column, whole_numbers: Floats, distinct: int) -> str | No
 
 def _lists(column: Column) -> ColumnReport:
     """Lists of many lengths are tags or ids. A few of another length are faults."""
-    lengths = _sample(column).str.count(r"[^\[\], \n]+")
-    if lengths.empty or not (usual := lengths.mode()[0]) or (lengths == usual).mean() < 0.9:
-        return _report(column, "ignored", "holds lists of different lengths")
-    return describe(column, None, "vector")
+    sample = _sample(column)
+    lengths = printed_values(sample).str.count(r"\S+")
+    is_even = not lengths.empty and (lengths == lengths.mode()[0]).mean() >= 0.9
+    if is_even or lost_values(sample).any():
+        return describe(column, None, "vector")
+    return _report(column, "ignored", "holds lists of different lengths")
 
 
 def _dates(column: Column, parsed: Parsed) -> ColumnReport:
@@ -172,14 +201,18 @@ def _measures(column: Column, role: Role, parsed: Parsed, forgiving: bool) -> Co
     elif unfit.any():
         problem = f'{problem} Or set its role yourself: under "{role}", such cells count as empty.'
     mean = float(parsed.values[usable].mean()) if role == "number" and usable.any() else None
-    return ColumnReport(column.name, role, int((~usable).sum()), mean, remark, problem)
+    codes = suspect_codes(parsed.values[usable]) if role == "number" else []
+    return ColumnReport(column.name, role, int((~usable).sum()), mean, remark, problem, None, codes)
 
 
 def _words(column: Column, sample: "pd.Series[str]") -> ColumnReport:
     if sample.empty:
         return _report(column, "ignored", "is empty")
-    words = sample.str.count(_WORD).mean()
-    if words >= _SENTENCE_WORDS and sample.nunique() > 1:
+    tokens = [_WORD.findall(cell) for cell in sample.str.slice(0, 1000)]
+    # Groups of digits, as in a phone number, make no phrase.
+    words = np.mean([sum(1 for token in each if _LETTER.search(token)) for each in tokens])
+    is_phrase = words >= _PHRASE_WORDS
+    if is_phrase and np.mean([*map(len, tokens)]) >= _SENTENCE_WORDS and sample.nunique() > 1:
         return _report(column, "text")
     filled = column.text[~column.gaps]
     distinct = label_keys(filled).nunique()
@@ -191,7 +224,9 @@ def _words(column: Column, sample: "pd.Series[str]") -> ColumnReport:
         return _report(column, "id", "has no name")
     if _ID_NAME.search(column.name) and not few:
         return _report(column, "id", "is named as an id")
-    if words >= _PHRASE_WORDS and not few:
+    if not few and sample.str.fullmatch(_PHONE).mean() > 0.8:
+        return _report(column, "id", "holds phone numbers or such codes")
+    if is_phrase and not few:
         return _report(column, "text")
     if distinct > 0.95 * len(filled) and distinct > 1:
         report = _report(column, "id", "differs in nearly every row")

@@ -99,13 +99,14 @@ def _by_number(table: Source, name: str, rows: int) -> Ints:
 
 def _checked(table: Source, name: str, found: Ints, fault: str, needed: Bools) -> Ints:
     if (unknown := needed & (found < 0)).any():
-        where = table.column(name).cite(int(unknown.argmax()))
-        if found[unknown.argmax()] == _SEVERAL:
+        column, first = table.column(name), int(unknown.argmax())
+        where, line = column.cite(first), column.line_of(first)
+        if found[first] == _SEVERAL:
             raise LinkwiseError(
-                f'Column "{name}", {where} is the id of several rows in this project. '
+                f'Column "{name}", {where} is the id of several rows in this project.{line} '
                 'Give row numbers, in a column called "row", or in "a_row" and "b_row".'
             )
-        raise LinkwiseError(f'Column "{name}", {where} {fault} in this project.')
+        raise LinkwiseError(f'Column "{name}", {where} {fault} in this project.{line}')
     return found
 
 

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..errors import LinkwiseError
-from ..records import Progress
+from ..records import Ints, Progress
 from .cells import Cells
 from .column import Column, Part
-from .file_sets import FileSet
+from .file_sets import Embedded, FileSet
 from .names import counted, find_names
-from .pictures import copy_pictures
+from .pictures import Copies, copy_pictures
+from .values import is_binary, is_stored_file
 
 Role = Literal["number", "category", "text", "date", "image", "vector", "id", "ignored"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -59,7 +60,11 @@ class Source:
     annotated: Sequence[Path] = ()  # the AnnData files that the rows came from
     usual_roles: Mapping[str, Role] = field(default_factory=dict)  # those that the format implies
     notes: Sequence[str] = ()  # what was skipped or assumed
+    styles: Cells | None = None  # of cells that came typed, as `cell_styles` describes
     # The rest matters only on the way in, and is not kept.
+    title: str = ""  # the name of the file or folder
+    lines: Ints | None = None  # each row's line in the file, from 1
+    copies: Copies | None = None  # what `pictures` were drawn from
     files: FileSet | None = None  # where paths in cells lead
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)  # such as the other sheets
     first_row: int = 0
@@ -79,7 +84,7 @@ class Source:
         )
 
     def column(self, name: str) -> Column:
-        return Column(name, self.cells.column(name), self.parts, self.first_row)
+        return Column(name, self.cells.column(name), self.parts, self.first_row, self.lines)
 
     def matrix_named(self, name: str) -> Matrix | None:
         return self.matrix if self.matrix and self.matrix.name == name else None
@@ -91,16 +96,18 @@ class Source:
         return replace(self, notes=[*self.notes, *notes])
 
     def with_habits(self, usual: Part) -> Self:
-        """Where this source leaves its decimal mark or its order of dates open, take `usual`."""
-        parts = [
-            Part(
-                part.rows,
-                part.decimal or usual.decimal,
-                usual.day_first if part.day_first is None else part.day_first,
-            )
-            for part in self.parts
-        ]
-        return replace(self, parts=parts)
+        """Where this source leaves open how its cells or images are read, take `usual`."""
+        source = replace(self, parts=[part.or_else(usual) for part in self.parts])
+        is_redrawn = self.copies and source.parts[0].levels != self.parts[0].levels
+        return source.with_copies(self.copies) if self.copies and is_redrawn else source
+
+    def with_copies(self, copies: Copies) -> Self:
+        levels = self.parts[0].levels or copies.levels
+        parts = [replace(part, levels=levels) for part in self.parts]
+        notes = [note for note in copies.notes(levels) if note not in self.notes]
+        return replace(self, parts=parts, pictures=copies.drawn(levels), copies=copies).noting(
+            *notes
+        )
 
     def between(self, start: int, stop: int) -> Self:
         if start == 0 and stop >= len(self):
@@ -114,26 +121,31 @@ class Source:
             matrix=self.matrix and replace(self.matrix, values=self.matrix.values[start:stop]),
             pictures=None if self.pictures is None else _between(self.pictures, start, stop),
             labels=None if self.labels is None else self.labels[start:stop],
+            styles=None if self.styles is None else _between(self.styles, start, stop),
+            copies=None,
             first_row=self.first_row + start,
         )
 
     def with_pictures(self, names: Iterable[str], progress: Progress) -> Self:
-        """With copies of the images that these columns name."""
+        """With copies of the images that these columns name or hold."""
         names = [name for name in names if not self.matrix_named(name)]
-        if not (lacking := [name for name in names if not self.has_pictures(name)]):
+        if all(map(self.has_pictures, names)):
             return self
+        copies = copy_pictures({name: self._image_files(name) for name in names}, progress)
+        unread = [list_unread(copies.unread, "Their rows stay, with no image")]
+        return self.with_copies(copies).noting(*unread * bool(copies.unread))
+
+    def _image_files(self, name: str) -> tuple[FileSet, list[str]]:
+        column = self.column(name)
+        if is_binary(column.cells.type) or is_stored_file(column.cells.type):
+            embedded = Embedded(column, self.files)
+            return embedded, embedded.names()
         if self.files is None:
             raise LinkwiseError(
-                f'The images of column "{lacking[0]}" were not copied into the project, so it '
+                f'The images of column "{name}" were not copied into the project, so it '
                 "cannot learn from them. Create a new project with that role."
             )
-        columns = map(self.column, names)
-        paths = {each.name: each.text.mask(each.gaps, "").tolist() for each in columns}
-        pictures, unread = copy_pictures(self.files, paths, progress)
-        found = replace(self, pictures=pictures)
-        return (
-            found.noting(list_unread(unread, "Their rows stay, with no image")) if unread else found
-        )
+        return self.files, column.text.mask(column.gaps, "").tolist()
 
 
 def list_unread(reasons: Mapping[str, str], outcome: str) -> str:

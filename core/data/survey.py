@@ -11,12 +11,13 @@ from scipy import sparse
 from ..errors import LinkwiseError
 from ..records import Progress, no_progress
 from .column import Column
+from .doubts import category_warnings, codes_warnings, label_warnings
 from .limits import MIN_ROWS
 from .names import find_names, listing
 from .numbers import read_numbers
 from .roles import ColumnReport, describe
 from .source import UNLEARNED, Matrix, Role, Source
-from .truth import Classes, gives_away, read_classes
+from .truth import Classes, classes_of, gives_away, read_classes
 from .values import label_keys
 
 _LABEL_NAMES = ("label", "labels", "class", "target", "true_label", "truth")
@@ -45,6 +46,7 @@ class Survey:
     plan: Plan  # with the columns' names as the source spells them
     columns: list[ColumnReport]
     giveaways: list[str]
+    doubts: Sequence[str] = ()  # about cells that may be misread
 
     @property
     def learned(self) -> dict[str, Role]:
@@ -69,7 +71,7 @@ class Survey:
 
     @property
     def warnings(self) -> list[str]:
-        warnings = []
+        warnings = [*self.doubts]
         if self.giveaways:
             names = listing([f'"{name}"' for name in self.giveaways])
             warnings.append(
@@ -103,7 +105,7 @@ def likely_label(names: Sequence[str]) -> str | None:
 
 def truth_of(source: Source, label: str | None) -> Classes | None:
     if label is not None:
-        return read_classes(source.column(label).text)
+        return classes_of(source.column(label))
     return None if source.labels is None else read_classes(pd.Series(source.labels, dtype="str"))
 
 
@@ -130,7 +132,8 @@ def survey(
     found = Survey(len(source), plan, reports, [])
     if not found.learned:
         found = replace(found, columns=[_in_spare_role(each, source) for each in reports])
-    return replace(found, giveaways=_giveaways(source, found, findings))
+    doubts = _doubts(source, found, findings)
+    return replace(found, giveaways=_giveaways(source, found, findings), doubts=doubts)
 
 
 def _as_spelled(plan: Plan, source: Source) -> Plan:
@@ -161,6 +164,23 @@ def _in_spare_role(report: ColumnReport, source: Source) -> ColumnReport:
         return report
     described = describe(source.column(report.name), source.files, report.spare_role)
     return replace(described, remark=f"{report.remark}, but nothing else is left to learn from")
+
+
+def _doubts(source: Source, found: Survey, findings: dict[Any, Any]) -> list[str]:
+    learned = found.learned
+    doubts = codes_warnings({c.name: c.codes for c in found.columns if c.name in learned})
+    checks: dict[str | None, Callable[[Column], list[str]]] = {
+        c.name: category_warnings
+        for c in found.columns
+        if learned.get(c.name) == "category" and not source.matrix_named(c.name)
+    }
+    checks |= dict.fromkeys((found.plan.label, found.plan.known), label_warnings)
+    for name, check in checks.items():
+        if name is not None:
+            if (check, name) not in findings:
+                findings[check, name] = check(source.column(name))
+            doubts += findings[check, name]
+    return doubts
 
 
 def _giveaways(source: Source, found: Survey, findings: dict[Any, Any]) -> list[str]:

@@ -1,5 +1,8 @@
 """Labels as classes, and the columns that would give true labels away to the model."""
 
+import re
+from ast import literal_eval
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.stats import entropy
 
 from ..errors import LinkwiseError
-from ..records import Ints
+from ..records import Bools, Ints
+from .column import Column
 from .values import NO_LABEL, label_keys, without_point_zero
 
+_ITEM = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?[0-9]+(?:\.[0-9]*)?|null|None|nan)"""
+_LIST = rf"[\[({{]\s*(?:{_ITEM}(?:[,\s]+{_ITEM})*,?)?\s*[\])}}]"
 _SHARE = 0.95
 _LEAST_ROWS_A_VALUE = 3  # with fewer, a column fits any labels by chance
 _LEAST_ENTROPY = 0.3  # in nats: a column that is nearly constant gives little away
@@ -31,10 +37,33 @@ def labels_as_text(labels: ArrayLike | pd.Series, rows: int) -> NDArray[np.objec
     return pd.Series(column.ravel()).astype("str").fillna("").to_numpy(object)
 
 
-def read_classes(labels: "pd.Series[str]") -> Classes | None:
-    """Each class goes by its commonest spelling."""
+def classes_of(column: Column) -> Classes | None:
+    return read_classes(column.text.mask(column.coded, ""), column.kept)
+
+
+def listed_labels(labels: "pd.Series[str]") -> dict[str, list[str]]:
+    """The labels in each cell that holds a list of them, as labelling tools write."""
+    cells = pd.Series(labels.unique(), dtype="str")
+    cells = cells[cells.str.fullmatch(_LIST) & ~cells.str.fullmatch(r"\([^,]+\)")]
+    return {cell: [*filter(None, map(_item, re.findall(_ITEM, cell)))] for cell in cells}
+
+
+def _item(written: str) -> str:
+    with suppress(ValueError, SyntaxError):
+        return str(literal_eval(written)).strip() if written != "None" else ""
+    return "" if written in ("null", "nan") else written.strip("\"'")
+
+
+def read_classes(labels: "pd.Series[str]", kept: Bools | bool = False) -> Classes | None:
+    """Each class goes by its commonest spelling. A list counts if it holds exactly one label.
+
+    The `kept` rows have a label even if it looks like a gap.
+    """
+    if listed := listed_labels(labels):
+        only = {cell: each[0] if len(set(each)) == 1 else "" for cell, each in listed.items()}
+        labels = labels.map(only).astype("str").fillna(labels)
     keys = label_keys(labels)
-    known = ~keys.isin(NO_LABEL)
+    known = ~keys.isin(NO_LABEL) | kept
     if not known.any():
         return None
     spelled = pd.DataFrame({"key": keys, "name": labels})[known].value_counts().reset_index()

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from datetime import date, datetime
 
 import numpy as np
@@ -10,12 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
-NO_LABEL = ("", "na", "n/a", "#n/a", "nan", "null", "?")
+NO_LABEL = ("", "na", "n/a", "#n/a", "nan", "null", "?", "[]", "{}")
 _SPREADSHEET_ERRORS = ("#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
 GAPS = (*NO_LABEL, "none", "-", *_SPREADSHEET_ERRORS)
 
-_EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53
 _VECTOR = pa.list_(pa.float64())
+STORED_FILE = pa.struct({"bytes": pa.binary(), "path": pa.string()})
+_LONGEST_HEX = 64  # bytes, which is enough for any hash
 
 
 def is_gap(cell: str) -> bool:
@@ -35,9 +38,17 @@ def is_binary(kind: pa.DataType) -> bool:
     return any(test(kind) for test in tests)
 
 
+def is_stored_file(kind: pa.DataType) -> bool:
+    """A file's bytes beside its path, as the model hub's data sets keep images."""
+    return types.is_struct(kind) and {field.name for field in kind} == {"bytes", "path"}
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return bool(types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind))
+
+
 def is_vector(kind: pa.DataType) -> bool:
-    listed = types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind)
-    return bool(listed and is_numeric(kind.value_type))
+    return is_list(kind) and is_numeric(kind.value_type)
 
 
 def kind_of(value: object) -> pa.DataType | None:
@@ -48,7 +59,7 @@ def kind_of(value: object) -> pa.DataType | None:
         case bool():
             return pa.bool_()
         case int():
-            return pa.int64() if abs(value) <= _EXACT_INTEGERS else pa.string()
+            return pa.int64() if abs(value) <= EXACT_INTEGERS else pa.string()
         case float():
             return pa.float64()
         case datetime():
@@ -57,6 +68,10 @@ def kind_of(value: object) -> pa.DataType | None:
             return pa.date32()
         case list() if all(type(each) in (int, float) for each in value):
             return _VECTOR
+        case bytes():
+            return pa.binary()
+        case {"bytes": bytes() | None, "path": str() | None, **others} if not others:
+            return STORED_FILE
     return pa.string()
 
 
@@ -76,7 +91,9 @@ def typed_column(values: Sequence[object], kind: pa.DataType | None = None) -> p
 def as_text(cells: pa.Array | pa.ChunkedArray) -> "pd.Series[str]":
     """Each cell as a person would write it. An empty one is ""."""
     kind = cells.type
-    if types.is_nested(kind) or types.is_duration(kind) or "binary" in str(kind):
+    if is_stored_file(kind):
+        cells = pc.struct_field(cells, "path")
+    elif types.is_nested(kind) or types.is_duration(kind) or is_binary(kind):
         cells = typed_column(cells.to_pylist(), pa.string())
     elif types.is_floating(kind):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
@@ -110,5 +127,15 @@ def plain_values(values: Iterable[object]) -> list[object]:
 
 def _written(value: object) -> str | None:
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return json.dumps(value, ensure_ascii=False, default=_written)
+    if isinstance(value, bytes):
+        return _written_bytes(value)
     return None if value is None else str(value)
+
+
+def _written_bytes(content: bytes) -> str:
+    """Older programs store text as bytes."""
+    with suppress(UnicodeError):
+        if "".join((text := content.decode()).split()).isprintable():
+            return text
+    return content.hex() if len(content) <= _LONGEST_HEX else f"({len(content):,} bytes)"

@@ -9,11 +9,12 @@ import numpy as np
 
 from ..data.appending import appended
 from ..data.dataset import Dataset, build_dataset
+from ..data.features.new_rows import oriented_as
 from ..data.known_labels import author_of, group_name, pairs_from_labels
 from ..data.row_ids import repeated_ids_note
 from ..data.source import Source
 from ..data.survey import Plan, Survey, survey
-from ..data.truth import read_classes
+from ..data.truth import classes_of
 from ..errors import LinkwiseError
 from ..jobs.dask.encoders import DistributedEncoders
 from ..records import Fix, Floats, NewAnswer, Progress, Settings
@@ -36,10 +37,15 @@ def create(
     return Store.create(folder, dataset, settings, known)
 
 
+def as_rows(state: ProjectState, new: Source) -> Source:
+    """Turned, if its columns are what this project has as rows."""
+    return oriented_as(state.store.data().recipe, new)
+
+
 def repeated_ids_warning(state: ProjectState, new: Source) -> str | None:
     """What to tell the user before these rows are added, if some of their ids are there already."""
     data = state.store.data()
-    return repeated_ids_note(data.source, data.survey, new)
+    return repeated_ids_note(data.source, data.survey, as_rows(state, new))
 
 
 def append(state: ProjectState, new: Source, progress: Progress, author: Author) -> None:
@@ -47,7 +53,7 @@ def append(state: ProjectState, new: Source, progress: Progress, author: Author)
         data = store.data()
         if new.labels is not None and (name := data.survey.plan.label):
             raise LinkwiseError(f'This project has its true labels in "{name}". Put them there.')
-        source = appended(data.source, new, data.survey.learned, progress)
+        source = appended(data.source, new := as_rows(state, new), data.survey, progress)
         if warning := repeated_ids_warning(state, new):
             source = source.noting(warning)
         # Columns that never varied may do so now, but the user has not chosen to learn from them.
@@ -95,7 +101,7 @@ def _known_labels(state: ProjectState | None, source: Source, plan: Plan, first_
     `state` is None for a project that is not there yet.
     """
     column = plan.known
-    if column is None or (known := read_classes(source.column(column).text)) is None:
+    if column is None or (known := classes_of(source.column(column))) is None:
         return lambda _: []
     pairs, author = pairs_from_labels(known, column, first_row), author_of(column)
     new_id = state.store.names.reserve_ids if state else count().__next__

@@ -32,7 +32,7 @@ from ..data.roles import ColumnReport
 from ..data.row_ids import row_ids
 from ..data.source import Matrix, Role, Source
 from ..data.survey import Plan, Survey, truth_of
-from ..data.truth import Classes, read_classes
+from ..data.truth import Classes, classes_of
 from ..errors import DamagedError
 from ..files import explained_os_errors, replacing
 from ..records import Bools, Floats
@@ -71,13 +71,15 @@ class DataFiles:
             [self.folder / file for file in self._group("annotated ").values()],
             saved["usual_roles"],
             saved["reading_notes"],
+            self._cells("styles") if "styles" in self.files else None,
         )
 
     @cached_property
     def survey(self) -> Survey:
         saved = self.manifest
         columns = [ColumnReport(**each) for each in saved["columns"]]
-        return Survey(self.rows, Plan(**saved["plan"]), columns, saved["giveaways"])
+        doubts = saved.get("doubts", [])
+        return Survey(self.rows, Plan(**saved["plan"]), columns, saved["giveaways"], doubts)
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -99,7 +101,7 @@ class DataFiles:
     @cached_property
     def known(self) -> Classes | None:
         name = self.survey.plan.known
-        return None if name is None else read_classes(self.source.column(name).text)
+        return None if name is None else classes_of(self.source.column(name))
 
     @cached_property
     def ids(self) -> "pd.Series[str] | None":
@@ -184,6 +186,7 @@ def write_manifest(
         "plan": asdict(survey.plan),
         "columns": [vars(each) for each in survey.columns],
         "giveaways": survey.giveaways,
+        "doubts": survey.doubts,
         "notes": dataset.notes,
     }
     content = json.dumps(manifest).encode()
@@ -215,6 +218,8 @@ def _write_rows(folder: Path, source: Source) -> dict[str, str]:
     files = {"cells": write_cells(folder, "cells", source.cells)}
     if source.pictures is not None:
         files["pictures"] = write_cells(folder, "pictures", source.pictures)
+    if source.styles is not None:
+        files["styles"] = write_cells(folder, "styles", source.styles)
     if source.labels is not None:
         files["labels"] = write_labels(folder, source.labels)
     if source.matrix and sparse.issparse(values := source.matrix.values):

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import streamlit as st
 
+from ...core.data.writers.delimited import mark_as_utf8
 from ...core.errors import LinkwiseError
 from ...core.files import explained_os_errors
 from ...core.hosting.workspace import Workspace
@@ -19,8 +20,10 @@ from .text import show_html, show_note, show_problem
 # Takes the path, whether cells must be exact, and the progress. Returns notices.
 Write = Callable[[Path, bool, Progress], list[str]]
 
+_FOR_EXCEL = "for Excel"
 _FORMATS = {
     ".csv": "CSV",
+    _FOR_EXCEL: "CSV for Excel",
     ".tsv": "TSV",
     ".xlsx": "Excel",
     ".parquet": "Parquet",
@@ -45,6 +48,7 @@ class Offer:
 class _Request:
     name: str
     exact: bool
+    is_for_excel: bool
     folder: str
     inputs: object
 
@@ -94,13 +98,16 @@ def show_offer(key: str, workspace: Workspace, offer: Offer) -> None:
 
 
 def _choose(key: str, offer: Offer) -> _Request:
-    suffixes = offer.suffixes
+    offered = [*offer.suffixes, *[_FOR_EXCEL] * (".csv" in offer.suffixes)]
+    suffixes = sorted(offered, key=lambda each: each not in (".csv", _FOR_EXCEL))
     suffix, exact, folder = suffixes[0], False, ""
     format_cell, folder_cell = st.columns([1, 2])
     if len(suffixes) > 1:
         suffix = format_cell.selectbox(
             "Format", suffixes, 0, _FORMATS.__getitem__, key=f"{key}-format"
         )
+    if is_for_excel := suffix == _FOR_EXCEL:
+        suffix = ".csv"
     if current_visitor().is_local:
         cell, label = (
             folder_cell if len(suffixes) > 1 else st,
@@ -112,7 +119,7 @@ def _choose(key: str, offer: Offer) -> _Request:
         exact = st.checkbox(
             "Keep cells that look like formulas exact", key=f"{key}-exact", help=meaning
         )
-    return _Request(offer.stem + suffix, exact, folder, offer.inputs)
+    return _Request(offer.stem + suffix, exact, is_for_excel, folder, offer.inputs)
 
 
 def _write(workspace: Workspace, offer: Offer, request: _Request, is_waiting: bool) -> _Written:
@@ -127,6 +134,8 @@ def _write(workspace: Workspace, offer: Offer, request: _Request, is_waiting: bo
         progress("Preparing the file", 0)
         export_key = workspace.export_key()
         notices = offer.write(path, request.exact, progress)
+        if request.is_for_excel:
+            mark_as_utf8(path)
     return _Written(request, export_key, path, notices, scratch)
 
 

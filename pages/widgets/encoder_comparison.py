@@ -55,7 +55,9 @@ def _compare(workspace: Workspace, answered: AnsweredRows, role: Role, key: str)
             accept_new_options=True,
             help="Or type a model's name on the Hugging Face hub, or the path of its folder.",
         )
-        is_asked = st.button("Compare them", key=f"{key}-compare", type="primary", disabled=not titles)
+        is_asked = st.button(
+            "Compare them", key=f"{key}-compare", type="primary", disabled=not titles
+        )
     st.caption(f"Each encodes {len(answered.rows)} rows. A model is downloaded on first use.")
     basis = titles, answered.rows.tobytes(), answered.together.tobytes()
     if is_asked:

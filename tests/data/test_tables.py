@@ -129,6 +129,7 @@ def test_a_text_file_without_columns_is_one_text_a_line(save, sentences):
         ("x,y\n1,2\n3,4\n", "at least 3 rows"),
         ("x,weight\n1,2\n3,12 kg\n5,6\n", r'"weight" is numbers except row 1 \("12 kg"\)'),
         ("x,y\n1,2\n3,12%\n5,6\n", r'"y" is numbers except row 1 \("12%"\)'),
+        ("Title\n\nx,y\n1,2\n\n3,few\n5,6\n", r"except row 1 .* That is line 6 of the file"),
         ("x,y\n1,2\n3\n5,6\n7,8\n", "Line 3 .* has 1 of the table's 2 cells"),
         ("x,y\n1,2\n3,4,5\n5,6\n7,8\n", "Line 3 has 3 cells"),
         ('x,y\n1,2\n3,"4\n5,6\n', "Line 3 .* quotation marks"),
@@ -150,6 +151,7 @@ def test_a_faulty_file_is_refused_with_its_cause(save, text, message):
     [
         ("x;y\n1.200;2\n3;4\n5;6\n", {"decimal": ","}, "x", [1200, 3, 5]),
         ("x;y\n1.200;2\n3;4\n5;6\n", {"decimal": "."}, "x", [1.2, 3, 5]),
+        ("a;x;b\n1,5;3.750;9.25\n2,5;4.000;9.5\n4;5;1.1\n", {"decimal": ","}, "x", [3750, 4000, 5]),
         ("x\ty\n1,200\t2\n3\t4\n5\t6\n", {"decimal": ","}, "x", [1.2, 3, 5]),
         ("1,2,3\n4,5,7\n7,8,1\n9,9,0\n", {"header": 0}, "column 3", [3, 7, 1, 0]),
         ("1,2,3\n4,5,7\n7,8,1\n9,9,0\n", {"header": 1}, "3", [7, 1, 0]),

@@ -1,8 +1,11 @@
 import shutil
+import sys
 import zipfile
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pillow_heif
 import pytest
 from PIL import ExifTags, Image
 
@@ -30,6 +33,7 @@ def test_the_real_text_encoder_clusters_texts_and_labels_new_ones(tmp_path, sent
     # These share no telling word with the project's texts.
     new = ["Bake bread in an oven", "Someone charged me twice for one purchase"]
     assert load_model(tmp_path / "model").predict(new).tolist() == project.labels()[:2].tolist()
+    assert [set(project.similar(each, 12) % 2) for each in new] == [{0}, {1}]
 
 
 def test_the_end_of_a_long_text_counts_and_the_user_is_told():
@@ -167,3 +171,71 @@ def test_no_path_link_or_archive_entry_reaches_outside_its_folder(tmp_path, phot
     before = set(tmp_path.rglob("*"))
     assert look(folder / "z.zip")[0].column("file").text.tolist() == ["fine.png"]
     assert set(tmp_path.rglob("*")) == before
+
+
+def brightest(source, column="file"):
+    return [int(np.max(copy)) for copy in pictures.each_picture(source.pictures, column)]
+
+
+def test_deep_images_share_one_scale_that_later_ones_keep(tmp_path):
+    for folder, peaks in {"first": [400, 2000, 4000], "later": [400, 9000]}.items():
+        (tmp_path / folder).mkdir()
+        for peak in peaks:
+            pixels = np.linspace(0, peak, 64).reshape(8, 8).astype(np.uint16)
+            Image.fromarray(pixels).save(tmp_path / folder / f"{peak:05}.tif")
+    project = Project.create(tmp_path / "p", tmp_path / "first", image_encoder="pixels")
+    project.append(tmp_path / "later")
+    assert brightest(project._store.data().source) == [25, 125, 249, 25, 255]
+    assert "Values over 4095 count as white" in project.notes[0]
+    dataset = build(tmp_path / "first", image_encoder="pixels")
+    np.testing.assert_allclose(
+        new_features(dataset, tmp_path / "later")[0], dataset.features.values[0], atol=1e-5
+    )
+
+
+def test_further_pages_get_a_note(tmp_path):
+    pages = [Image.new("L", (8, 8), shade) for shade in (10, 200)]
+    for name in ("a.tif", "b.gif", "phone.jpg"):
+        kind = "MPO" if name == "phone.jpg" else None
+        pages[0].save(tmp_path / name, kind, save_all=True, append_images=pages[1:])
+    source, _ = look(tmp_path)
+    assert brightest(source) == [10, 10, 10]
+    assert "first page or frame is used of 2 files: a.tif, b.gif." in source.notes[0]
+
+
+def test_heic_is_read_or_the_message_gives_the_install_command(tmp_path, monkeypatch):
+    pillow_heif.from_pillow(Image.new("RGB", (16, 16), (200, 0, 0))).save(tmp_path / "a.HEIC")
+    assert brightest(look(tmp_path)[0]) == [pytest.approx(200, abs=5)]
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(LinkwiseError, match="pip install pillow-heif"):
+        look(tmp_path)
+
+
+def test_images_held_as_bytes_give_what_their_files_do(tmp_path, photos):
+    paths = [photos / name for name in look(photos)[0].column("file").text]
+    contents = [path.read_bytes() for path in paths]
+    hub = pd.DataFrame({"image": [{"bytes": each, "path": None} for each in contents]})
+    hub.to_parquet(tmp_path / "t.parquet")
+    expected = features(photos, image_encoder="pixels")
+    for data in (tmp_path / "t.parquet", hub, pd.DataFrame({"image": contents})):
+        np.testing.assert_array_equal(features(data, image_encoder="pixels"), expected)
+    project = Project.create(tmp_path / "p", tmp_path / "t.parquet", image_encoder="pixels")
+    project.append(pd.DataFrame({"image": [hub["image"][0], {"bytes": b"no", "path": "x.png"}]}))
+    assert project.notes[0].endswith('Column "image", row 1: not an image')
+
+
+def test_names_from_a_mac_are_those_that_it_showed(tmp_path, photos, save):
+    class Unmarked(zipfile.ZipInfo):
+        def _encodeFilenameFlags(self):
+            return self.filename.encode(), self.flag_bits
+
+    name, content = "thé/café.png", (photos / "discs" / "02.png").read_bytes()
+    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
+        for each in (normalize("NFD", name), "tea/a.png"):
+            archive.writestr(Unmarked(each), content)
+            (tmp_path / "in" / each).parent.mkdir(parents=True)
+            (tmp_path / "in" / each).write_bytes(content)
+    for files in (tmp_path / "t.zip", tmp_path / "in"):
+        assert look(files)[0].column("folder").text.tolist() == ["tea", "thé"]
+        source, _ = look(save(f"photo\n{name}\n{name}\n"), image_folder=files)
+        assert source.with_pictures(["photo"], no_progress).notes == []

@@ -105,7 +105,7 @@ def test_typed_cells_come_back_as_they_went_in(tmp_path):
 
 
 def test_text_comes_back_from_excel_character_for_character(tmp_path):
-    texts = ["a\r\nb", " padded ", "_x0041_", "<r>😀</r>"]
+    texts = ["a\r\nb", " padded ", "_x0041_", "a_x000D_b", "_x005F_x000D_", "<r>😀</r>"]
     write(tmp_path / "out.xlsx", pd.DataFrame({"text": texts}))
     assert look(tmp_path / "out.xlsx")[0].cells.column("text").to_pylist() == texts
 

@@ -49,7 +49,7 @@ def test_appended_rows_join_the_clusters_with_their_cells_as_written(
     ("change", "message"),
     [
         (lambda rows: rows.drop(columns="c"), 'no column "c"'),
-        (lambda rows: rows.assign(c=["1", "2", "lots"]), r'row 122 \("lots"\)'),
+        (lambda rows: rows.assign(c=["1", "2", "lots"]), r'row 2 \("lots"\)(?!.*role)'),
         (lambda rows: rows[:0], "no rows to add"),
     ],
 )

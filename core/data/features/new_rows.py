@@ -13,6 +13,7 @@ from ..names import find_names
 from ..readers.folders import FILE, TEXT
 from ..readers.h5ad import with_matrix_like
 from ..source import Matrix, Source
+from ..turning import oriented
 from .blanks import blank_rows
 from .images import Pixels
 from .measures import Measure
@@ -30,6 +31,7 @@ class NewRows:
     def __init__(
         self, source: Source, recipe: Recipe, encoders: Encoders, progress: Progress
     ) -> None:
+        source = oriented_as(recipe, source)
         for step in recipe.steps:
             if isinstance(step, Vectors):
                 source = with_matrix_like(source, step.column, step.length)
@@ -59,6 +61,13 @@ class NewRows:
             if filling:
                 filling.apply(features, np.hstack(gaps))
             yield features, blank_rows(chunk, self._recipe.steps, self._names)
+
+
+def oriented_as(recipe: Recipe, source: Source) -> Source:
+    """Turned, if its columns are what the recipe takes as rows."""
+    names = [name for step in recipe.steps for name in getattr(step, "names", ()) or [step.column]]
+    first = recipe.steps[0]
+    return oriented(source, recipe.habits, names, getattr(first, "length", first.width))
 
 
 def _match_columns(source: Source, recipe: Recipe) -> Mapping[str, str]:
@@ -94,7 +103,9 @@ def _in_recipe_form(source: Source, recipe: Recipe) -> Source:
         return source
     numbered = [f"{step.column}{place}" for place in range(step.width)]  # as an export names them
     names = numbered if set(numbered) <= set(names) else names
-    if len(names) != step.width:
+    if isinstance(step, Vectors) and step.names:
+        names = [*find_names(step.names, names).values()]
+    if len(names) != getattr(step, "length", step.width):
         raise LinkwiseError(
             f'There is no column "{step.column}", and the table\'s {len(names):,} columns are not '
             f"the {step.width:,} values of this project's rows."

@@ -1,7 +1,7 @@
 """Turns whatever the caller gave into a `Source`."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
@@ -17,19 +17,21 @@ from ...errors import LinkwiseError
 from ...files import explained_os_errors
 from ...records import Progress, no_progress
 from .. import pictures
-from ..file_sets import Archive, FileSet, Folder, Unreadable, opened
+from ..file_sets import Archive, FileSet, Folder, Unreadable, opened, usual_spelling
 from ..limits import MAX_TABLE_BYTES
-from ..names import unique_names
+from ..names import listing, unique_names
 from ..options import ReadOptions
 from ..roles import names_images
 from ..source import Source
+from ..turning import turned, turning_notes
 from .arrays import array_source, read_array_file
 from .delimited import read_delimited
 from .excel import read_excel
-from .folders import TEXT, read_collection, suffix_of
-from .frames import cells_of_frame, read_parquet
+from .folders import TEXT, TEXT_SUFFIXES, read_collection, suffix_of
+from .frames import cells_of_frame
 from .h5ad import read_annotated
-from .json_lines import read_json_lines
+from .json_records import read_json
+from .parquet import read_parquet, read_parts
 from .tables import table_source
 
 # The app reads a `Source` for its preview, and passes that on.
@@ -38,14 +40,16 @@ Reader = Callable[[Path, ReadOptions, Progress], Source]
 
 _TABLE_AND_ITS_NOTES = 3  # files
 _DELIMITED = (".csv", ".tsv", ".txt", ".tab", ".dat", ".data", ".test", ".train")
+_PARQUET = (".parquet", ".pq")
+_JOB_MARK = "_SUCCESS"  # the empty file with which Spark ends its parts
 _TEXT_TABLES: dict[str, Reader] = {
     **dict.fromkeys(_DELIMITED, read_delimited),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json_lines),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),
 }
 _TABLES: dict[str, Reader] = {
     **_TEXT_TABLES,
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls"), read_excel),
-    **dict.fromkeys((".parquet", ".pq"), read_parquet),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_excel),
+    **dict.fromkeys(_PARQUET, read_parquet),
 }
 _READERS = _TABLES | {".npy": read_array_file, ".npz": read_array_file, ".h5ad": read_annotated}
 
@@ -61,7 +65,7 @@ def read_source(
             raise LinkwiseError(f"The data's path cannot be {data!r}.")
         path = Path(data).expanduser()
         with explained_os_errors(f'read "{path}"'):
-            source = _read_path(path, options, progress)
+            source = replace(_read_path(path, options, progress), title=path.name)
     elif isinstance(data, pd.DataFrame):
         with explained_os_errors("keep a working copy of the table"):
             cells = cells_of_frame(data)
@@ -72,6 +76,10 @@ def read_source(
         source = replace(table, usual_roles={TEXT: "text"})
     else:
         source = array_source(data)
+    if options.get("transpose"):
+        source = turned(source)
+    elif "transpose" not in options:
+        source = source.noting(*turning_notes(source))
     if "image_folder" in options:
         source = replace(source, files=_file_set(Path(options["image_folder"]).expanduser()))
     return _with_details(source, options, progress) if "details" in options else source
@@ -85,7 +93,8 @@ def _read_path(path: Path, options: ReadOptions, progress: Progress) -> Source:
     if (reader := _reader_of(path.name)) is None:
         raise LinkwiseError(
             f'"{path.name}" is not a kind of file that Linkwise reads. Save it as .csv, .xlsx, '
-            ".parquet, .jsonl, .npy, .npz or .h5ad, or put images or texts in a folder or a zip."
+            ".parquet, .json, .jsonl, .npy, .npz or .h5ad, or put images or texts in a folder "
+            "or a zip."
         )
     return replace(reader(path, options, progress), files=Folder(path.parent))
 
@@ -108,17 +117,41 @@ def _read_files(title: str, files: FileSet, options: ReadOptions, progress: Prog
     if len(names) > 1:
         tables = [name for name in tables if suffix_of(name) not in (".txt", ".json")]
     has_images = any(suffix_of(name) in pictures.SUFFIXES for name in names)
-    if len(tables) != 1 or not (has_images or len(names) <= _TABLE_AND_ITS_NOTES):
+    texts = [name for name in names if suffix_of(name) in TEXT_SUFFIXES and _JOB_MARK not in name]
+    are_parquet = bool(tables) and all(suffix_of(name) in _PARQUET for name in tables)
+    in_parts = are_parquet and (has_images or len(texts) <= _TABLE_AND_ITS_NOTES)
+    is_one_table = len(tables) == 1 and (has_images or len(names) <= _TABLE_AND_ITS_NOTES)
+    if len(tables) > 1 and not (in_parts or has_images) and 2 * len(tables) >= len(names):
+        raise LinkwiseError(
+            f'"{title}" holds several tables: {listing(tables)}. Give them one at a time.'
+        )
+    if not (is_one_table or in_parts):
         return read_collection(title, files, options, progress)
     try:
-        table = _read_table(tables[0], files, options, progress)
+        if in_parts:
+            table = read_parts(files, tables, options, progress)
+        else:
+            table = _read_table(tables[0], files, options, progress)
     except LinkwiseError as error:
+        problem = str(error) if in_parts or tables[0] in str(error) else f"{tables[0]}: {error}"
         if not has_images:
-            raise
-        return read_collection(title, files, options, progress).noting(f"{tables[0]}: {error}")
+            raise LinkwiseError(problem) from None
+        return read_collection(title, files, options, progress).noting(problem)
     if has_images and not any(names_images(table.column(n), files) for n in table.cells.names):
         return read_collection(title, files, options, progress)
-    return table.noting(f'The rows are those of "{tables[0]}".')
+    return table.noting(_what_is_read(table, tables, names))
+
+
+def _what_is_read(table: Source, read: Sequence[str], names: Sequence[str]) -> str:
+    """It names the files that are neither the table nor among the images that it lists."""
+    images = {name for name in names if suffix_of(name) in pictures.SUFFIXES}
+    listed = set(read)
+    for column in map(table.column, table.cells.names if images else ()):
+        if names_images(column, table.files):
+            listed.update(map(usual_spelling, column.text))
+    rest = [n for n in names if usual_spelling(n) not in listed and _JOB_MARK not in n]
+    rows = listing([f'"{name}"' for name in read], 3)
+    return f"The rows are those of {rows}.{f' Left out: {listing(rest)}.' * bool(rest)}"
 
 
 def _read_table(name: str, files: FileSet, options: ReadOptions, progress: Progress) -> Source:
@@ -141,6 +174,7 @@ def _with_details(source: Source, options: ReadOptions, progress: Progress) -> S
     if source.matrix is None or source.cells.names:
         raise LinkwiseError('The "details" option is for an array, and this data has columns.')
     others = options.copy()
+    others["transpose"] = False  # it was the array's
     table = read_source(others.pop("details"), others, progress)
     if table.matrix or len(table) != len(source):
         raise LinkwiseError(
@@ -148,4 +182,5 @@ def _with_details(source: Source, options: ReadOptions, progress: Progress) -> S
             f"and they have {len(table):,}."
         )
     matrix = replace(source.matrix, name=unique_names([*table.names, source.matrix.name])[-1])
-    return replace(table, matrix=matrix, labels=source.labels)
+    parts = [replace(table.parts[0], turned=source.parts[0].turned)]
+    return replace(table, parts=parts, matrix=matrix, labels=source.labels)

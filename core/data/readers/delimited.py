@@ -17,16 +17,9 @@ from ..names import unique_names
 from ..numbers import is_number
 from ..options import ReadOptions
 from ..source import Source
+from .headings import Record, filled_width
 from .lines import read_lines
-from .tables import (
-    SAMPLE_RECORDS,
-    Record,
-    filled_width,
-    find_header,
-    refuse_decoration,
-    table_source,
-    without_blank_columns,
-)
+from .tables import SAMPLE_RECORDS, Lines, refuse_decoration, table_source, without_blank_columns
 
 _DELIMITERS = "\t;,|"  # on a tie the earlier wins, since a comma may be a decimal mark
 _LINES = "none"
@@ -38,26 +31,12 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
 def read_delimited(path: Path, options: ReadOptions, progress: Progress) -> Source:
     delimiter = options.get("delimiter") or _find_delimiter(path, options)
     records = _records(path, delimiter, options, progress)
-    sample = list(islice(records, SAMPLE_RECORDS))
-    if not sample:
-        raise LinkwiseError(f'"{path.name}" is empty.')
-    names, skipped, notes = find_header(sample, options.get("header"))
-    if delimiter == _LINES and "header" not in options and " " in names[0].strip():
-        names, skipped, notes = ["text"], 0, ["Each line is read as one text, the first too."]
-    if skipped == len(sample):
-        raise LinkwiseError(f'"{path.name}" has column names but no rows.')
-    last_line = 0
-
-    def rows() -> Iterator[list[str]]:
-        nonlocal last_line
-        for record in chain(sample[skipped:], records):
-            last_line = record.line
-            yield _fit(record, len(names))
-
-    schema = pa.schema(dict.fromkeys(unique_names(names), pa.string()))
-    cells = without_blank_columns(Cells.spool(schema, _groups(rows(), schema)), names)
-    refuse_decoration(cells, sample[skipped].line, last_line)
-    return table_source(cells, options, notes, delimiter)
+    lines = Lines(records, f'"{path.name}"', options, bare=delimiter == _LINES)
+    rows = (_fit(record, len(lines.names)) for record in lines.data())
+    schema = pa.schema(dict.fromkeys(unique_names(lines.names), pa.string()))
+    cells = without_blank_columns(Cells.spool(schema, _groups(rows, schema)), lines.names)
+    refuse_decoration(cells, lines.numbers)
+    return table_source(cells, options, lines.notes, delimiter, lines.numbers)
 
 
 def _groups(rows: Iterator[list[str]], schema: pa.Schema) -> Iterator[pa.Table]:

@@ -1,152 +1,164 @@
-"""Reads one sheet of a workbook, and keeps its numbers and dates as such."""
+"""Reads one sheet of a workbook, and keeps its cells' types and number formats."""
 
-import re
-import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime, time
-from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from sys import intern
+from tempfile import TemporaryDirectory
+from zipfile import is_zipfile
+
+import pyarrow as pa
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from ...errors import LinkwiseError
 from ...records import Progress
+from ..cell_styles import ERROR, padded_width, style_of
 from ..cells import Cells
 from ..file_sets import open_zip
 from ..limits import MAX_TABLE_BYTES, check_limit, check_table_size
-from ..names import listing, unique_names
+from ..names import counted, listing, unique_names
 from ..options import ReadOptions
 from ..source import Source
-from ..values import typed_column
-from .tables import (
-    SAMPLE_RECORDS,
-    Record,
-    find_header,
-    refuse_decoration,
-    table_source,
-    without_blank_columns,
-)
+from ..values import EXACT_INTEGERS, typed_column
+from .headings import Record
+from .number_formats import extras_of
+from .tables import SAMPLE_RECORDS, Lines, refuse_decoration, table_source, without_blank_columns
 
 _MOST_CELLS = 50_000_000
 
-Row = list[object]
-# Gives a sheet's rows from line 1, each with the share of the sheet that has been read.
-Sheet = Callable[[], Iterator[tuple[Row, float]]]
+Grid = list[list[object]]  # a sheet's rows from line 1, all equally long
 
 
 def read_excel(path: Path, options: ReadOptions, progress: Progress) -> Source:
-    with _sheets(path) as sheets:
-        name = _choose(sheets, options)
-        rows, cells_read = [], 0
-        for line, row, share in _filled_rows(sheets[name], options):
-            rows.append((line, row))
-            cells_read += len(row)
-            if len(rows) % 500 == 0:
-                check_limit(cells_read, _MOST_CELLS, "cells or more", "Save it as CSV.")
-                progress("Reading the file", share)
-    if not rows:
-        raise LinkwiseError(f'Sheet "{name}" of "{path.name}" is empty.')
-    width = max(len(row) for _, row in rows)
-    check_table_size(len(rows), width)
-    check_limit(len(rows) * width, _MOST_CELLS, "cells", "Save it as CSV.")
-    for _, row in rows:
-        row.extend([None] * (width - len(row)))
-    sample = [Record(line, list(map(_text, row))) for line, row in rows[:SAMPLE_RECORDS]]
-    names, skipped, notes = find_header(sample, options.get("header"))
-    if not (body := rows[skipped:]):
-        raise LinkwiseError(f'Sheet "{name}" of "{path.name}" has column names but no rows.')
-    names += [""] * (width - len(names))
-    columns = map(_column, zip(*(row for _, row in body), strict=True))
-    cells = Cells.of(dict(zip(unique_names(names), columns, strict=True)))
-    cells = without_blank_columns(cells, names)
-    refuse_decoration(cells, body[0][0], body[-1][0])
+    progress("Reading the file", 0)
+    with _workbook(path) as book:
+        sheets = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        name = _choose(book, sheets, options)
+        values = _values(book, name)
+    progress("Reading the file", 0.3)
+    styles, notes = _add_extras(path, name, values)
+    progress("Reading the file", 0.7)
+    skipped = set(options.get("skip_lines", ()))
+    texts = (["" if cell is None else str(cell) for cell in row] for row in values)
+    records = (
+        Record(line, cells)
+        for line, cells in enumerate(texts, 1)
+        if line not in skipped and any(map(str.strip, cells))
+    )
+    lines = Lines(records, f'Sheet "{name}" of "{path.name}"', options)
+    rows = [record.line - 1 for record in lines.data()]
+    written = lines.names + [""] * (len(values[0]) - len(lines.names))
+    places = {column: place for place, column in enumerate(unique_names(written))}
+    columns = {n: typed_column([values[row][place] for row in rows]) for n, place in places.items()}
+    cells = without_blank_columns(Cells.of(columns), written)
+    refuse_decoration(cells, lines.numbers)
     if len(sheets) > 1 and "sheet" not in options:
         others = listing([f'"{other}"' for other in sheets if other != name])
         notes.insert(0, f'Sheet "{name}" is read. The "sheet" option can choose {others}.')
-    return replace(table_source(cells, options, notes), choices={"sheet": list(sheets)})
-
-
-def _choose(sheets: Mapping[str, Sheet], options: ReadOptions) -> str:
-    """The sheet asked for, or else the first that is not much emptier than the fullest."""
-    if "sheet" in options:
-        if options["sheet"] not in sheets:
-            raise LinkwiseError(
-                f'There is no sheet "{options["sheet"]}". The sheets are: {listing([*sheets])}.'
-            )
-        return options["sheet"]
-    sizes = {
-        name: sum(len(row) for _, row, _ in islice(_filled_rows(sheet, {}), SAMPLE_RECORDS))
-        for name, sheet in sheets.items()
-    }
-    return next(name for name, size in sizes.items() if 2 * size >= max(sizes.values()))
-
-
-def _filled_rows(sheet: Sheet, options: ReadOptions) -> Iterator[tuple[int, Row, float]]:
-    for line, (row, share) in enumerate(sheet(), 1):
-        while row and not _text(row[-1]).strip():
-            row.pop()
-        if row and line not in options.get("skip_lines", ()):
-            yield line, row, share
+    kept = {n: pa.array([styles[row][places[n]] for row in rows], pa.string()) for n in cells.names}
+    source = table_source(cells, options, notes + lines.notes, lines=lines.numbers)
+    return replace(source, styles=Cells.of(kept), choices={"sheet": sheets})
 
 
 @contextmanager
-def _sheets(path: Path) -> Iterator[Mapping[str, Sheet]]:
+def _workbook(path: Path) -> Iterator[CalamineWorkbook]:
+    if is_zipfile(path):
+        open_zip(path, MAX_TABLE_BYTES).close()
     try:
-        with warnings.catch_warnings(action="ignore"):  # of styles and such, which are not read
-            yield from (_old_sheets if path.suffix.lower() == ".xls" else _new_sheets)(path)
-    except (LinkwiseError, OSError):
-        raise
-    except Exception as error:  # the readers name no common error for a broken file
+        with _opened(path) as book:
+            yield book
+    except PasswordError:
+        raise LinkwiseError(
+            f'"{path.name}" is locked with a password. Open it, and save a copy without one.'
+        ) from None
+    except BaseException as error:
+        # A panic in Rust arrives as an error whose class cannot be imported.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         raise LinkwiseError(
             f'"{path.name}" cannot be read as a workbook ({error}). Save it again as .xlsx.'
-        ) from error
+        ) from None
 
 
-def _new_sheets(path: Path) -> Iterator[Mapping[str, Sheet]]:
-    from openpyxl import load_workbook
-
-    def rows(sheet: Any, height: int) -> Iterator[tuple[Row, float]]:
-        sheet.reset_dimensions()  # some programs state a wrong size, which would cut rows off
-        for line, row in enumerate(sheet.iter_rows()):
-            yield list(map(_shown_value, row)), min(1, line / height)
-
-    open_zip(path, MAX_TABLE_BYTES).close()
-    with path.open("rb") as file, closing(load_workbook(file, True, data_only=True)) as book:
-        yield {each.title: partial(rows, each, each.max_row or 1) for each in book.worksheets}
+def _opened(path: Path) -> CalamineWorkbook:
+    """By its content, since programs often give a workbook the wrong extension."""
+    with suppress(CalamineError), path.open("rb") as file:
+        return CalamineWorkbook.from_filelike(file)
+    # Only by its extension, in lower case, does calamine say what is wrong.
+    with TemporaryDirectory(prefix="linkwise-") as scratch:
+        copy = shutil.copyfile(path, Path(scratch, f"book{path.suffix.lower()}"))
+        CalamineWorkbook.from_path(copy).close()
+    raise CalamineError("unknown format")
 
 
-def _old_sheets(path: Path) -> Iterator[Mapping[str, Sheet]]:
-    from python_calamine import CalamineWorkbook
+def _choose(book: CalamineWorkbook, sheets: Sequence[str], options: ReadOptions) -> str:
+    """The sheet asked for, or else the first visible one not much emptier than the fullest."""
+    if "sheet" in options:
+        if options["sheet"] not in sheets:
+            raise LinkwiseError(
+                f'There is no sheet "{options["sheet"]}". The sheets are: {listing(sheets)}.'
+            )
+        return options["sheet"]
+    hidden = [
+        each.name for each in book.sheets_metadata if each.visible != SheetVisibleEnum.Visible
+    ]
+    if not (shown := [name for name in sheets if name not in hidden] or sheets):
+        raise CalamineError("it has no sheet of cells")
+    if len(shown) == 1:
+        return shown[0]
+    sizes = {}
+    for name in shown:
+        counts = (len(row) - row.count("") for row in book.get_sheet_by_name(name).iter_rows())
+        sizes[name] = sum(islice(filter(None, counts), SAMPLE_RECORDS))
+    return next(name for name, size in sizes.items() if 2 * size >= max(sizes.values()))
 
-    def rows(name: str) -> Iterator[tuple[Row, float]]:
-        given = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        for line, row in enumerate(given):
-            yield list(map(_old_value, row)), line / len(given)
 
-    with CalamineWorkbook.from_path(path) as book:
-        yield {name: partial(rows, name) for name in book.sheet_names}
-
-
-def _shown_value(cell: Any) -> object:
-    """An id's leading zeros may be in its format alone."""
-    if type(cell.value) is int and cell.has_style and re.fullmatch("00+", cell.number_format):
-        return str(cell.value).zfill(len(cell.number_format))
-    if isinstance(cell.value, str):  # Excel spells a carriage return so, and openpyxl leaves it
-        return cell.value.replace("_x000D_", "\r").replace("_x005F_", "_")
-    return cell.value
+def _values(book: CalamineWorkbook, name: str) -> Grid:
+    sheet = book.get_sheet_by_name(name)
+    height, width = (last + 1 for last in sheet.end or (0, 0))
+    check_table_size(height, width)
+    check_limit(height * width, _MOST_CELLS, "cells", "Save it as CSV.")
+    return [list(map(_plain, row)) for row in sheet.to_python(skip_empty_area=False)]
 
 
-def _old_value(value: object) -> object:
+def _plain(value: object) -> object:
     if type(value) is date:
         return datetime.combine(value, time())
-    return int(value) if isinstance(value, float) and value.is_integer() else value
+    if isinstance(value, float) and value.is_integer() and abs(value) <= EXACT_INTEGERS:
+        return int(value)
+    return None if value == "" else value
 
 
-def _column(values: tuple[object, ...]) -> Any:
-    return typed_column([None if value == "" else value for value in values])
-
-
-def _text(value: object) -> str:
-    return "" if value is None else str(value)
+def _add_extras(path: Path, sheet: str, values: Grid) -> tuple[list[list[str | None]], list[str]]:
+    """Completes `values`. Returns their styles, and notes."""
+    styles = [[None if cell is None else style_of(cell, "") for cell in row] for row in values]
+    uncalculated, notes = 0, []
+    try:
+        for row, column, number_format, exact, is_uncalculated in extras_of(path, sheet):
+            uncalculated += is_uncalculated
+            if not (0 <= row < len(values) and column < len(values[row])):
+                continue
+            if (value := exact or values[row][column]) is not None:
+                is_error = isinstance(exact, str)
+                styles[row][column] = ERROR if is_error else intern(style_of(value, number_format))
+                # An id's leading zeros may be in its format alone.
+                width = padded_width(number_format) if type(value) is int else 0
+                values[row][column] = str(value).zfill(width) if width else value
+    except Exception as error:  # the parsers name no common error, and the values are whole
+        notes.append(f"The sheet's number formats could not be read ({error}), so they are lost.")
+    if uncalculated:
+        notes.append(
+            f"Empty, as they were saved without their results: {counted(uncalculated, 'formula')}. "
+            "To fill them, open the workbook in a spreadsheet program and save it again."
+        )
+    return styles, notes

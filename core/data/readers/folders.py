@@ -1,7 +1,9 @@
 """Reads a folder or an archive of images or of texts: one row a file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 import pyarrow as pa
 
@@ -12,28 +14,32 @@ from ..cells import Cells
 from ..column import Part
 from ..file_sets import FileSet, Unreadable, opened
 from ..limits import MAX_LINE_LENGTH
+from ..names import listing
 from ..options import ReadOptions, encoding_advice, text_encoding
 from ..source import Role, Source, list_unread
 
 FILE, FOLDER, TEXT = "file", "folder", "text"
-_TEXT_SUFFIXES = (".txt", ".text", ".md", ".rst", ".eml", "")
+TEXT_SUFFIXES = (".txt", ".text", ".md", ".rst", ".eml", "")
 
 
 def read_collection(title: str, files: FileSet, options: ReadOptions, progress: Progress) -> Source:
     names = files.names()
     images = [name for name in names if suffix_of(name) in pictures.SUFFIXES]
-    texts = [name for name in names if suffix_of(name) in _TEXT_SUFFIXES]
+    texts = [name for name in names if suffix_of(name) in TEXT_SUFFIXES]
     # Images often come with a text file each, of captions or boxes.
     are_images = 2 * len(images) > len(texts)
     wanted, kind = (images, "an image") if are_images else (texts, "a text file")
     if not wanted:
         raise LinkwiseError(
-            f'"{title}" holds no images and no text files. Give tables and arrays one at a time.'
+            f'"{title}" holds no images and no text files{": " * bool(names)}{listing(names)}. '
+            "Give tables and arrays one at a time."
         )
     copies, contents, roles = None, {}, dict[str, Role]()
     if are_images:
-        given, unread = pictures.copy_pictures(files, {FILE: wanted}, progress)
-        copies = Cells.spool(given.schema, (group.drop_null() for group in given.groups()))
+        copies = pictures.copy_pictures({FILE: (files, wanted)}, progress)
+        readable = (group.drop_null() for group in copies.cells.groups())
+        copies = replace(copies, cells=Cells.spool(copies.cells.schema, readable))
+        unread = dict(copies.unread)
         roles[FILE] = "image"
     else:
         read, unread = _read_texts(files, wanted, options, progress)
@@ -49,7 +55,8 @@ def read_collection(title: str, files: FileSet, options: ReadOptions, progress: 
         columns[FOLDER] = pa.array(row.parent.name for row in rows)
         roles[FOLDER] = "ignored"
     cells = Cells.of(columns | contents)
-    return Source(cells, [Part(len(rows))], pictures=copies, usual_roles=roles, notes=notes)
+    source = Source(cells, [Part(len(rows))], usual_roles=roles, notes=notes)
+    return source.with_copies(copies) if copies else source
 
 
 def suffix_of(name: str) -> str:
@@ -75,4 +82,4 @@ def _read_texts(
 
 def _printable(name: str) -> str:
     """A file's name may be bytes that spell no text."""
-    return name.encode(errors="replace").decode()
+    return normalize("NFC", name.encode(errors="replace").decode())

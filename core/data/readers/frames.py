@@ -1,22 +1,19 @@
-"""Tables that come with types: DataFrames and Parquet files."""
+"""Brings the columns of DataFrames and Parquet files to the few types that a project stores."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from io import BytesIO
+from uuid import UUID
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
-from pandas.api.types import is_object_dtype
+import pyarrow.compute as pc
+from PIL.Image import Image
+from pyarrow import types
 
 from ...errors import LinkwiseError
-from ...records import Progress
-from ..cells import Cells, group_rows
-from ..limits import MAX_UNPACKED_BYTES, check_table_size, check_unpacked
+from ..cells import Cells
+from ..limits import check_table_size
 from ..names import unique_names
-from ..options import ReadOptions
-from ..source import Source
 from ..values import plain_values, typed_column
-from .tables import table_source
 
 
 def cells_of_frame(frame: pd.DataFrame) -> Cells:
@@ -25,50 +22,63 @@ def cells_of_frame(frame: pd.DataFrame) -> Cells:
     columns = {}
     for name, (_, column) in zip(names, frame.items(), strict=True):
         try:
-            columns[name] = _column(column)
-        except (pa.ArrowException, ValueError, OverflowError) as error:
+            cells = _column(column)
+            columns[name] = cells.cast(pa.string()) if types.is_null(cells.type) else cells
+        except (pa.ArrowException, ValueError, OverflowError, OSError) as error:
             raise LinkwiseError(f'Column "{name}" cannot be stored: {error}.') from None
     return Cells.of(columns)
 
 
-def read_parquet(path: Path, options: ReadOptions, progress: Progress) -> Source:
-    try:
-        with pq.ParquetFile(path, pre_buffer=False) as file:
-            rows, given = file.metadata.num_rows, file.schema_arrow
-            check_table_size(rows, len(given))
-            sizes = (file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups))
-            unpacked = sum(sizes)
-            check_unpacked(path.name, unpacked, unpacked, MAX_UNPACKED_BYTES)
-            names = unique_names(given.names)
-            schema = pa.schema(zip(names, map(_stored_type, given.types), strict=True))
-
-            def groups() -> Iterator[pa.Table]:
-                size = group_rows(len(schema))
-                for number, batch in enumerate(file.iter_batches(size)):
-                    progress("Reading the file", number * size / rows)
-                    yield pa.table(batch.columns, names=names).cast(schema)
-
-            return table_source(Cells.spool(schema, groups()), options)
-    except pa.ArrowException as error:
-        raise LinkwiseError(f'"{path.name}" cannot be read as Parquet: {error}') from None
+def stored(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Where an extension type's storage would mean nothing to a person, the cells become text."""
+    kind = cells.type
+    if types.is_run_end_encoded(kind):
+        return stored(pc.run_end_decode(cells))
+    if isinstance(kind, pa.BaseExtensionType):
+        storage = pa.chunked_array([each.storage for each in cells.chunks], kind.storage_type)
+        if kind.extension_name == "arrow.uuid":
+            ids = [each and str(UUID(bytes=each)) for each in storage.to_pylist()]
+            return pa.chunked_array([ids], pa.string())
+        if kind.extension_name.startswith("pandas."):  # periods and intervals
+            return pa.chunked_array([pa.array(cells.to_pandas().astype("str"), pa.string())])
+        return storage.cast(pa.bool_()) if kind.extension_name == "arrow.bool8" else stored(storage)
+    if "list_view" in str(kind):  # Arrow's cast of these gives wrong offsets
+        return pa.chunked_array([cells.to_pylist()], _stored_type(kind))
+    return cells.cast(_stored_type(kind))
 
 
-def _column(column: pd.Series) -> pa.Array:
+def _column(column: pd.Series) -> pa.Array | pa.ChunkedArray:
     if isinstance(column.dtype, pd.SparseDtype | pd.CategoricalDtype):
         column = pd.Series(column.to_numpy())
-    if is_object_dtype(column):
-        return typed_column(plain_values(column))
-    if column.dtype.kind == "c" or isinstance(column.dtype, pd.PeriodDtype | pd.IntervalDtype):
-        column = column.astype("str")
-    cells = pa.array(column)
-    return cells.cast(_stored_type(cells.type))
+    if column.dtype == object:
+        return typed_column([*map(_storable, plain_values(column))])
+    cells = pa.array(column.astype("str") if column.dtype.name.startswith("complex") else column)
+    return stored(cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells]))
+
+
+def _storable(value: object) -> object:
+    if isinstance(value, Image):
+        value.save(saved := BytesIO(), "PNG" if value.mode not in ("CMYK", "F") else "TIFF")
+        return saved.getvalue()
+    return value
 
 
 def _stored_type(kind: pa.DataType) -> pa.DataType:
-    if pa.types.is_dictionary(kind):
-        return kind.value_type
-    if pa.types.is_null(kind) or pa.types.is_string_view(kind):
-        return pa.string()
     if isinstance(kind, pa.BaseExtensionType):
-        return kind.storage_type
-    return pa.float32() if pa.types.is_float16(kind) else kind
+        return _stored_type(kind.storage_type)
+    if types.is_dictionary(kind):
+        return _stored_type(kind.value_type)
+    if types.is_struct(kind):
+        return pa.struct([each.with_type(_stored_type(each.type)) for each in kind])
+    if types.is_list(kind) or types.is_list_view(kind):
+        return pa.list_(_stored_type(kind.value_type))
+    if types.is_large_list(kind) or types.is_large_list_view(kind):
+        return pa.large_list(_stored_type(kind.value_type))
+    if types.is_fixed_size_list(kind):
+        return pa.list_(_stored_type(kind.value_type), kind.list_size)
+    plain = {
+        pa.string_view(): pa.large_string(),
+        pa.binary_view(): pa.large_binary(),
+        pa.float16(): pa.float32(),
+    }
+    return plain.get(kind, kind)

@@ -9,6 +9,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
 from ...errors import LinkwiseError
 from ...records import Progress, no_progress
 from ..limits import MAX_UNPACKED_BYTES, check_unpacked
@@ -23,8 +26,14 @@ from .tables import table_source
 def read_annotated(path: Path, options: ReadOptions, progress: Progress) -> Source:
     progress("Reading the file", 0)
     data = open_h5ad(path)
-    matrices = ({} if data.X is None else {"X": data.X}) | dict(data.obsm)
-    name = options.get("matrix", next(iter(matrices), "X"))
+    of_genes = {"X": data.X} | {key: each for key, each in data.layers.items() if key}
+    of_genes = {key: each for key, each in of_genes.items() if each is not None and data.n_vars}
+    # Without genes, the widest embedding says most: a UMAP has two values a cell.
+    embeddings = [key for key, each in data.obsm.items() if _holds_numbers(each)]
+    widest = max(embeddings, key=lambda key: data.obsm[key].shape[1], default="X")
+    of_genes = {key: each for key, each in of_genes.items() if key not in embeddings}
+    matrices = of_genes | {key: data.obsm[key] for key in embeddings}
+    name = options.get("matrix", next(iter(of_genes), widest))
     if name not in matrices:
         raise LinkwiseError(
             f'"{path.name}" has no matrix "{name}". It has: {listing([*matrices]) or "none"}.'
@@ -34,7 +43,7 @@ def read_annotated(path: Path, options: ReadOptions, progress: Progress) -> Sour
     if len(matrices) > 1 and "matrix" not in options:
         others = listing([other for other in matrices if other != name])
         notes.append(f'The matrix {name} is read. The "matrix" option can choose {others}.')
-    columns = unique_names(map(str, data.var_names)) if name == "X" else []
+    columns = unique_names(map(str, data.var_names)) if name in of_genes else []
     return replace(
         table_source(cells, options, notes),
         matrix=Matrix(
@@ -46,10 +55,17 @@ def read_annotated(path: Path, options: ReadOptions, progress: Progress) -> Sour
     )
 
 
+def _holds_numbers(entry: Any) -> bool:
+    kinds = entry.dtypes if isinstance(entry, pd.DataFrame) else [getattr(entry, "dtype", object)]
+    return getattr(entry, "ndim", 0) > 1 and all(map(is_numeric_dtype, kinds))
+
+
 def with_matrix_like(source: Source, name: str, length: int) -> Source:
-    """The file's matrix of that `name`, if the one that was read has rows of another `length`."""
+    """The file's matrix of that `name`, unless another of the same `length` was chosen."""
     matrix = source.matrix
-    if matrix and name in source.choices.get("matrix", ()) and matrix.values.shape[1] != length:
+    if not matrix or matrix.name == name or name not in source.choices.get("matrix", ()):
+        return source
+    if matrix.name == "X" or matrix.values.shape[1] != length:
         return read_annotated(source.annotated[0], {"matrix": name}, no_progress)
     return source
 

@@ -17,8 +17,13 @@ _CHECK_EVERY = 2**20  # characters
 _SHORTEST_LINE = 100  # an empty line takes about as long to read as this many characters
 
 
-def read_lines(path: Path, options: ReadOptions, progress: Progress = no_progress) -> Iterator[str]:
-    """Each line with its own line end."""
+def read_lines(
+    path: Path,
+    options: ReadOptions,
+    progress: Progress = no_progress,
+    piece: int = MAX_LINE_LENGTH + 1,
+) -> Iterator[str]:
+    """Each line with its own line end. With a `piece`, a longer line comes in several."""
     size = path.stat().st_size
     check_unpacked(path.name, size, size, MAX_TABLE_BYTES)
     with path.open("rb") as stored:
@@ -26,7 +31,7 @@ def read_lines(path: Path, options: ReadOptions, progress: Progress = no_progres
         text = io.TextIOWrapper(content, text_encoding(options), newline="")
         unchecked = 0
         try:
-            while line := text.readline(MAX_LINE_LENGTH + 1):
+            while line := text.readline(piece):
                 unchecked += len(line) + _SHORTEST_LINE
                 if unchecked > _CHECK_EVERY:
                     check_limit(len(line), MAX_LINE_LENGTH, "characters or more on one line")

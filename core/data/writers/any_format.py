@@ -1,6 +1,7 @@
 """The input rows with their results beside them, written in the format that a name asks for."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,13 @@ from scipy import sparse
 from ...errors import LinkwiseError
 from ...files import replacing
 from ...records import Progress
+from ..cell_styles import padded_width, styled_cells, usual_styles
 from ..cells import group_rows
 from ..names import unique_names
 from ..numbers import NUMBER, read_numbers
+from ..pictures import holds_images
 from ..source import Source
-from ..values import is_text
+from ..values import is_binary, is_stored_file, is_text, typed_column
 from .delimited import write_delimited
 from .excel import check_fits, write_excel
 from .h5ad import write_annotated
@@ -49,15 +52,19 @@ def write_with_results(
     if suffix == ".h5ad":
         write_annotated(path, source.annotated, results)
         return []
+    # A code such as -99 is written as the number that it was.
+    source = replace(source, parts=[replace(part, gaps=()) for part in source.parts])
     typed = _plain_numbers(source, numbers) if suffix in (".xlsx", ".parquet") else {}
-    tables = _tables(source, results, typed, progress)
+    retyped = _retyped(source) if suffix == ".parquet" else {}
+    tables = _tables(source, results, typed, retyped, progress)
     with replacing(path) as file:
         if suffix == ".xlsx":
             check_fits(len(source))
-            write_excel(file, tables)
-            return []
+            write_excel(file, tables, source)
+            return _bytes_notices(source)
         if suffix != ".parquet":
-            return write_delimited(file, tables, "\t" if suffix == ".tsv" else ",", exact)
+            notices = write_delimited(file, tables, "\t" if suffix == ".tsv" else ",", exact)
+            return notices + _bytes_notices(source)
         first = next(tables)
         with pq.ParquetWriter(file, first.schema) as writer:
             writer.write_table(first)
@@ -66,8 +73,34 @@ def write_with_results(
     return []
 
 
+def _bytes_notices(source: Source) -> list[str]:
+    held = (
+        each for each in source.cells.schema if is_binary(each.type) or is_stored_file(each.type)
+    )
+    return [
+        f'The images of column "{each.name}" are left out. Parquet keeps them.'
+        for each in held
+        if holds_images(source.between(0, 100).column(each.name))
+    ]
+
+
+def _retyped(source: Source) -> dict[str, pa.Array]:
+    """The columns that are text only because their rows came in files of several kinds."""
+    found = {}
+    for name, usual in usual_styles(source).items():
+        if is_text(source.cells.schema.field(name).type) and not padded_width(usual[1:]):
+            cells = typed_column([each.value for each in styled_cells(source, name, usual)])
+            if not is_text(cells.type):
+                found[name] = cells
+    return found
+
+
 def _tables(
-    source: Source, results: pd.DataFrame, typed: dict[str, pa.DataType], progress: Progress
+    source: Source,
+    results: pd.DataFrame,
+    typed: Mapping[str, pa.DataType],
+    retyped: Mapping[str, pa.Array],
+    progress: Progress,
 ) -> Iterator[pa.Table]:
     matrix, added = source.matrix, pa.Table.from_pandas(results, preserve_index=False)
     # Images and sparse or named values are too many for a table, so a row number stands for them.
@@ -80,7 +113,7 @@ def _tables(
         cells = source.cells.between(rows.start, rows.stop)
         if typed:
             cells = _with_numbers(source.between(rows.start, rows.stop), typed)
-        columns = list(zip(cells.column_names, cells.columns, strict=True))
+        columns = [(n, retyped[n][rows] if n in retyped else cells[n]) for n in cells.column_names]
         if values is not None:
             columns += [(f"x{place}", _array(each)) for place, each in enumerate(values[rows].T)]
         if matrix and not columns:

@@ -1,11 +1,15 @@
 """Tables as CSV or TSV."""
 
+import shutil
+from codecs import BOM_UTF8
 from collections.abc import Iterable
+from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 
+from ...files import replacing
 from ..names import counted
 from ..numbers import NUMBER
 from ..values import as_text, is_numeric
@@ -40,3 +44,10 @@ def write_delimited(
         "a formula. To avoid that, ask for exact cells, or use Excel or Parquet."
     )
     return [notice] if escaped else []
+
+
+def mark_as_utf8(path: Path) -> None:
+    """Without a byte-order mark, Excel shows "Zoë" as "ZoÃ«". Some other programs trip on one."""
+    with replacing(path) as marked, path.open("rb") as plain:
+        marked.write(BOM_UTF8)
+        shutil.copyfileobj(plain, marked)

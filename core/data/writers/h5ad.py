@@ -2,12 +2,13 @@
 
 import shutil
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import MutableMapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from ...files import replacing
 from ..names import unique_names
@@ -31,8 +32,7 @@ def write_annotated(path: Path, originals: Sequence[Path], results: pd.DataFrame
 
 def save_h5ad(data: Any, path: Path) -> None:
     tables = [data.obs, data.var, data.obsm, data.varm, data.uns, data.raw and data.raw.var]
-    for table in _tables_in(dict(enumerate(tables))):
-        _use_plain_text(table)
+    _use_plain_text(dict(enumerate(tables)))
     with replacing(path) as file, TemporaryDirectory(prefix="linkwise-") as scratch:
         written = Path(scratch, "labelled.h5ad")
         data.write_h5ad(written, convert_strings_to_categoricals=False)
@@ -40,21 +40,26 @@ def save_h5ad(data: Any, path: Path) -> None:
             shutil.copyfileobj(content, file)
 
 
-def _tables_in(entries: Mapping[Any, Any]) -> Iterator[pd.DataFrame]:
-    for entry in entries.values():
+def _use_plain_text(entries: MutableMapping[Any, Any]) -> None:
+    """Before 0.13, anndata cannot write pandas' own types for text, though it reads them."""
+    for key, entry in [*entries.items()]:
         if isinstance(entry, pd.DataFrame):
-            yield entry
-        elif isinstance(entry, Mapping):
-            yield from _tables_in(entry)
+            if isinstance(entry.index.dtype, pd.StringDtype):
+                entry.index = entry.index.astype(object)
+            for name, column in entry.items():
+                if isinstance(column.dtype, pd.StringDtype | pd.CategoricalDtype):
+                    values = _plain(column.array)
+                    entry[name] = pd.Series(values, entry.index, values.dtype)
+        elif isinstance(entry, MutableMapping):
+            _use_plain_text(entry)
+        elif isinstance(entry, ExtensionArray):
+            entries[key] = _plain(entry)
 
 
-def _use_plain_text(table: pd.DataFrame) -> None:
-    """Before 0.13, anndata can neither write nor read pandas' own type for text."""
-    if table.index.dtype == "str":
-        table.index = table.index.astype(object)
-    for name, column in table.items():
-        if column.dtype == "str":
-            table[name] = column = column.astype("category" if column.hasnans else object)
-        if column.dtype == "category" and column.cat.categories.dtype == "str":
-            plain = pd.CategoricalDtype(column.cat.categories.astype(object), column.cat.ordered)
-            table[name] = pd.Categorical.from_codes(column.cat.codes.to_numpy(), dtype=plain)
+def _plain(values: ExtensionArray) -> Any:
+    if isinstance(values.dtype, pd.StringDtype):
+        return _plain(pd.Categorical(values)) if values.isna().any() else values.to_numpy(object)
+    if isinstance(values, pd.Categorical) and isinstance(values.categories.dtype, pd.StringDtype):
+        plain = pd.CategoricalDtype(values.categories.astype(object), values.ordered)
+        return pd.Categorical.from_codes(values.codes, dtype=plain)
+    return values

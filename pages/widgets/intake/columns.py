@@ -17,7 +17,7 @@ from ..progress import progress_bar
 from ..session import remembered
 from ..text import show_note, show_problem
 from .encoders import choose_encoders
-from .rows import ROW_HEIGHT, examples_of, show_rows, table_height
+from .rows import ROW_HEIGHT, examples_of, explain_options, show_rows, table_height
 
 _SHOWN_ROWS = 13
 
@@ -70,6 +70,8 @@ def choose_columns(
         encoders = choose_encoders(choices.id, source, found, start)
     with st.container():
         _show_doubts(key, found, choices)
+        if not any('" option' in note for note in source.notes):  # or the summary has said it
+            explain_options(source, [*found.warnings, *found.problems])
     columns_tab, rows_tab = st.tabs(["Columns", "Rows"])
     with columns_tab:
         _edit_roles(f"{key}-roles-{choices.resets}", reading.examples, found, choices)

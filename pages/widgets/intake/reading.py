@@ -132,7 +132,28 @@ def _general_options(key: str) -> dict[str, Any]:
         "Skip lines", key=f"{key}-skip", placeholder="Such as 2, 347"
     )
     folder = images.text_input("Image folder, where a column's paths lead", key=f"{key}-images")
-    return typed | {"image_folder": folder.strip() or None}
+    gaps, not_gaps, transpose = st.columns([1, 1, 2], vertical_alignment="bottom")
+    codes = gaps.text_input(
+        "Gaps",
+        key=f"{key}-gaps",
+        placeholder="Such as -99, age=999",
+        help="Cells that mean that there is no value, in every column or in one.",
+    )
+    words = not_gaps.text_input(
+        "Not gaps",
+        key=f"{key}-not-gaps",
+        placeholder="Such as NA",
+        help="Cells that look like gaps, but are values.",
+    )
+    is_turned = transpose.checkbox(
+        "Transpose: the columns are the items, as where genes are rows", key=f"{key}-transpose"
+    )
+    return typed | {
+        "image_folder": folder.strip() or None,
+        "gaps": codes.split(","),
+        "not_gaps": words.split(","),
+        "transpose": is_turned or None,
+    }
 
 
 def _read(picked: Picked, given: Mapping[str, Any]) -> Source | str:

@@ -30,9 +30,16 @@ def examples_of(source: Source) -> dict[str, str]:
     return {name: "  |  ".join(cell[:80] for cell in cells) for name, cells in texts.items()}
 
 
+def explain_options(source: Source, messages: Sequence[str]) -> None:
+    """A project's own data has no file to read again, and so no options beside it."""
+    if not source.title and any('" option' in each for each in messages):
+        st.caption("Options for reading apply as a file comes in. To use one, make a new project.")
+
+
 def show_summary(source: Source, notes: Sequence[str]) -> None:
     for note in notes:
         show_note(note)
+    explain_options(source, notes)
     show_html("<b>{}, {}</b>", counted(len(source), "row"), counted(len(source.names), "column"))
     if source.is_pictured and len(source):
         levels = display.levels(source)
