@@ -60,7 +60,10 @@ class Facets:
         return read_single_cells(self._source)
 
     def search(self, text: str) -> Ints:
-        """Rows with every word of `text` in some cell. Its row number or whole id comes first."""
+        """Rows with every word of `text` in some cell. Its row number or whole id comes first.
+
+        A gene's name also finds the cells that express it, the highest first.
+        """
         query, rows = text.strip(), len(self._source)
         found = np.zeros((len(words := query.lower().split()), rows), bool)
         exact = np.zeros(rows, bool)
@@ -72,7 +75,8 @@ class Facets:
                 found |= [cells.str.contains(word, regex=False).to_numpy(bool) for word in words]
                 exact |= (cells == query.lower()).to_numpy(bool) & (role == "id")
         others = found.all(0) & ~exact & bool(words)
-        return np.concatenate([np.flatnonzero(exact), np.flatnonzero(others)])
+        ranked = np.flatnonzero(exact), self._expressing(query), np.flatnonzero(others)
+        return np.asarray(pd.unique(np.concatenate(ranked)))
 
     def filter(self, name: str, values: object, low: object, high: object) -> Bools:
         facet = self.of(name)
@@ -107,6 +111,13 @@ class Facets:
                 usable = np.abs(parsed.values) <= MAX_MAGNITUDE
                 return Scale(np.where(usable, parsed.values, np.nan), role == "date")
         return read_classes(column.text) or Classes(np.full(len(column), -1), [])
+
+    def _expressing(self, name: str) -> Ints:
+        genes = self.single_cells.genes
+        if genes is None or (gene := genes.named(name)) is None:
+            return np.empty(0, np.int64)
+        values = genes.expression(gene)
+        return np.argsort(-values, kind="stable")[: np.count_nonzero(values > 0)]
 
     def _gene(self, name: str) -> Scale:
         if (genes := self.single_cells.genes) is None:

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from ..records import Floats, Ints
 from .features.vectors import are_counts, log_normalised
-from .names import unique_names
+from .names import similar_names, unique_names
 from .readers.h5ad import open_h5ad
 from .source import Source
 
@@ -35,9 +35,15 @@ class Genes:
         found = [name for name in self.names if wanted in name.casefold()]
         return sorted(found, key=lambda e: (not e.casefold().startswith(wanted), len(e), e))
 
+    def named(self, text: str) -> str | None:
+        """Whatever its case."""
+        return similar_names([text], self.names).get(text)
+
     def expression(self, name: str) -> Floats:
         """In every cell."""
-        return np.asarray(sparse.csr_array(self.values[:, [self.places[name]]]).toarray()[:, 0])
+        return np.asarray(
+            sparse.csr_array(self.values[:, [self.places[name]]]).toarray()[:, 0], float
+        )
 
     def of_cells(self, rows: Ints) -> sparse.csr_array:
         values = sparse.csr_array(self.values[rows], dtype=np.float32)

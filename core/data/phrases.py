@@ -38,7 +38,9 @@ _FRAGMENT = re.compile(
 _LETTERS = rf"(?:[^\W_{UNSPACED}]|[{VOWEL_SIGNS}\u0300-\u036f])+"
 _TOKEN = re.compile(rf"[{UNSPACED}]|{_LETTERS}(?:['\u2019.]{_LETTERS})*|[^\s-]")  # or a mark
 _UNSPACED_GAP = re.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
-_ENDING = re.compile(r"(?<=([gmnpt]))\1(?:ing|ed)$|(?<=\w{4})(?:ing|ed|es|e)$|(?<=\w\w[^\Ws])s$")
+_ENDING = re.compile(
+    r"(?<=([gmnpt]))\1(?:ing|ed)$|(?<=\w{4})(?:ing|i?ed|i?es|e|y)$|(?<=\w\w[^\Ws])s$"
+)
 _LONGEST_WORD = 30
 _MOST_WORDS = 4  # of a phrase, besides fillers
 _DISCOUNT = 0.75  # texts: what only one of them has says little of a group

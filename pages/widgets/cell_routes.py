@@ -13,7 +13,7 @@ from .component import Json, records, row_numbers, whole_number
 
 _MOST_OFFERED = 30
 _MOST_MARKERS = 50
-_MARKERS_A_CELL = 5
+_MARKERS_A_CELL = 4
 _AROUND = 30  # cells
 
 

@@ -69,6 +69,8 @@ def test_a_group_has_its_raised_markers_first_and_is_named_for_them(cells):
 def test_genes_are_searched_and_filtered_by_in_every_file(cells):
     assert cells.facets().single_cells.genes.search(" cd3") == ["CD3", "CD3D", "ACD3"]
     assert cells.project.filter("LYZ", low=1).tolist() == np.flatnonzero(KINDS == 2).tolist()
+    found, levels = cells.project.search("cd79a"), cells.facets().of("CD79A").values
+    assert sorted(found) == [*range(1, 120, 3)] and found[0] == levels.argmax()
     assert len(cells.project.filter("phase", "G1")) == 120
     assert 0 < len(cells.project.filter("phase_2", low=1)) < 120
     with pytest.raises(LinkwiseError, match="Try LYZ"):

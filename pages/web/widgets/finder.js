@@ -45,9 +45,10 @@ export class Finder {
     const ways = Object.entries(WAYS).map(([way, words]) => option(way, words));
     this.#way = el("select", { "aria-label": "Find", onchange: refresh }, ways, this.#similar);
     const byMeaning = Object.assign(ways.find(({ value }) => value === "meaning"), { hidden: true });
-    contentsOf(session).then(({ texts }) => {
+    contentsOf(session).then(({ texts, genes }) => {
       [this.#hasTexts, byMeaning.hidden] = [texts, !texts];
       if (texts) this.#text.placeholder = "Words, a sentence or an id";
+      if (genes) this.#text.placeholder = "A gene, words or an id";
     }, console.warn);
     this.#filter = new FilterForm(session, refresh);
     this.#text.addEventListener("input", refresh);
