@@ -16,7 +16,7 @@ from .limits import MAX_MAGNITUDE
 from .names import listing, similar_names, unique_names
 from .roles import read_measures
 from .source import Role, Source
-from .truth import Classes, read_classes
+from .truth import Classes, classes_of
 from .values import is_vector, label_keys
 
 _EPOCH = pd.Timestamp("1970", tz="UTC")
@@ -110,7 +110,7 @@ class Facets:
             if role in ("number", "date") or not parsed.wrong.any():
                 usable = np.abs(parsed.values) <= MAX_MAGNITUDE
                 return Scale(np.where(usable, parsed.values, np.nan), role == "date")
-        return read_classes(column.text) or Classes(np.full(len(column), -1), [])
+        return classes_of(column) or Classes(np.full(len(column), -1), [])
 
     def _expressing(self, name: str) -> Ints:
         genes = self.single_cells.genes
