@@ -42,6 +42,23 @@ from .array_files import arrays_as_bytes, read_arrays
 _PLAIN_NAME = re.compile(r"[\w-]*(\.\w+)?")
 
 
+class _StoredMatrix(Matrix):
+    """Takes a function that maps the values, and calls it at each use.
+
+    Caches and Streamlit's old widgets keep a source for long, and Windows cannot move a project
+    to the trash while one of its files is mapped.
+    """
+
+    @property
+    def values(self) -> Any:
+        given = vars(self)["values"]
+        return given() if callable(given) else given
+
+    @values.setter
+    def values(self, given: Any) -> None:
+        vars(self)["values"] = given
+
+
 class DataFiles:
     def __init__(self, folder: Path, name: str) -> None:
         self.folder = folder
@@ -60,7 +77,7 @@ class DataFiles:
     def source(self) -> Source:
         saved, matrix = self.manifest, None
         if "matrix" in self.files:
-            matrix = Matrix(self._matrix_values(), **saved["matrix"])
+            matrix = _StoredMatrix(self._matrix_values(), **saved["matrix"])
         labels = self._cells("labels").column("label") if "labels" in self.files else None
         return Source(
             self._cells("cells"),
@@ -124,10 +141,10 @@ class DataFiles:
         files = self.files.items()
         return {key.removeprefix(prefix): file for key, file in files if key.startswith(prefix)}
 
-    def _matrix_values(self) -> NDArray[Any] | sparse.csr_array:
+    def _matrix_values(self) -> Callable[[], NDArray[Any]] | sparse.csr_array:
         file = self.files["matrix"]
         if file.endswith(".npy"):
-            return self._array(file)
+            return partial(self._array, file)
         with self._reading(file) as path:
             values = sparse.csr_array(sparse.load_npz(path))
             values.check_format()  # SciPy would follow a wrong index out of the array
