@@ -47,7 +47,7 @@ def test_rows_are_found_paired_and_moved_without_the_mouse(screen, workspace):
     expect(screen.receipt).to_contain_text(f"Saved: row {kept[0]} is in Cluster 2")
     assert project.assignments()[["row", "cluster"]].values.tolist() == [[kept[0], 2]]
     screen.colour_by("b")
-    expect(page.locator(".lw-legend-head")).to_have_text("b")
+    expect(page.locator(".lw-legend-head .lw-legend-name")).to_have_text("b")
 
 
 def test_clusters_are_renamed_merged_split_and_returned_to(screen, workspace):
