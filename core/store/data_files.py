@@ -177,6 +177,8 @@ def write_data(folder: Path, dataset: Dataset, before: DataFiles | None) -> Data
     if before is None or len(dataset.source) != before.rows:
         files = {key: file for key, file in files.items() if key.startswith("encoded ")}
         files |= _write_rows(folder, dataset.source)
+    elif dataset.source.copies and dataset.source.pictures is not None:  # a new role made them
+        files["pictures"] = write_cells(folder, "pictures", dataset.source.pictures)
     if (features := dataset.features) is None:
         assert before is not None
         return write_manifest(folder, dataset, files, before.features_id)

@@ -219,7 +219,9 @@ def test_images_held_as_bytes_give_what_their_files_do(tmp_path, photos):
     expected = features(photos, image_encoder="pixels")
     for data in (tmp_path / "t.parquet", hub, pd.DataFrame({"image": contents})):
         np.testing.assert_array_equal(features(data, image_encoder="pixels"), expected)
-    project = Project.create(tmp_path / "p", tmp_path / "t.parquet", image_encoder="pixels")
+    project = Project.create(tmp_path / "p", hub.assign(x=np.arange(16) / 3), ignore=["image"])
+    project.revise(roles={"image": "image", "x": "ignored"}, image_encoder="pixels")
+    assert len(Project.open(tmp_path / "p")._store.data().source.pictures) == 16
     project.append(pd.DataFrame({"image": [hub["image"][0], {"bytes": b"no", "path": "x.png"}]}))
     assert project.notes[0].endswith('Column "image", row 1: not an image')
 
