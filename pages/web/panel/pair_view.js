@@ -1,4 +1,5 @@
 import { el, fill } from "../dom.js";
+import { pairMarkers } from "../widgets/markers.js";
 import { comparison } from "./comparison.js";
 import { clusterOf, picture } from "./item.js";
 
@@ -72,6 +73,7 @@ export class PairView {
       this.element,
       el("div.lw-sides", {}, heading(0), heading(1)),
       (pictured || !(tabular || written)) && el("div.lw-frames", {}, frame(first), frame(second)),
+      !blind && pairMarkers(this.#session, this.#rows.filter((row) => row !== undefined)),
       written && el("div.lw-frames", {}, page(first), page(second)),
       tabular && comparison(cells(first), cells(second)),
     );
