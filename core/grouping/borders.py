@@ -46,7 +46,10 @@ class Borders:
         self._members: dict[int, Ints] = {}
         for cluster, size in self._sizes.items():
             rows = np.flatnonzero(geometry.labels == cluster)
-            is_thinned = size > _MANY_ROWS and is_listed[rows].any()
+            # `split_off` refuses many rows of one region, and would take a thinned few of them.
+            is_thinned = (
+                size > _MANY_ROWS and is_listed[rows].any() and np.ptp(regions.of_row[rows])
+            )
             self._members[cluster] = rows[is_listed[rows]] if is_thinned else rows
         self.likely = {each.groups: each for each in [*self._between_closest(), *self._within()]}
 

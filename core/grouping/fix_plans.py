@@ -118,10 +118,8 @@ class Planner:
         is_allowed = 2 * shared >= np.minimum(shared.sum(1, keepdims=True), sizes).clip(min=1)
         is_allowed &= 2 * shared.sum(0) > sizes
         worth = shared / shared.sum() + pinned / all_pinned.clip(min=1) + 2 * np.isin(ids, [*named])
-        found, (part, group) = (
-            np.full(len(parts), ASIDE),
-            linear_sum_assignment(-worth * is_allowed),
-        )
+        part, group = linear_sum_assignment(worth * is_allowed, maximize=True)
+        found = np.full(len(parts), ASIDE)
         found[part] = np.where(is_allowed[part, group], ids[group], ASIDE)
         return [*found.tolist()]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -53,6 +54,8 @@ class OwnMaps:
         )
 
     def open(self, groups: Sequence[int]) -> OwnMap:
+        if len(groups) > MOST_PARTS:
+            raise LinkwiseError(f"A map of its own takes at most {MOST_PARTS} groups.")
         planner = fixes.planner(self._state, standing := self._state.store.log.standing())
         members = np.unique(np.concatenate([planner.members(each) for each in groups]))
         if len(members) < 2:
@@ -116,7 +119,8 @@ class OwnMaps:
                 log.append("divide")
                 for fix in made:
                     log.give(replace(fix, by=log.by))
-                log.choose({f"name/{k}": v for k, v in renamed.items() if v != names.get(k, "")})
+                changed = (id for id in homes if renamed[id] != names.get(id, ""))
+                log.choose({f"name/{id}": renamed[id] for id in changed})
 
             return write
 
@@ -152,7 +156,7 @@ class _GivenPart:
     picked: Ints
 
     @classmethod
-    def of(cls, given: object, size: int) -> "_GivenPart":
+    def of(cls, given: object, size: int) -> Self:
         if not isinstance(given, dict):
             raise LinkwiseError("A part must be an object, with its rows and its name.")
         rows, picked = arguments.rows(given.get("rows"), size), given.get("picked")

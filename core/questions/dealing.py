@@ -28,9 +28,9 @@ _PRESENT_SECONDS = 90.0  # a hidden tab may poll only once a minute
 _POOL_SECONDS = 2.0
 _RECENT_ANSWERS = 100
 # A row's group is often not the first one offered, and a whole group has many rows to read.
-EFFORTS = {Question: 1.0, GroupQuestion: 1.5, WholeQuestion: 3.0}
+_EFFORTS = {Question: 1.0, GroupQuestion: 1.5, WholeQuestion: 3.0}
 _ASKED: dict[Ask, list[type]] = {
-    "both": [*EFFORTS],
+    "both": [*_EFFORTS],
     "pairs": [Question],
     "rows": [GroupQuestion],
     "groups": [WholeQuestion],
@@ -75,7 +75,7 @@ class QuestionSource:
         }
 
         def loss(ranked: tuple[float, AnyQuestion]) -> float:
-            return -ranked[0] / EFFORTS[type(ranked[1])]
+            return -ranked[0] / _EFFORTS[type(ranked[1])]
 
         busy = _whole_groups(in_hand)
         merged = heapq.merge(*(ranks[e]() for e in ranks if e in _ASKED[ask]), key=loss)
@@ -185,11 +185,10 @@ class Dealer:
 
     def _fresh(self, source: QuestionSource, ask: Ask, held: Subjects) -> Iterator[AnyQuestion]:
         if ask in self._pools and time.monotonic() - self._pools[ask][0] < _POOL_SECONDS:
-            pooled, busy = (
-                filter(None, map(source.renewed, self._pools[ask][1])),
-                _whole_groups(held),
-            )
-            yield from (each for each in pooled if busy.isdisjoint(_whole_groups([_subject(each)])))
+            busy = _whole_groups(held)
+            for each in filter(None, map(source.renewed, self._pools[ask][1])):
+                if busy.isdisjoint(_whole_groups([_subject(each)])):
+                    yield each
         taken = {*(each.subject for each in source.said(ask)), *held}
         pool = iter([*islice(source.ranked(ask, taken, held, None), len(self._hands) + _HAND)])
         self._pools[ask] = time.monotonic(), pool

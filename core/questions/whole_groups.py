@@ -42,10 +42,9 @@ _A_CLASS_OF_ITS_OWN = 0.7
 _VERDICTS, _LARGE_GAINS = (0, 25), (0.09, 0.25)
 _AHEAD = 10.0
 _SCALE = 5.0  # puts any lesser gain on the scale of a pair's worth. The benchmark set these.
-_KEPT_ROWS = 24
-_MOSTLY = 0.7
-_MOST_GROWTH = 1.5
-_UNCHANGED = 0.85
+# A verdict holds while most of a sample of each group is still together, and has not grown much.
+_KEPT_ROWS, _MOSTLY, _MOST_GROWTH = 24, 0.7, 1.5
+_UNCHANGED = 0.85  # the share of a group's rows that are the version's, for it to be asked about
 
 
 @dataclass(frozen=True)
@@ -133,6 +132,7 @@ class WholeQuestions:
         return WholeQuestion(border.groups, self.version, rows_at_stake(border.smaller))
 
     def _worth(self, border: Border) -> float:
+        """From the share of all rows that its answer is expected to put right."""
         kind, odds = kind_of(border.groups), border.log_odds + self._by_pairs(border)
         odds += self._for_merging(border.groups) if kind == "merge" else self._for_staying(border)
         yes = float(expit((odds if kind == "merge" else -odds) + self._by_verdicts[kind]))
@@ -154,12 +154,14 @@ class WholeQuestions:
         return _A_SAME * same + _A_DIFFERENT * different
 
     def _for_merging(self, groups: Groups) -> float:
+        """Log odds, from what was assigned, named and split."""
         own = min(self._placed[each, each] for each in groups)
         odds = _KEPT_APART + _AN_ASSIGNMENT * (self._crossings[groups] - own)
         odds += _NAMED_APART * all(each in self.named for each in groups)
         return odds - _SHAPED * (groups in self._split_apart)
 
     def _for_staying(self, border: Border) -> float:
+        """Log odds against a split, from the rows pinned on both sides and from earlier merges."""
         fixes = self.outset.fixes
         odds = _AN_ASSIGNMENT * min(int(self._is_pinned[side].sum()) for side in border.sides)
         for merge in (each for each in fixes.standing if each.kind == "merge"):

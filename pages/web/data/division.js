@@ -1,6 +1,9 @@
 import { sameName, tidy } from "./groups.js";
 import { floats, ints } from "./wire.js";
 
+/** The items of so many parts' examples come with each step. */
+export const COMPARED_PARTS = 12;
+
 /**
  * A division that the user is working on. Nothing is stored until its `action` is sent.
  *
@@ -8,23 +11,23 @@ import { floats, ints } from "./wire.js";
  * by hand, and what the server said of the parts.
  */
 export class Division {
-  #api;
+  #session;
   #clusters;
   #steps = [];
   /** By the number of the part. */
   #typed = new Map();
 
-  static async of(api, clusters) {
-    const { rows, x, y, present, proposed, ...rest } = await api.post("own-map", { clusters });
+  static async of(session, clusters) {
+    const { rows, x, y, present, proposed, ...rest } = await session.api.post("own-map", { clusters });
     const arrays = { rows: ints(rows), x: floats(x), y: floats(y), present: ints(present), proposed: ints(proposed) };
-    const division = new Division(api, clusters, { ...rest, ...arrays });
+    const division = new Division(session, clusters, { ...rest, ...arrays });
     // Several groups are the user's work so far, which a proposal should not replace unasked.
     await division.startFrom(clusters.length > 1 ? "present" : "proposed");
     return division;
   }
 
-  constructor(api, clusters, layout) {
-    [this.#api, this.#clusters, this.layout] = [api, clusters, layout];
+  constructor(session, clusters, layout) {
+    [this.#session, this.#clusters, this.layout] = [session, clusters, layout];
   }
 
   /** Each has its `number`, `name`, `examples` and `places`. */
@@ -90,7 +93,8 @@ export class Division {
 
   async #step(labels, picked, count) {
     const request = { rows: [...this.layout.rows], parts: [...labels], count };
-    const { parts, described, taken } = await this.#api.post("own-map-parts", request);
+    const { parts, described, taken } = await this.#session.api.post("own-map-parts", request);
+    await this.#session.items.load(described.slice(0, COMPARED_PARTS).flatMap(({ examples }) => examples));
     this.#steps.push({ labels: ints(parts), picked, described, taken, typedBefore: this.#typed });
     this.#typed = new Map([...this.#typed].filter(([number]) => described.some((part) => part.number === number)));
   }

@@ -1,10 +1,11 @@
 import { Hindrance, Refusal } from "../data/api.js";
-import { Division } from "../data/division.js";
+import { COMPARED_PARTS, Division } from "../data/division.js";
 import { button, el, fill, keycap } from "../dom.js";
 import { counted, number } from "../format.js";
 import { swatch } from "../map/legend.js";
 import { markerOf } from "../map/palette.js";
 import { PartPlot } from "../map/part_plot.js";
+import { tableHead, tableLines, tellingColumns } from "../panel/member_table.js";
 import { gists } from "./tiles.js";
 
 const LONGEST_NAME = 200;
@@ -28,6 +29,7 @@ class OwnMap {
   #facts = el("p.lw-reason");
   #body = el("div.lw-own-body");
   #count = el("input", { type: "number", min: 1, "aria-label": "Number of parts" });
+  #head = el("div.lw-table-head");
   #list = el("div.lw-list");
   #selection = el("div.lw-actions.lw-own-selection");
   #note = el("p", { role: "status" });
@@ -58,7 +60,7 @@ class OwnMap {
 
   async #open(clusters) {
     try {
-      this.#division = await Division.of(this.#session.api, clusters);
+      this.#division = await Division.of(this.#session, clusters);
     } catch (error) {
       return fill(this.#body, el("p.lw-nothing", { "data-tone": "bad" }, explained(error)));
     }
@@ -70,7 +72,7 @@ class OwnMap {
     fill(
       this.#body,
       el("section.lw-own-plot", {}, this.#tools(), this.#plot.element),
-      el("section.lw-own-parts", {}, this.#counter(clusters.length), this.#selection, this.#list),
+      el("section.lw-own-parts", {}, this.#counter(clusters.length), this.#selection, this.#head, this.#list),
     );
     this.#draw();
   }
@@ -160,11 +162,14 @@ class OwnMap {
     const clear = button(".lw-text-button", () => this.#select([], false), "Clear");
     this.#count.value = parts.length;
     fill(this.#selection, size ? [el("p", {}, `${counted(size, "row")} selected`), clear, newPart] : el("p", {}, HINT));
-    fill(this.#list, parts.map((part, at) => this.#entry(part, at)));
+    const members = parts.slice(0, COMPARED_PARTS).map(({ examples }) => examples.map((row) => this.#session.items.get(row)));
+    const columns = tellingColumns(members[0][0], members);
+    fill(this.#head, tableHead(members[0][0], columns, false));
+    fill(this.#list, parts.map((part, at) => this.#entry(part, at, columns)));
     this.#drawState();
   }
 
-  #entry(part, at) {
+  #entry(part, at, columns) {
     const oninput = ({ target }) => {
       this.#division.rename(part.number, target.value);
       this.#drawState();
@@ -177,7 +182,7 @@ class OwnMap {
       "div.lw-own-part",
       {},
       el("div.lw-actions", {}, swatch(markerOf(part.number, this.#session.theme)), name, size, this.#selected.size > 0 && move),
-      el("div.lw-members", {}, gists(this.#session, part.examples)),
+      el("div.lw-members", {}, columns.length ? tableLines(this.#session, part.examples, columns) : gists(this.#session, part.examples)),
     );
   }
 
