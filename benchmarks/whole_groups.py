@@ -25,7 +25,7 @@ from linkwise.core.grouping.regions import Regions
 from linkwise.core.metrics import accuracy
 from linkwise.core.project import whole_groups
 from linkwise.core.project.answers import question_source
-from linkwise.core.questions.dealing import AnyQuestion, questions_for
+from linkwise.core.questions.dealing import QuestionSource, questions_for
 from linkwise.core.questions.whole_groups import WholeQuestion, kind_of
 from linkwise.core.records import GroupQuestion
 from linkwise.core.store.log_writer import Author
@@ -39,7 +39,7 @@ FITTED = (*SETS, "letter", "pendigits", "fashion")
 MOST_ROWS = 3000
 EFFORT_OF_A_GROUP = 3  # as much as a row whose group has to be typed
 STEP = 25  # of effort, between refinements
-_READ = 8  # rows of each side
+_READ = 8  # examples of each side
 _GRANULARITIES = (0.6, 0.8, 1, 1.3, 1.7)  # clusters a class
 
 
@@ -52,7 +52,10 @@ def play(
     verdicts: Counter[str] = Counter()
     for goal in range(STEP, effort + 1, STEP):
         while spent < goal:
-            question = _next_question(project, is_whole_asked)
+            source = (
+                question_source(project._state) if is_whole_asked else without_whole_groups(project)
+            )
+            (question,) = questions_for(AUTHOR, 1, source, "both")
             if isinstance(question, WholeQuestion):
                 said = judge(project, truth, question, slips.random() < wrong)
                 verdicts[f"{kind_of(question.groups)} {said}"] += 1
@@ -69,7 +72,7 @@ def play(
 
 
 def judge(project: Project, truth: Truth, question: WholeQuestion, is_wrong: bool) -> str:
-    """By the commonest class among the examples that Review shows of each side."""
+    """By the commonest class among a few examples of each side, chosen as Review does."""
     state, asked = project._state, (question.version, question.groups)
     geometry = state.geometry(state.current())
     sides = (truth[geometry.examples(rows, _READ)] for rows in whole_groups.sides(state, *asked))
@@ -80,12 +83,10 @@ def judge(project: Project, truth: Truth, question: WholeQuestion, is_wrong: boo
     return said
 
 
-def _next_question(project: Project, is_whole_asked: bool) -> AnyQuestion:
+def without_whole_groups(project: Project) -> QuestionSource:
+    """With no row where the version has it, no group can be asked about."""
     source = question_source(project._state)
-    if not is_whole_asked:  # with no row where the version has it, no group can be asked about
-        nowhere = np.full(len(project), -1)
-        source = replace(source, whole=replace(source.whole, labels=nowhere))
-    return questions_for(AUTHOR, 1, source, "both")[0]
+    return replace(source, whole=replace(source.whole, labels=np.full(len(project), -1)))
 
 
 def fitted_weights(firsts: list[tuple[Project, Truth]]) -> list[float]:
@@ -93,10 +94,8 @@ def fitted_weights(firsts: list[tuple[Project, Truth]]) -> list[float]:
     measures, is_one, weights = [], [], []
     for project, truth in firsts:
         current = project._state.current()
-        geometry, regions = (
-            project._state.geometry(current),
-            Regions.load(current.clustering.regions),
-        )
+        geometry = project._state.geometry(current)
+        regions = Regions.load(current.clustering.regions)
         counts = (round(each * len(np.unique(truth))) for each in _GRANULARITIES)
         cuts = [geometry.labels, *(regions.branches(each)[regions.of_row] for each in counts)]
         found = (Borders(replace(geometry, labels=each), regions).likely for each in cuts)
@@ -110,19 +109,17 @@ def fitted_weights(firsts: list[tuple[Project, Truth]]) -> list[float]:
 
 def _first(name: str, seed: int, options: argparse.Namespace) -> tuple[Path, Truth]:
     rows, truth = datasets.load(name, options.data, options.out / "vectors")
-    kept = np.isin(
-        np.arange(len(truth)), np.random.default_rng(seed).permutation(len(truth))[:MOST_ROWS]
-    )
+    drawn = np.random.default_rng(seed).permutation(len(truth))[:MOST_ROWS]
+    kept = np.isin(np.arange(len(truth)), drawn)
     return first_version(options.out, name, seed, rows[kept], None), truth[kept]
 
 
 def _run(name: str, seed: int, wrong: float, mix: str, options: argparse.Namespace) -> list[Point]:
     file = options.out / f"{name}-{seed}-{wrong}-{mix}.json"
-    if mix == "without" and (curve := _run(name, seed, wrong, "with", options))[-1].keys() == {
-        "effort",
-        "acc",
-    }:
-        return curve  # it asked about no whole group, so it is the very same run
+    if mix == "without":
+        curve = _run(name, seed, wrong, "with", options)
+        if curve[-1].keys() == {"effort", "acc"}:  # with no verdict, it is the very same run
+            return curve
     if not file.exists():
         first, truth = _first(name, seed, options)
         with TemporaryDirectory(dir=options.out) as scratch:
@@ -135,9 +132,7 @@ def _run(name: str, seed: int, wrong: float, mix: str, options: argparse.Namespa
 def _report(points: pd.DataFrame) -> str:
     """The mean ± standard deviation of the seeds, and how many of each verdict a run had."""
     scores = (100 * points["acc"]).groupby([points[e] for e in ("set", "wrong", "mix", "effort")])
-    cells = scores.agg(lambda each: f"{each.mean():.1f} ± {each.std(ddof=1):.1f}").unstack(
-        fill_value=""
-    )
+    cells = scores.agg(lambda each: f"{each.mean():.1f} ± {each.std():.1f}").unstack(fill_value="")
     last = points[points["effort"] == points["set"].map(SETS)].fillna(0)
     verdicts = last.groupby(["set", "wrong", "mix"]).mean().filter(regex="merge|split").round(1)
     return f"{cells.to_string()}\n\n{verdicts.to_string()}"
