@@ -14,6 +14,9 @@ MEASURED = "".join(f"P{n},{150 + n * 7 % 40},{50 + n * 3 % 31}.5\n" for n in ran
 ANSWERS = "".join(
     f"R_{n}x,{['Good', 'Poor', 'Fair'][n % 3]},the parcel {n} came late again\n" for n in range(30)
 )
+FREE = "".join(f"{'Z' * n}oe,the food {n} was good,the room {n} was cold\n" for n in range(30))
+NAMED = "".join(f"{'Z' * n}oe,{n}.5,{n * 7 % 11}\n" for n in range(30))
+TICKED = "".join(f"{n},{'Tea' * (n % 2)},{'Milk' * (n % 3 > 0)},reason {n}\n" for n in range(30))
 NAMES = ["id", "size", "mass"]
 IMPORT_IDS = ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(3)) + "\n"
 
@@ -46,6 +49,13 @@ def table(request, save, tmp_path):
         ("Person,Body,\nid,size,mass\n", MEASURED, NAMES),
         ("Harvest\nid,size,size\n,min,max\n", MEASURED, ["id", "size min", "size max"]),
         ("id,size,\n,min,max\n", MEASURED, ["id", "size min", "size max"]),
+        ("id,size,mass\nName,How was it?,Why?\n", FREE, NAMES),
+        (",a,a\n,min,max\nwho,,\n", NAMED, ["Unnamed: 0", "a min", "a max"]),
+        (
+            "id,Drinks,,Why\n,Tea,Milk,In words\n",
+            TICKED,
+            ["id", "Drinks Tea", "Drinks Milk", "Why In words"],
+        ),
         ("id,Sales,Sales\n,2020,2021\n", MEASURED, ["id", "Sales 2020", "Sales 2021"]),
     ],
 )

@@ -50,7 +50,7 @@ def find_header(records: Sequence[Record], chosen_line: int | None, gaps: Sequen
     body, start = Body(below, gaps), top + 1
     used = sorted({place for cells in below for place, cell in enumerate(cells) if cell.strip()})
     if chosen_line is None:
-        if (start := _end_of_heading(records, top, body)) > top + 1:
+        if (start := _end_of_heading(records, top, body, used)) > top + 1:
             top = _line_of_names(records, top, start, used)
         elif not _holds_names(records[top], below, body):
             if top == 0:
@@ -90,18 +90,26 @@ def _first_full(records: Sequence[Record], regular: Sequence[list[str]]) -> int:
     )
 
 
-def _end_of_heading(records: Sequence[Record], top: int, body: Body) -> int:
+def _end_of_heading(records: Sequence[Record], top: int, body: Body, used: Sequence[int]) -> int:
     """The place after the last of the lines from `top` on that plainly are no data."""
-    end = top + 1
+    names, end = records[top].cells, top + 1
+    unnamed = [place for place in used[1:] if place < len(names) and not names[place].strip()]
     for place in range(top + 1, min(top + LEADING_LINES, len(records) - 1)):
-        if records[place].cells == records[top].cells:
+        if (cells := records[place].cells) == names:
             break
-        found = body.judge(records[place].cells)
-        if found.fits > found.misfits or (not found.misfits and place > end):
-            break
-        is_lone_unit = found.clashes and not found.silent and len(records[top].cells) > 1
-        if found.is_unlike and (found.misfits > 1 or is_lone_unit):
+        found, filled = body.judge(cells), _filled(cells)
+        is_lone_unit = found.clashes and not found.silent and len(names) > 1
+        describes = found.is_unlike and (found.misfits > 1 or is_lone_unit)
+        # A survey's choices, under their question, are the very words that the rows hold.
+        names_the_rest = (
+            place == top + 1 and unnamed and all(map(str.strip, _above(unnamed, cells)))
+        )
+        lists_choices = names_the_rest and found.lacks and (found.misfits or found.silent)
+        names_index = place == end > top + 1 and filled == found.silent == 1 and found.lacks
+        if describes or lists_choices or names_index:
             end = place + 1
+        elif found.fits > found.misfits or (not found.misfits and place > end):
+            break
     return end
 
 
@@ -131,7 +139,7 @@ def _is_note(cells: Sequence[str]) -> bool:
 def _describes(lower: Sequence[str], upper: Sequence[str]) -> bool:
     """Whether the cells read as units, or as the questions that the names stand for."""
     is_longer = sum(map(len, lower)) > sum(map(len, upper))
-    phrases = sum(" " in cell.strip() for cell in lower)
+    phrases = sum(" " in cell.strip() or "?" in cell for cell in lower)
     units = sum(bool(re.search(r"^\s*[(\[{]|^\s*\S{0,4}[%°/µ]", cell)) for cell in lower)
     return (is_longer and 2 * phrases >= len(lower)) or 2 * units >= len(lower)
 

@@ -15,16 +15,17 @@ _Sign = Literal["fits", "clashes", "is new", "says nothing"]
 LEADING_LINES = 10  # the most that a table's heading may have
 _JUDGED_COLUMNS = 60
 _USUAL = 0.8
-_LEAST_CODES, _LEAST_CATEGORY_CELLS = 3, 8
+_LEAST_CODES, _LEAST_CELLS = 3, 8
 
 
 class Likeness(NamedTuple):
-    """How many of a line's filled cells say what."""
+    """How many of a line's cells say what."""
 
     fits: int
     clashes: int  # such as a word among numbers
     new: int  # such as a category that no other row has
     silent: int
+    lacks: int  # empty cells, in columns that have no others
 
     @property
     def misfits(self) -> int:
@@ -56,12 +57,14 @@ class Body:
             _Cells(*([row[place] for row in some if place in row] for some in (rows, later)))
             for place in range(_JUDGED_COLUMNS)
         ]
+        self._full = {n for n in range(_JUDGED_COLUMNS) if later and all(n in row for row in later)}
 
     def judge(self, cells: Sequence[str], *, is_own: bool = True) -> Likeness:
         """`is_own` says that the line is one of those that were given."""
-        filled = self._filled(cells).items()
-        signs = Counter(self._columns[place].judge(cell, is_own) for place, cell in filled)
-        return Likeness(signs["fits"], signs["clashes"], signs["is new"], signs["says nothing"])
+        filled = self._filled(cells)
+        signs = Counter(self._columns[n].judge(cell, is_own) for n, cell in filled.items())
+        counts = (signs["fits"], signs["clashes"], signs["is new"], signs["says nothing"])
+        return Likeness(*counts, lacks=len(self._full - filled.keys()))
 
     def _filled(self, cells: Sequence[str]) -> dict[int, str]:
         trimmed = enumerate(cell.strip() for cell in cells[:_JUDGED_COLUMNS])
@@ -74,8 +77,9 @@ class _Cells:
         self._forms = Counter(map(form_of, later))
         self._patterns = Counter(map(_pattern, later))
         self._size = len(later)
+        self._never_asks = len(later) >= _LEAST_CELLS and not any("?" in cell for cell in later)
         recurs = all(self._counts[cell.casefold()] > 1 for cell in later)
-        self._is_category = recurs and len(later) >= _LEAST_CATEGORY_CELLS
+        self._is_category = recurs and len(later) >= _LEAST_CELLS
 
     def judge(self, cell: str, is_own: bool) -> _Sign:
         form = form_of(cell)
@@ -93,7 +97,8 @@ class _Cells:
             if self._patterns[_pattern(cell)] >= _USUAL * self._size:
                 return "fits"
             return "is new" if form == "words" and not self._forms["words"] else "says nothing"
-        return "is new" if self._is_category else "says nothing"
+        is_odd_question = self._never_asks and cell.endswith("?")
+        return "is new" if self._is_category or is_odd_question else "says nothing"
 
     def _holds(self, *forms: Form) -> bool:
         return sum(self._forms[form] for form in forms) >= _USUAL * self._size > 0
