@@ -25,6 +25,7 @@ def card(monkeypatch):
     monkeypatch.setattr(devices, "_gpus", lambda: [torch.device("cuda", 0)])
     monkeypatch.setattr(devices, "_fault_of", devices._fault_of.__wrapped__)
     monkeypatch.setattr(torch, "ones", failing)
+    monkeypatch.setenv("LINKWISE_DEVICE", "")
     return message
 
 
@@ -40,8 +41,7 @@ def test_a_card_that_is_only_full_is_still_taken(card):
     assert devices.find_device("auto") == (torch.device("cuda", 0), None)
 
 
-def test_the_apps_flag_says_what_auto_means(card, tmp_path, monkeypatch):
-    monkeypatch.setenv("LINKWISE_DEVICE", "")
+def test_the_apps_flag_says_what_auto_means(card, tmp_path):
     found, words = [], ["--device=cpu", f"--home={tmp_path}"]
     main(lambda *_: found.append(devices.find_device("auto")), words)
     assert found == [(torch.device("cpu"), None)]

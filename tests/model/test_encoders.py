@@ -161,6 +161,7 @@ def on_a_gpu(monkeypatch):
                 raise RuntimeError("Invalid buffer size: 9.75 GB")
         return encode(network, given, prompt, torch.device("cpu"))
 
+    monkeypatch.setenv("LINKWISE_DEVICE", "")
     monkeypatch.setattr(devices, "_gpus", lambda: [torch.device("mps", 0)])
     monkeypatch.setattr(devices, "_fault_of", lambda _gpu: None)
     monkeypatch.setattr(encoder_networks.TextNetwork, "encode", limited)
