@@ -12,8 +12,6 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar
 from uuid import uuid4
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
-
 from .errors import LinkwiseError
 
 _Result = TypeVar("_Result")
@@ -115,9 +113,8 @@ def new_draft(folder: Path) -> Path:
 
 def remove_old_drafts(folder: Path) -> None:
     """Those that a killed process left in `folder`, or up to two levels down."""
-    for each in {
-        draft.parent for depth in range(3) for draft in folder.glob("*/" * depth + ".*.part*")
-    }:
+    drafts = [draft for depth in range(3) for draft in folder.glob("*/" * depth + ".*.part*")]
+    for each in {draft.parent for draft in drafts}:
         _remove_abandoned(each)
 
 
@@ -126,10 +123,16 @@ def _remove_abandoned(folder: Path) -> None:
     with suppress(OSError):
         for found in filter(None, map(_DRAFT.fullmatch, os.listdir(folder))):  # noqa: PTH208
             draft = folder / found.string
-            has_ended = found["machine"] == _MACHINE and not psutil.pid_exists(int(found["pid"]))
+            has_ended = found["machine"] == _MACHINE and not _is_running(int(found["pid"]))
             with suppress(OSError):
                 if has_ended or time.time() - draft.stat().st_mtime > _OLDEST_DRAFT_SECONDS:
                     (shutil.rmtree if draft.is_dir() else os.unlink)(draft)
+
+
+def _is_running(pid: int) -> bool:
+    import psutil  # type: ignore[import-untyped, unused-ignore]  # seldom needed
+
+    return bool(psutil.pid_exists(pid))
 
 
 def sync_folder(folder: Path) -> None:

@@ -81,7 +81,7 @@ def _list(workspaces: Workspaces, open_project: OpenProject) -> None:
                 show_entry(name, _facts(home / name))
                 if st.button("Open", key=f"open-{name}"):
                     open_project(name)
-                delete = partial(_try, _delete, workspaces, name)
+                delete = partial(_try, workspaces.delete, name)
                 st.button("Delete", key=f"delete-{name}", type="tertiary", on_click=delete)
         if problem := st.session_state.pop("list-problem", None):
             show_problem(problem)
@@ -99,11 +99,6 @@ def _list_deleted(trash: Trash) -> None:
                 show_entry(each.name, f"Goes for good in {counted(left, 'day')}")
                 restore = partial(_try, trash.restore, each)
                 st.button("Restore", key=f"restore-{each.at}", on_click=restore)
-
-
-def _delete(workspaces: Workspaces, name: str) -> None:
-    st.session_state.clear()  # what the project's screens remembered keeps its files mapped
-    workspaces.delete(name)
 
 
 def _try(action: Callable[..., object], *given: object) -> None:

@@ -1,6 +1,5 @@
 """The projects that are open in the app."""
 
-import gc
 import threading
 
 from ..errors import LinkwiseError
@@ -55,13 +54,8 @@ class Workspaces:
     def delete(self, name: str) -> None:
         if self.is_changing(name):
             raise LinkwiseError(f'The data of "{name}" is being changed. Wait for that to end.')
-        self.forget(name)
-        # Windows cannot move a folder while one of its arrays is mapped. The second pass frees
-        # what `while_array_lives` has let go of in the first.
-        gc.collect()
-        gc.collect()
         Trash(self.home).delete(name)
-        self.forget(name)  # another tab may have opened it meanwhile
+        self.forget(name)
 
     def forget(self, name: str) -> None:
         """Drop what is known of an earlier project of this name."""

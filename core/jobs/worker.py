@@ -3,7 +3,6 @@
 It prints its device, and runs until its standard input closes.
 """
 
-import gc
 import logging
 import sys
 import threading
@@ -36,15 +35,12 @@ class Worker:
         self._next_map_attempt: dict[Path, float] = {}
 
     def run(self) -> NoReturn:
-        next_round, can_draw, folders = 0.0, False, list[Path]()
+        next_round, can_draw = 0.0, False
         while True:
             could_draw, can_draw = can_draw, self._mapper.is_ready()
             if is_round := time.monotonic() >= next_round or can_draw != could_draw:
                 next_round = time.monotonic() + _ROUND_SECONDS
-            before, folders = folders, opened_folders(self._home)
-            if {*before} - {*folders}:
-                gc.collect()  # Windows cannot move a project to the trash while a file is mapped
-            for folder in folders:
+            for folder in opened_folders(self._home):
                 if is_round or was_written_within(folder, _ROUND_SECONDS):
                     self._serve(folder, can_draw)
             time.sleep(_POLL_SECONDS)

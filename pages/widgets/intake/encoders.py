@@ -9,6 +9,7 @@ from ....core.data.features import pretrained
 from ....core.data.features.encoding_time import encoder_and_seconds
 from ....core.data.source import Role, Source
 from ....core.data.survey import Plan, Survey
+from ....core.errors import LinkwiseError
 from ....core.experiments.schedule import in_words
 from ..session import current_visitor, remembered
 
@@ -57,7 +58,10 @@ def title_of(encoder: str) -> str:
 
 
 def _forecast(source: Source, found: Survey, role: Role, chosen: str | None) -> str:
-    encoder, seconds = encoder_and_seconds(source, found, role, chosen)
+    try:
+        encoder, seconds = encoder_and_seconds(source, found, role, chosen)
+    except LinkwiseError:  # applying the choices explains it, and they must stay open to change
+        return ""
     choice = _AUTOMATIC.get(encoder, "") if chosen is None else ""
     if seconds is None:
         is_plain = encoder in (pretrained.PIXELS, pretrained.TFIDF)
