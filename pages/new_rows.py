@@ -40,15 +40,14 @@ def _show(workspace: Workspace) -> None:
 
 def _take_in(workspace: Workspace, key: str) -> None:
     st.subheader("Bring in new rows", anchor=False)
+    way = st.radio("What to do with them", _MEANINGS, captions=[*_MEANINGS.values()])
     st.caption("They need the columns that are learned from. The others may be missing.")
     picked = pick(key, side_by_side=True)
-    source = read(key, picked) if picked else None
-    if source is not None:
-        show_summary(source, source.notes)
-        show_rows(source, 3)
-    way = st.radio("What to do with them", _MEANINGS, captions=[*_MEANINGS.values()])
-    if picked is None or source is None:
+    if picked is None or (given := read(key, picked)) is None:
         return
+    source = remembered("turned-rows", [given], lambda: workspace.as_rows(given))
+    show_summary(source, source.notes)
+    show_rows(source, 3)
     if way == _ADD:
         _add(workspace, source)
     else:

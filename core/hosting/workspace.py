@@ -193,6 +193,9 @@ class Workspace:
         version = self.version()
         return self._inbox(version.number, self.log.last_event()) if version else None
 
+    def as_rows(self, new: Source) -> Source:
+        return intake.as_rows(self._state, new)
+
     def repeated_ids_warning(self, new: Source) -> str | None:
         return intake.repeated_ids_warning(self._state, new)
 

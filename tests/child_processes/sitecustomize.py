@@ -11,6 +11,7 @@ from functools import partial
 from importlib.machinery import PathFinder
 
 WITHOUT_UMAP = "LINKWISE_TESTS_WITHOUT_UMAP"
+WITHOUT_WORKER = "LINKWISE_TESTS_WITHOUT_WORKER"
 # With Python's own threshold, the collector takes much of the time of importing PyTorch.
 ALLOCATIONS_A_COLLECTION = 100_000
 
@@ -34,6 +35,12 @@ def leave_out_umap(mapper):
         mapper.Mapper.__init__ = mapper.Mapper.is_ready = lambda self: None
 
 
+def leave_out_worker(processes):
+    """For a server that refines nothing. The worker's start costs more than the server's."""
+    if WITHOUT_WORKER in os.environ:
+        processes.Supervisor.start = lambda self: None
+
+
 class ChangeAfterImport:
     def __init__(self, name, change):
         self.name, self.change = name, change
@@ -53,4 +60,5 @@ if __name__ == "sitecustomize":
         ChangeAfterImport("linkwise.core.model.pretraining", narrow_networks),
         ChangeAfterImport("linkwise.core.grouping.posterior", few_chains),
         ChangeAfterImport("linkwise.core.jobs.mapper", leave_out_umap),
+        ChangeAfterImport("linkwise.core.jobs.processes", leave_out_worker),
     ]

@@ -14,7 +14,7 @@ def test_a_project_stands_alone_without_its_source_file(tmp_path, blobs):
     blobs.to_csv(tmp_path / "blobs.csv", index=False)
     Project.create(tmp_path / "a" / "b", tmp_path / "blobs.csv", clusters=np.int8(3), label="kind")
     (tmp_path / "blobs.csv").unlink()
-    project = Project.open((tmp_path / "a" / "b").rename(tmp_path / "what? #1"))
+    project = Project.open((tmp_path / "a" / "b").rename(tmp_path / "50%25 of #1"))
     assert (len(project), project.settings.clusters) == (120, 3)
 
 
