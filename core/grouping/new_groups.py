@@ -17,11 +17,12 @@ from ..records import Bools, Floats, Ints
 from .nearest import nearest, sampled, smallest
 
 NO_GROUP = -1
-_LEAST_ROWS = 4
+LEAST_ROWS = 4
 MOST_KNOWN, _MOST_NEW = 4000, 1200  # rows that are searched. The other new ones follow those.
 _NEW_A_KNOWN = 2  # with more, new rows would be each other's only neighbours everywhere
 _AROUND, _COMPARED = 25, 10  # the known rows that show the usual share, and the usual distance
 _MOST_USUAL = 0.95
+_JITTER = 0.01
 _NEIGHBOURS, _MUTUAL_WEIGHT = 20, 3.0
 _ROUNDS, _RESTART, _WIDEST = 3, 0.2, 150  # of the ranking around each row
 _FOR_A_PART = 0.65  # of the evidence that makes a group, for rows to count towards one
@@ -44,21 +45,52 @@ class Standard(NamedTuple):
 
 
 def new_groups(known: Floats, new: Floats, standard: Standard) -> list[Ints]:
-    """Each as places among the `new` points, the most typical first. The largest comes first.
-
-    Copies count once.
-    """
-    known = known[_distinct(known, MOST_KNOWN)]
-    searched = _distinct(new, min(_MOST_NEW, _NEW_A_KNOWN * len(known)))
-    if len(searched) < _LEAST_ROWS:
+    """Each as places among the `new` points, the most typical first. The largest comes first."""
+    if len(new) < LEAST_ROWS or not len(known):
+        return []
+    known = known[thinned(known, MOST_KNOWN, recurring := recurrence(known))]
+    searched = thinned(new, min(_MOST_NEW, _NEW_A_KNOWN * len(known)), recurring)
+    if len(searched) < LEAST_ROWS:
         return []
     points = np.concatenate([known, new[searched]], dtype=np.float32)
-    members = _Comparison(points, len(known), standard).groups()[len(known) :]
+    # Among copies, chance and not their order must decide which are a row's neighbours.
+    noise = _JITTER * known.std() * np.random.default_rng(0).standard_normal(points.shape, "f4")
+    members = _Comparison(points + noise.astype(np.float32), len(known), standard).groups()[
+        len(known) :
+    ]
     if not members.size:
         return []
     members = members[nearest(new, points[len(known) :], 1)[:, 0]]
-    found = sorted(map(np.flatnonzero, members.T), key=len, reverse=True)
-    return [rows[_from_the_centre_out(new[rows].astype(np.float32))] for rows in found]
+    found = sorted(filter(len, map(np.flatnonzero, members.T)), key=len, reverse=True)
+    return [by_typicality(new, rows) for rows in found]
+
+
+def by_typicality(points: Floats, rows: Ints) -> Ints:
+    """The nearest to their mean first."""
+    own = points[rows].astype(np.float32)
+    return rows[np.argsort(np.square(own - own.mean(0)).sum(1), kind="stable")]
+
+
+def recurrence(points: Floats) -> float:
+    """The share of the different rows that have copies."""
+    return float(np.mean(np.bincount(_kinds(points)) > 1))
+
+
+def thinned(points: Floats, most: int, recurring: float) -> Ints:
+    """A sample with fewer copies. `recurring` is the known rows' `recurrence`.
+
+    Where most rows are unique, copies are one row sent again, and count once. Where all rows
+    recur, a row that was never seen is news, and 2√n - 1 of its n copies count.
+    """
+    rows = sampled(np.ones(len(points), bool), most)
+    order = np.argsort(kinds := _kinds(points[rows]), kind="stable")
+    rank = np.arange(len(rows)) - np.searchsorted(kinds[order], kinds[order])
+    further = 2 * (np.sqrt(np.bincount(kinds)) - 1) * recurring**2
+    return np.sort(rows[order[rank <= further[kinds[order]]]])
+
+
+def _kinds(points: Floats) -> Ints:
+    return np.unique(points.astype(np.float32).round(4), axis=0, return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +102,7 @@ class _Comparison:
     @cached_property
     def around(self) -> Ints:
         """Each point's nearest known ones. The first of a known point's is itself."""
-        return nearest(self.points, self.points[: self.known], min(_AROUND, self.known))
+        return nearest(self.points, self.points[: self.known], _few(_AROUND, self.known))
 
     @cached_property
     def is_new(self) -> Bools:
@@ -80,7 +112,7 @@ class _Comparison:
     def graph(self) -> sparse.csr_array:
         """Each row's links add up to 1. Near and mutual neighbours weigh most."""
         size = len(self.points)
-        neighbours = nearest(self.points, self.points, min(_NEIGHBOURS + 1, size))
+        neighbours = nearest(self.points, self.points, _few(_NEIGHBOURS + 1, size))
         weights = np.arange(neighbours.shape[1]).clip(min=1) ** -0.5
         weights = weights * (neighbours != np.arange(size)[:, None])
         ends = np.repeat(np.arange(size), neighbours.shape[1]), neighbours.ravel()
@@ -115,7 +147,7 @@ class _Comparison:
         around = np.where(self.is_new[:, None], self.around[:, :-1], self.around[:, 1:])
         around, points = around[:, :_COMPARED], self.points
         distances = np.mean([np.square(points - points[each]).sum(1) for each in around.T], axis=0)
-        return np.asarray(distances / distances[around].mean(1))
+        return np.asarray(distances / (distances[around].mean(1) + 1e-12))
 
     def groups(self) -> Bools:
         """`(rows, groups)`."""
@@ -125,9 +157,7 @@ class _Comparison:
         is_core = evidence > _FOR_A_PART * standard.evidence
         core = np.flatnonzero(is_core & (graph @ is_core > _BELONGING))
         parts = [core[each] for each in _joined(graph[core][:, core].toarray())]
-        parts = [
-            e for e in parts if len(e) >= _LEAST_ROWS and evidence[e].max() > standard.evidence
-        ]
+        parts = [e for e in parts if len(e) >= LEAST_ROWS and evidence[e].max() > standard.evidence]
         factors = self.outlier_factors()
         parts = [each for each in parts if np.median(factors[each]) > standard.apart]
         members = np.zeros((len(evidence), len(parts)), bool)
@@ -140,14 +170,9 @@ class _Comparison:
         return members
 
 
-def _distinct(points: Floats, most: int) -> Ints:
-    rows = sampled(np.ones(len(points), bool), most)
-    rounded = points[rows].astype(np.float32).round(4)
-    return np.asarray(rows[np.sort(np.unique(rounded, axis=0, return_index=True)[1])])
-
-
-def _from_the_centre_out(points: Floats) -> Ints:
-    return np.argsort(np.square(points - points.mean(0)).sum(1), kind="stable")
+def _few(most: int, rows: int) -> int:
+    """A count of neighbours. Few rows have small groups, and long lists would reach across them."""
+    return min(most, int(1.5 * rows**0.5) + 1, rows)
 
 
 def _joined(links: Floats) -> list[Ints]:

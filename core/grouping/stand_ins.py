@@ -8,7 +8,7 @@ import numpy as np
 from ..records import Floats, Ints
 from .members import means_of, member_matrix
 from .nearest import nearest, sampled
-from .new_groups import MOST_KNOWN, Standard, new_groups
+from .new_groups import MOST_KNOWN, Standard, new_groups, recurrence, thinned
 
 _ROWS_A_CENTRE = 4
 _ROUNDS = 4
@@ -27,8 +27,7 @@ class StandIns:
 
     @classmethod
     def fit(cls, points: Floats) -> Self:
-        """Copies count once, as they do in the search."""
-        points = np.unique(points[sampled(np.ones(len(points), bool), MOST_KNOWN)], axis=0)
+        points = points[thinned(points, MOST_KNOWN, recurrence(points))]
         centres = points[sampled(np.ones(len(points), bool), len(points) // _ROWS_A_CENTRE + 1)]
         for _ in range(_ROUNDS):
             cells = np.unique(nearest(points, centres, 1)[:, 0], return_inverse=True)[1]

@@ -122,7 +122,7 @@ def _numbered(outset: Outset, cluster: int) -> int:
 
 
 def _named(state: ProjectState, standing: Standing, rows: Ints, name: str) -> tuple[int, str]:
-    """A new name takes the cluster that most of its rows lie in, if nobody has touched that."""
+    """A new name takes the cluster that most of its rows lie in, if that awaits a name."""
     if (cluster := ids_by_name(state, standing).get(name.casefold())) is not None:
         return cluster, state.given_names().get(cluster, "")
     names, outset = state.store.names, state.outset(standing)
@@ -131,5 +131,8 @@ def _named(state: ProjectState, standing: Standing, rows: Ints, name: str) -> tu
     name = next((each for each in names.listed() if each.casefold() == name.casefold()), name)
     counts = np.bincount(outset.labels[rows] - ASIDE)
     home = int(counts.argmax()) + ASIDE
-    is_untouched = home != ASIDE and home not in outset.held and names.can_take(home, name)
-    return home if is_untouched and 2 * counts.max() > len(rows) else names.reserve_ids(), name
+    # A merge or a split says where a cluster ends, and leaves open what it is.
+    fixes = outset.fixes
+    taken = {ASIDE, *outset.named, *fixes.assigned_groups, *(each.cluster for each in fixes.locks)}
+    is_free = home not in taken and home not in fixes.pinned.group and names.can_take(home, name)
+    return home if is_free and 2 * counts.max() > len(rows) else names.reserve_ids(), name

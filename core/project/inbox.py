@@ -1,7 +1,7 @@
 """The latest batch's rows, and the new groups that are proposed there and in "Other".
 
-The search looks at the rows alone, and never at their clusters. So it finds the same groups, under
-the same numbers, whatever has been accepted, dismissed or refined since.
+The search looks only at the rows, and at the first version that had them. So it finds the same
+groups, under the same numbers, whatever has been accepted, dismissed or refined since.
 """
 
 import zlib
@@ -17,7 +17,14 @@ from ..errors import LinkwiseError
 from ..evidence.other import is_other, other_group, rows_in_other
 from ..grouping.fix_plans import Planner
 from ..grouping.nearest import nearest, sampled
-from ..grouping.new_groups import MOST_KNOWN, NO_GROUP, Standard, new_groups
+from ..grouping.new_groups import (
+    LEAST_ROWS,
+    MOST_KNOWN,
+    NO_GROUP,
+    Standard,
+    by_typicality,
+    new_groups,
+)
 from ..grouping.unusual_rows import are_unusual
 from ..records import ASIDE, Bools, Fix, Floats, Ints
 from ..store.answer_log import Write
@@ -34,6 +41,7 @@ _IN_A_BATCH = Standard()
 # sets the rows against few known ones, among which those few meet.
 _IN_OTHER = Standard(excess=6, evidence=3, beyond_chance=0, apart=0)
 _KNOWN_AN_OTHER_ROW, _LEAST_KNOWN = 3, 100
+_MOST_OLD_ROWS = 0.02  # in a cluster of the batch, beside what chance would put there
 _MUCH_THE_SAME = 2 / 3  # of two sets of rows: the share of their union that is in both
 
 
@@ -135,6 +143,10 @@ def _all_proposals(state: ProjectState, standing: Standing, others: list[int]) -
     )
     for each in in_batch:
         is_usable[each] = False
+    for each in _clusters_of_the_batch(state, first):
+        if is_usable[each].mean() > 0.5:
+            in_batch = [*in_batch, by_typicality(points, each[is_usable[each]])]
+            is_usable[each] = False
 
     # Where Other is an ordinary group, `were_other` has none of its rows.
     since = standing.actions[len(earlier) * (other_group(earlier) is not None) :]
@@ -147,6 +159,19 @@ def _all_proposals(state: ProjectState, standing: Standing, others: list[int]) -
     origins += ["other"] * len(in_other)
     listed = enumerate(zip(in_batch + in_other, origins, strict=True))
     return [Proposal(number, rows, None, origin) for number, (rows, origin) in listed]
+
+
+def _clusters_of_the_batch(state: ProjectState, first: int) -> list[Ints]:
+    """The new rows of each cluster that has hardly any others, in the first version with them."""
+    versions = state.store.versions
+    labels = versions.labels(versions.latest(-1, state.store.data().features_id)[-1].number)
+    if labels is None:  # its file is damaged
+        return []
+    old, new = (
+        np.bincount(e - ASIDE, None, labels.max() + 2)[1:] for e in np.split(labels, [first])
+    )
+    is_new = (new >= LEAST_ROWS) & (old * new.sum() < _MOST_OLD_ROWS * old.sum() * new)
+    return [first + np.flatnonzero(labels[first:] == each) for each in np.flatnonzero(is_new)]
 
 
 def _search(

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.features.blanks import blank_note
-from ..data.features.new_rows import NewRows
+from ..data.features.new_rows import NewRows, oriented_as
 from ..data.features.recipe import Recipe, json_array, json_value, role_of
 from ..data.names import counted
 from ..data.options import ReadOptions, checked_options
@@ -103,7 +103,7 @@ class Model:
     ) -> list[str]:
         """Write the new rows with `predict_table`'s columns. Returns what the user should know."""
         target, progress = arguments.path(path, "The output's path"), progress or no_progress
-        source = read_source(data, checked_options(reading), progress)
+        source = oriented_as(self._recipe, read_source(data, checked_options(reading), progress))
         check_suffix(target, suffixes_for(source))
         notes: list[str] = []
         table = self._table(source, propose, progress, notes)

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from linkwise import LinkwiseError, Project, load_model
+from linkwise.core.grouping.new_groups import Standard, new_groups
 from linkwise.core.project import inbox
 from linkwise.core.store.log_writer import Author
 
@@ -134,3 +135,13 @@ def test_a_model_of_format_2_opens_whole_and_one_of_format_1_says_why_it_propose
     pd.testing.assert_frame_equal(table, expected, check_dtype=False, atol=1e-3)
     with pytest.raises(LinkwiseError, match="Save it again"):
         load_model(tmp_path / "mixed.linkwise").predict_table(tmp_path / "new.csv", propose=True)
+
+
+@pytest.mark.parametrize("different", [1, 3, 8])
+def test_copies_count_towards_a_group_but_copies_of_known_rows_make_none(different):
+    kinds = rows_of(np.repeat(range(5), different)).to_numpy().reshape(5, different, 7)
+    pick = np.random.default_rng(0).integers(different, size=230)
+    points = kinds[np.r_[np.arange(200) % 4, [4] * 30], pick]
+    (found,) = new_groups(points[:160], points[160:], Standard())
+    assert sorted(found) == [*range(40, 70)]
+    assert not new_groups(points[:160], points[160:200], Standard())
