@@ -44,11 +44,17 @@ class Standard(NamedTuple):
     apart: float = 1.15
 
 
-def new_groups(known: Floats, new: Floats, standard: Standard) -> list[Ints]:
-    """Each as places among the `new` points, the most typical first. The largest comes first."""
+def new_groups(
+    known: Floats, new: Floats, standard: Standard, recurring: float | None = None
+) -> list[Ints]:
+    """Each as places among the `new` points, the most typical first. The largest comes first.
+
+    `recurring` is the `recurrence` of the known rows, if `known` only stands in for them.
+    """
     if len(new) < LEAST_ROWS or not len(known):
         return []
-    known = known[thinned(known, MOST_KNOWN, recurring := recurrence(known))]
+    if recurring is None:
+        known = known[thinned(known, MOST_KNOWN, recurring := recurrence(known))]
     searched = thinned(new, min(_MOST_NEW, _NEW_A_KNOWN * len(known)), recurring)
     if len(searched) < LEAST_ROWS:
         return []

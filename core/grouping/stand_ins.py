@@ -1,6 +1,6 @@
 """Made-up points that stand in for a project's rows, so that a saved model needs none of those."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -24,10 +24,11 @@ class StandIns:
     sizes: Ints
     spreads: Floats  # each cell's standard deviation, as a multiple of the `scales`
     scales: Floats  # each axis's standard deviation within the cells
+    recurring: Floats = field(default_factory=lambda: np.zeros(1))  # the rows' `recurrence`
 
     @classmethod
     def fit(cls, points: Floats) -> Self:
-        points = points[thinned(points, MOST_KNOWN, recurrence(points))]
+        points = points[thinned(points, MOST_KNOWN, recurring := recurrence(points))]
         centres = points[sampled(np.ones(len(points), bool), len(points) // _ROWS_A_CENTRE + 1)]
         for _ in range(_ROUNDS):
             cells = np.unique(nearest(points, centres, 1)[:, 0], return_inverse=True)[1]
@@ -35,10 +36,10 @@ class StandIns:
         sizes, squared = np.bincount(cells), np.square(points - centres[cells])
         spreads = np.sqrt(np.bincount(cells, squared.mean(1)) / sizes / (squared.mean() or 1))
         spreads = np.where(sizes > 1, spreads, np.median(spreads))
-        return cls(centres, sizes, spreads, np.sqrt(squared.mean(0)))
+        return cls(centres, sizes, spreads, np.sqrt(squared.mean(0)), np.array([recurring]))
 
     def new_groups(self, new: Floats) -> list[Ints]:
-        cells = np.repeat(np.arange(len(self.sizes)), self.sizes.clip(max=MOST_KNOWN))
+        cells = np.repeat(np.arange(len(self.sizes)), self.sizes.clip(max=MOST_KNOWN))[:MOST_KNOWN]
         noise = np.random.default_rng(0).normal(size=(len(cells), self.centres.shape[1]))
         known = self.centres[cells] + self.spreads[cells, None] * self.scales * noise
-        return new_groups(known, new, _STANDARD)
+        return new_groups(known, new, _STANDARD, self.recurring.item())

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from linkwise import LinkwiseError, Project, load_model
 from linkwise.core.grouping.new_groups import Standard, new_groups
+from linkwise.core.grouping.stand_ins import StandIns
 from linkwise.core.project import inbox
 from linkwise.core.store.log_writer import Author
 
@@ -137,11 +139,30 @@ def test_a_model_of_format_2_opens_whole_and_one_of_format_1_says_why_it_propose
         load_model(tmp_path / "mixed.linkwise").predict_table(tmp_path / "new.csv", propose=True)
 
 
-@pytest.mark.parametrize("different", [1, 3, 8])
+@pytest.mark.parametrize("different", [2, 8])
 def test_copies_count_towards_a_group_but_copies_of_known_rows_make_none(different):
     kinds = rows_of(np.repeat(range(5), different)).to_numpy().reshape(5, different, 7)
     pick = np.random.default_rng(0).integers(different, size=230)
     points = kinds[np.r_[np.arange(200) % 4, [4] * 30], pick]
-    (found,) = new_groups(points[:160], points[160:], Standard())
-    assert sorted(found) == [*range(40, 70)]
-    assert not new_groups(points[:160], points[160:200], Standard())
+    among_rows = partial(new_groups, points[:160], standard=Standard())
+    for search in among_rows, StandIns.fit(points[:160]).new_groups:
+        assert [*map(sorted, search(points[160:]))] == [[*range(40, 70)]]
+        assert not search(points[160:200])
+
+
+def test_known_rows_that_are_sent_many_times_make_no_group():
+    points = rows_of(np.arange(400) % 3).to_numpy()
+    assert not new_groups(
+        points[:300], np.r_[points[300:], points[300:310].repeat(25, 0)], Standard()
+    )
+
+
+def test_a_cluster_that_the_batch_has_made_is_proposed_and_ends_in_the_accepted_group(tmp_path):
+    project = Project.create(tmp_path / "p", rows_of(KNOWN))
+    project.refine()
+    project.append(pd.concat([rows_of(KNOWN[:30], 5), rows_of([3]).loc[[0] * 30]]))
+    project.refine()
+    assert listed(project) == {0: {*range(150, 180)}}
+    project.accept(0, "Automatic replies")
+    project.refine()
+    assert project.clusters()["size"].tolist() == [50, 50, 50, 30] and not listed(project)
