@@ -14,6 +14,7 @@ from benchmarks.server import Client, Server, free_port
 from linkwise import Project
 from linkwise.core.hosting.public_demo import MOST_ACTIONS
 
+from ..child_processes.sitecustomize import WITHOUT_WORKER
 from .test_server import WEBSOCKET
 
 pytestmark = pytest.mark.usefixtures("without_umap")
@@ -68,7 +69,7 @@ def test_a_token_opens_every_route_and_paths_stay_in_the_data_folder(
     (tmp_path / "data").mkdir()
     for path in (tmp_path / "data" / "given.csv", tmp_path / "private.csv"):
         blobs.to_csv(path, index=False)
-    flag, env = f"--data-folder={tmp_path / 'data'}", {"LINKWISE_TOKEN": TOKEN}
+    flag, env = f"--data-folder={tmp_path / 'data'}", {"LINKWISE_TOKEN": TOKEN, WITHOUT_WORKER: "1"}
     with Server(refined_folder.parent, flag, env=env) as server:
         assert_shut(server)
         assert_shut(server, {"Cookie": "linkwise-name=x; linkwise-pass=Ingi.a.b"})
@@ -89,10 +90,12 @@ def test_a_token_opens_every_route_and_paths_stay_in_the_data_folder(
         screen.go_to("Export")
         expect(screen.button("Prepare the file")).to_be_visible()
         expect(screen.page.get_by_label("Also save it in a folder")).to_have_count(0)
+        screen.go_to("New rows")
+        expect(screen.page.get_by_text("Only label them")).to_be_visible()
         screen.type_in("path of a file", tmp_path / "private.csv")
         expect(screen.problem).to_contain_text("Only paths under")
         screen.type_in("path of a file", "given.csv")
-        expect(screen.button("Label the rows")).to_be_visible()
+        expect(screen.button("Add 120 rows")).to_be_visible()
 
         namesake = server.sign_in(name='simulated "é" <b>', token=TOKEN)
         signed_out = sign_out(screen, server, "/logout")
@@ -125,7 +128,7 @@ def oidc_provider(server):
 
 
 def test_the_oidc_login_lets_in_only_listed_and_verified_users(new_screen, refined_folder):
-    server = Server(refined_folder.parent, f"--allow={ALLOWED}")
+    server = Server(refined_folder.parent, f"--allow={ALLOWED}", env={WITHOUT_WORKER: "1"})
     with oidc_provider(server) as provider, server:
         assert_shut(server)
         screen = new_screen(server, provider)
