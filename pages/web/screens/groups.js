@@ -28,6 +28,7 @@ export class GroupsScreen {
 
   constructor(session, signal) {
     this.#session = session;
+    session.isPicking = () => session.selection.rows.size > 0; // or the rows would shift between two ticks
     const undo = footer(session, signal);
     const tree = (this.#tree = new GroupTree(session, { onChoose: (node) => this.#show(node), onHint: undo.hint }));
     const map = new MapView(session, (row) => tree.choose(session.layout.version?.labels[row]), signal, { plain: true });

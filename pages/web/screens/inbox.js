@@ -41,6 +41,7 @@ export class InboxScreen {
 
   constructor(session, signal) {
     this.#session = session;
+    session.isPicking = () => session.selection.rows.size > 0; // or the rows would shift between two ticks
     const undo = footer(session, signal);
     const selection = new SelectionPanel(session, signal, undo.hint);
     this.#map = new MapView(session, (row) => session.selection.tick(row, true), signal, { plain: true });

@@ -106,9 +106,11 @@ export class RowTable {
     };
     const cell = (item) => (column) => el("td", { "data-role": column.role ?? "" }, column.cell(item));
     const focused = [...this.#head.children].findIndex((each) => each.contains(document.activeElement));
+    const ticking = this.#body.contains(document.activeElement) && document.activeElement.dataset.tick;
     fill(this.#head, columns.map(heading));
     this.#head.children[focused]?.firstChild.focus();
     fill(this.#body, (items ?? []).map((item) => el("tr", { "data-row": item.row }, columns.map(cell(item)))));
+    this.#body.querySelector(`[data-tick="${ticking}"]`)?.focus({ preventScroll: true });
     const isWhole = items?.length === rows.length;
     this.#end.textContent = refusal ?? (isWhole ? `${counted(rows.length, "row")} in all.` : "Loading more rows…");
     if (refusal) this.#sort = null;
