@@ -35,10 +35,10 @@ def tokenizer():
 
 def text_model(folder, **options):
     config = transformers.BertConfig(vocab_size=len(WORDS), **TINY, max_position_embeddings=24)
-    transformers.BertModel(config).save_pretrained(folder)
+    transformers.BertModel(config).save_pretrained(folder / "bare")
     fast = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer(), pad_token="[PAD]")
-    fast.save_pretrained(folder)
-    (model := SentenceTransformer(str(folder), device="cpu", **options)).save(str(folder))
+    fast.save_pretrained(folder / "bare")
+    (model := SentenceTransformer(str(folder / "bare"), device="cpu", **options)).save(str(folder))
     return model
 
 
