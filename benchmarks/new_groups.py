@@ -20,7 +20,7 @@ from .datasets import Labelled
 from .report import mean_and_spread
 
 # How many classes are known, and how many are new.
-SETS = {"hwu64": (30, 5), "banking77": (30, 5), "mnist": (7, 3), "letter": (21, 5)}
+SETS = {"hwu64": (30, 5), "banking77": (30, 5), "mnist": (7, 3)}
 
 
 def judged(table: pd.DataFrame, truth: Ints, is_new: Bools) -> dict[str, float]:

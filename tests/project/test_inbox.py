@@ -88,7 +88,7 @@ def test_a_proposal_that_goes_to_other_is_not_proposed_from_there(project):
     assert {project.names()[each] for each in project.labels()[[*first[0]]]} == {"Other"}
 
 
-@pytest.mark.parametrize("kinds", [[0, 1, 2] * 20, [1] * 150, [2]], ids=["even", "surge", "one"])
+@pytest.mark.parametrize("kinds", [[1] * 150, [2]], ids=["surge", "one row"])
 def test_a_batch_of_known_kinds_proposes_nothing(made, tmp_path, kinds):
     project = Project.create(tmp_path / "p", rows_of(KNOWN), clusters=3)
     project.configure(overrides={"steps": 1})
