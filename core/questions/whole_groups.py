@@ -38,10 +38,11 @@ _HARMED = 0.6
 # Sizes in mean groups. A side under this one is more often a piece of some other class.
 _A_CLASS_OF_ITS_OWN = 0.7
 # The first rows seem worth much, yet they only name clusters, so a large gain comes before them.
-# It must be larger after each verdict: later rows would mend much the same, and are only put off.
-_VERDICTS, _LARGE_GAINS = (0, 25), (0.09, 0.25)
+# Later rows would mend much the same, and are only put off. So what counts as large grows with
+# each verdict, and with the share of the groups that have had an assignment.
+_LARGE_GAINS, _MANY_VERDICTS = (0.09, 0.25), 15
 _AHEAD = 10.0
-_SCALE = 5.0  # puts any lesser gain on the scale of a pair's worth. The benchmark set these.
+_SCALE = 3.0  # puts any lesser gain on the scale of a pair's worth. The benchmark set these.
 # A verdict holds while most of a sample of each group is still together, and has not grown much.
 _KEPT_ROWS, _MOSTLY, _MOST_GROWTH = 24, 0.7, 1.5
 _UNCHANGED = 0.85  # the share of a group's rows that are the version's, for it to be asked about
@@ -140,7 +141,8 @@ class WholeQuestions:
         of_its_own = min(share * count / _A_CLASS_OF_ITS_OWN, 1) if kind == "split" else 1
         mended, harmed = (1 - _MISTAKES) * _MENDED[kind] * of_its_own, _MISTAKES * _HARMED
         gain = share * (yes * mended - (1 - yes) * harmed)
-        is_large = gain * count >= np.interp(len(self.verdicts), _VERDICTS, _LARGE_GAINS)
+        done = len(self.verdicts) / _MANY_VERDICTS + len(self.outset.fixes.assigned_groups) / count
+        is_large = gain * count >= np.interp(done, (0, 1), _LARGE_GAINS)
         return _SCALE * gain + _AHEAD * bool(is_large)
 
     def _by_pairs(self, border: Border) -> float:
