@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..errors import LinkwiseError
+from ..evidence.other import is_other
 from ..grouping.linkage import related_groups
 from ..grouping.members import means_of, member_matrix
 from ..grouping.tree import SEPARATOR, Node, Tree, key_of
@@ -64,7 +65,8 @@ def suggested_parents(state: ProjectState) -> dict[Node, str]:
     """
     current, tree = state.current(), state.tree()
     labels, features = current.clustering.labels, current.data.features()
-    ids, rows = ids_in(labels), _sample_of_each(labels)
+    others = [cluster for cluster, name in state.given_names().items() if is_other(name)]
+    ids, rows = np.setdiff1d(ids_in(labels), others), _sample_of_each(labels)
     families = related_groups(means_of(member_matrix(labels[rows], ids), features[rows]))
     parents, unnamed = dict(tree.parents), []
     for family in (ids[families == each].tolist() for each in np.unique(families)):

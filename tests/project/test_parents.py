@@ -134,3 +134,5 @@ def test_suggestions_keep_the_users_parents_and_change_nothing(tmp_path):
     suggested = [project.suggested_parents()[each] for each in ids]
     assert suggested[:3] == ["Mine"] * 3 and suggested[3] == suggested[5] != "Mine"
     assert project.parents() == {ids[0]: "Mine"}
+    project.rename(ids[1], "Other")
+    assert ids[1] not in project.suggested_parents()

@@ -30,7 +30,9 @@ export function describeAction(action, session) {
 }
 
 function describeGiven(given, { layout, groups }) {
-  if (given.fix) return describeFix(given.fix, layout?.version);
+  // A group has its name at once, and is in a version only after the next refinement.
+  const names = Object.fromEntries(groups.all().map(({ cluster, name }) => [cluster, name]));
+  if (given.fix) return describeFix(given.fix, { ...layout?.version, names: { ...layout?.version?.names, ...names } });
   if (isPair(given)) return `rows ${given.a} and ${given.b}, ${verdictOf(given)}`;
   // The name that the user said, which an undo may have taken from the group.
   return describeAssignment(given, { nameFor: () => given.name || groups.nameFor(given) });

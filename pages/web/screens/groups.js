@@ -93,7 +93,7 @@ export class GroupsScreen {
     const names = Object.fromEntries(offered.map(({ cluster, suggested }) => [cluster, suggested]));
     const useNames = () => this.#session.act("rename", { names });
     const suggest = () => suggestParents(this.#tree.element, this.#session, (id) => this.#titleOf(id));
-    const lacksParents = this.#clusters.length >= FEWEST_FOR_PARENTS && this.#clusters.some(({ cluster }) => !saved.tree.has(cluster));
+    const lacksParents = this.#clusters.length >= FEWEST_FOR_PARENTS && this.#clusters.some(({ cluster, name }) => !saved.tree.has(cluster) && !sameName(name, "Other"));
     fill(
       this.#next,
       lacksParents && button(".lw-button", suggest, "Suggest parents…"),
