@@ -20,8 +20,8 @@ _ADD, _LABEL = "Add them to this project", "Only label them"
 _MEANINGS = {
     _ADD: "The rows join the map, and the model learns from them. The inbox then shows what is "
     "doubtful and which new groups are proposed. You can take them out again.",
-    _LABEL: "You get the file back with a group for each row, and a mark on the unusual ones. "
-    "The project stays as it is.",
+    _LABEL: "You get the file back with a group for each row. Its columns also mark unusual "
+    "rows, and number any new groups. The project stays as it is.",
 }
 
 
@@ -69,7 +69,7 @@ def _label(workspace: Workspace, source: Source, stem: str) -> None:
         f"{stem}-labelled",
         suffixes_for(source),
         lambda path, exact, progress: workspace.project.model().apply(
-            source, path, exact=exact, progress=progress
+            source, path, exact=exact, propose=True, progress=progress
         ),
         action="Label the rows",
         inputs=source,
