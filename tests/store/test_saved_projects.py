@@ -151,3 +151,15 @@ def test_a_damaged_experiment_does_not_stop_a_migration(tmp_path):
     shutil.unpack_archive(Path(__file__).parents[1] / "saved" / "format-4-adopted.zip", tmp_path)
     (tmp_path / "adopted" / "experiments" / "1" / "runs.json").write_text("scribble")
     assert len(Project.open(tmp_path / "adopted").history()) == 6
+
+
+def test_a_project_of_format_5_keeps_its_tree_other_and_what_was_said_of_its_batch(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "saved" / "format-5-tree.zip", tmp_path)
+    saved = json.loads((tmp_path / "expected.json").read_text())
+    project = Project.open(tmp_path / "tree")
+    assert project.names() == {int(cluster): name for cluster, name in saved["names"].items()}
+    assert project.parents() == dict(saved["parents"])
+    assert project.inbox()["candidate"].tolist() == [-1] * 36  # one accepted, and one dismissed
+    project.refine()
+    assert project.labels().tolist() == saved["labels"]
+    assert project.names()[saved["labels"][3]] == "Other"
