@@ -105,7 +105,7 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
     screen.wait_for_umap()
     expect(page.locator(".lw-brand")).to_contain_text(name)
     screen.colour_by("True label")
-    expect(page.get_by_label("Legend")).to_contain_text(markup("ant"))
+    expect(page.get_by_label("Legend", exact=True)).to_contain_text(markup("ant"))
     screen.click_rows(0, 1)
     page.mouse.move(*screen.places()[2])
     for shown in (screen.pair, page.get_by_role("tooltip")):
@@ -113,7 +113,7 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
     project = Project.open(server.home / name)
     project.rename(project.labels()[2], markup("cluster") + "</script>")
     screen.colour_by("Cluster")
-    expect(page.get_by_label("Legend")).to_contain_text(markup("cluster"))
+    expect(page.get_by_label("Legend", exact=True)).to_contain_text(markup("cluster"))
 
     screen.go_to("Export")
     page.get_by_role("radiogroup").get_by_text("Map").click()
