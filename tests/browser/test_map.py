@@ -109,7 +109,7 @@ def test_hover_and_pair_show_the_cells_with_their_differences(screen, workspace,
 
 def test_colours_follow_the_true_label_or_the_confidence(screen, workspace):
     screen.open(workspace.name)
-    legend = screen.page.get_by_label("Legend")
+    legend = screen.page.get_by_label("Legend", exact=True)
     expect(legend.locator(".lw-legend-size")).to_have_text(["40"] * 3)
     screen.colour_by("True label")
     expect(legend.locator(".lw-legend-entry .lw-legend-name")).to_have_text(["ant", "bee", "cat"])

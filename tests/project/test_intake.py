@@ -89,9 +89,9 @@ def test_a_change_that_leaves_the_features_alone_keeps_the_version(refined_folde
 def test_no_text_is_encoded_twice(tmp_path, sentences, monkeypatch):
     encoded, encode = [], PretrainedEncoders.texts
 
-    def counting(self, encoder, texts, count):
+    def counting(self, encoder, texts, count, prompted):
         encoded.append(count)
-        return encode(self, encoder, texts, count)
+        return encode(self, encoder, texts, count, prompted)
 
     monkeypatch.setattr(PretrainedEncoders, "texts", counting)
     project = Project.create(tmp_path / "p", sentences[:20], ignore="topic")
