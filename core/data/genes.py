@@ -69,7 +69,8 @@ def read_single_cells(source: Source) -> SingleCells:
         matrix = source.matrix
         if matrix is None or not matrix.columns:
             return SingleCells()
-        return SingleCells(Genes(_beside(source, matrix.columns), _logged(matrix.values)))
+        values = matrix.values.copy()  # a file that stays mapped cannot be deleted on Windows
+        return SingleCells(Genes(_beside(source, matrix.columns), _logged(values)))
     has_raw = all(each.raw is not None for each in files)
     genes = _shared_genes(source, [each.raw if has_raw else each for each in files])
     umap = files[0].obsm.get("X_umap")
