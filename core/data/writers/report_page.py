@@ -120,7 +120,9 @@ class _Page:
         return _section(
             "The largest",
             _table(["", "Rows", "Share", ""], *lines),
-            el("p.note", f"Not listed: {len(rest):,} more, with {share} of the rows.") if rest else None,
+            el("p.note", f"Not listed: {len(rest):,} more, with {share} of the rows.")
+            if rest
+            else None,
         )
 
     def _changes(self, batch: Batch) -> Element:
