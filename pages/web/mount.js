@@ -4,6 +4,7 @@ import { el, keycap } from "./dom.js";
 import { bindKeys } from "./keys.js";
 import { mounting } from "./mounting.js";
 import { banner } from "./panel/banner.js";
+import { renewClusterLabels } from "./panel/item.js";
 import { JobBar } from "./panel/job_bar.js";
 import { scoreCaveat } from "./panel/score_caveat.js";
 import { Scoreboard } from "./panel/scoreboard.js";
@@ -46,6 +47,7 @@ function build(session, name, signal) {
     el("p.lw-typing-hint", {}, keycap("Esc"), " leaves the field, and brings back the shortcut keys."),
   );
   followTheme(root, (theme) => session.setTheme(theme), signal);
+  session.on(["groups"], () => renewClusterLabels(root, session.layout?.version), signal);
   bindKeys(screen.keys, signal);
   dismissConnectionDialog(signal);
   session.follow(signal);

@@ -16,7 +16,7 @@ def test_finding_by_meaning_and_by_gene_with_markers_and_the_files_map(
     page = screen.page
     Project.create(server.home / "texts", sentences, label="topic", text_encoder="tfidf")
     page.goto(f"{screen.url}/?project=texts")
-    screen.button("Find").click()
+    page.locator(".lw-toolbar").get_by_role("button", name="Find").click()
     page.keyboard.type("how do I roast onions")
     expect(page.locator(".lw-finder [role=status]")).to_have_text("0 rows with these words")
     expect(page.locator(".lw-found").first).to_contain_text("Roast the onions")
@@ -39,7 +39,7 @@ def test_finding_by_meaning_and_by_gene_with_markers_and_the_files_map(
     screen.button("Lasso").click()
     screen.lasso(np.flatnonzero(KINDS == 2))
     expect(page.get_by_role("heading", name="40 rows selected")).to_be_visible()
-    screen.button("Find").click()
+    page.keyboard.press("/")
     page.get_by_label("Find", exact=True).select_option("filter")
     page.get_by_label("Column to filter by").select_option(label="A gene…")
     page.keyboard.type("LYZ")

@@ -125,6 +125,7 @@ def test_a_contradiction_moves_nothing_and_every_screen_fits_a_phone(screen, wor
         "History": ".lw-version.lw-entry",
         "Team": ".lw-person button",
         "Groups": ".lw-profile[data-cluster]",
+        "Inbox": ".lw-nothing",
         "Review": ".lw-reason",
     }.items():
         screen.go_to(name)

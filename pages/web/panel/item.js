@@ -13,5 +13,12 @@ export function clusterOf(row, version, theme) {
 
 export function clusterLabel(id, version, theme) {
   const name = nameOf(id, version);
-  return el("span.lw-cluster", { title: name }, swatch(markerOf(id, theme)), el("span", {}, name));
+  return el("span.lw-cluster", { title: name, "data-group": id }, swatch(markerOf(id, theme)), el("span", {}, name));
+}
+
+/** Suggested names come after their version, and a redraw would lose the user's place. */
+export function renewClusterLabels(root, version) {
+  for (const label of root.querySelectorAll(".lw-cluster")) {
+    label.title = label.lastChild.textContent = nameOf(Number(label.dataset.group), version);
+  }
 }
