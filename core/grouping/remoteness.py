@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from sklearn.metrics import euclidean_distances
 
 from ..records import ASIDE, Floats, Ints
 from .members import means_of, member_matrix
@@ -62,6 +63,14 @@ class Extents:
         distances = _distances(self.centres, self.owners, points, groups) / self.units[groups]
         beyond = (distances - 1).clip(min=0) / (self.halving - 1)
         return np.asarray(1 / (1 + beyond**_STEEPNESS), np.float32)
+
+    def distances_to_groups(self, points: Floats) -> Floats:
+        """`(rows, groups)`, in the usual group's unit: in its own, a wide one would take all."""
+        distances = np.full((len(self.units), len(points)), np.inf)
+        to_centres = euclidean_distances(self.centres, points, squared=True)
+        for owner, to_centre in zip(self.owners, to_centres, strict=True):
+            np.minimum(distances[owner], to_centre, out=distances[owner])
+        return np.asarray(distances.T / np.median(self.units))
 
 
 def _distances(centres: Floats, owners: Ints, points: Floats, groups: Ints) -> Floats:

@@ -7,6 +7,7 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.metrics import pairwise_distances_argmin_min
 from torch import Tensor
 
+from ..grouping.nearest import sampled
 from ..grouping.new_groups import MOST_KNOWN
 from ..grouping.remoteness import Extents
 from ..grouping.stand_ins import StandIns
@@ -21,6 +22,9 @@ _SAMPLE_ROWS = 20_000
 _SAMPLE_VALUES = 20_000_000
 _COMPONENTS = 192  # more than the network's, since new groups lie along minor ones
 _SAME_ROW = 2e-4  # a distance in the embedding: rounding differs between batches and devices
+_DISTANCE_WEIGHTS, _MOST_MOVED = (10.0, 3.0), 0.03
+_LEAST_MEMBERSHIP = 1e-12
+_CHUNK_ROWS = 4096
 _CPU = torch.device("cpu")
 
 
@@ -29,16 +33,60 @@ def predict(network: Arrays, features: Floats) -> tuple[Ints, Floats]:
     inputs = section(network, "inputs")
     x = apply_inputs(inputs, features, _CPU)
     z, q = ClusterNetwork.load(network, _CPU).assign(x)
-    clusters = q.argmax(1)
-    rows, copied = _copies(z, network.get("exceptions.embedding", z[:0]))
-    clusters[rows] = network.get("exceptions.clusters", copied)[copied]
+    points, extents = points_for_extents(inputs, features, x), section(network, "extents")
+    clusters = _with_exceptions(network, z, _likeliest(network, q, points))
     ids, confidence = network["ids"][clusters], q[np.arange(len(q)), clusters]
-    if extents := section(network, "extents"):  # a version from an earlier release has none
-        confidence *= Extents(**extents).nearness(points_for_extents(inputs, features, x), clusters)
+    if extents:  # a version from an earlier release has none
+        confidence *= Extents(**extents).nearness(points, clusters)
     if other := section(network, "other"):
         rows, _ = _copies(z, other["embedding"])
         ids[rows], confidence[rows] = other["id"], 1
     return ids, confidence
+
+
+@torch.no_grad()
+def with_distances_weighed(network: Arrays, features: Floats, x: Floats, z: Floats) -> Arrays:
+    """A network that also goes by how near a row is to each group, if the groups bear that out.
+
+    A network has learned a small group's rows by heart, and its mean knows new ones better. But
+    the user's groups may cut across the features, and then distance moves the project's own rows.
+    `x` and `z` are those rows' inputs and embedding. They keep their labels, as exceptions.
+    """
+    if not section(network, "extents"):
+        return network
+    memberships = ClusterNetwork.load(network, _CPU).log_q
+    points = x if "inputs.image_shape" in network else features
+
+    def likeliest(weight: float, rows: Ints) -> Ints:
+        weighed = {**network, "distance_weight": np.array([weight])}
+        parts = np.array_split(rows, len(rows) // _CHUNK_ROWS + 1)
+        found = ((memberships(torch.tensor(z[each])).exp().numpy(), points[each]) for each in parts)
+        return np.concatenate([_likeliest(weighed, *each) for each in found])
+
+    rows, sample = np.arange(len(z)), sampled(np.ones(len(z), bool), _SAMPLE_ROWS)
+    alone = likeliest(0, rows)
+    due = _with_exceptions(network, z, alone)
+    # It may cost a row a group. With large groups there is little to gain.
+    least = np.mean(alone[sample] == due[sample]) - min(len(network["ids"]) / len(z), _MOST_MOVED)
+    for weight in _DISTANCE_WEIGHTS:
+        if np.mean(likeliest(weight, sample) == due[sample]) >= least:
+            known = exceptions(z, due, likeliest(weight, rows), np.zeros(len(z), bool))
+            return {**network, **known, "distance_weight": np.array([weight])}
+    return network
+
+
+def _likeliest(network: Arrays, q: Floats, points: Floats) -> Ints:
+    if not (weight := network.get("distance_weight", np.zeros(1)).item()):
+        return np.asarray(q.argmax(1))
+    distances = Extents(**section(network, "extents")).distances_to_groups(points)
+    return np.asarray((np.log(q + _LEAST_MEMBERSHIP) - weight * distances).argmax(1))
+
+
+def _with_exceptions(network: Arrays, z: Floats, likeliest: Ints) -> Ints:
+    rows, copied = _copies(z, network.get("exceptions.embedding", z[:0]))
+    clusters = likeliest.copy()
+    clusters[rows] = network.get("exceptions.clusters", copied)[copied]
+    return clusters
 
 
 def points_for_extents(inputs: Arrays, features: Floats, x: Tensor) -> Floats:

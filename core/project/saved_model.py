@@ -30,7 +30,7 @@ from ..store.data_files import DataFiles
 from ..store.store import Store, is_project
 from . import arguments
 from .exports import label_table
-from .state import ProjectState
+from .state import CurrentVersion, ProjectState
 
 FORMAT = 2
 _ABOUT = "linkwise"
@@ -129,6 +129,8 @@ class Model:
         data, network = (current := state.current()).data, current.clustering.network
         # IDEC's decoder is needed only to train.
         network = {name: each for name, each in network.items() if not name.startswith("decoder.")}
+        if current.version.method == "guided":  # the published methods stay exact
+            network = _with_distances_weighed(network, state, current)
         other = network.get("other.id", network["ids"][:0])
         names = state.cluster_names(current, np.append(network["ids"], other))
         paths = tree.paths(names) if (tree := state.tree()) else None
@@ -234,6 +236,15 @@ def _label(
     points = points.clip(-_FURTHEST, _FURTHEST).astype(np.float16)
     progress("Labelling the rows", 1)
     return _Labels(np.where(blank, ASIDE, ids), np.where(blank, 1, confidence), is_far, points)
+
+
+def _with_distances_weighed(
+    network: Arrays, state: ProjectState, current: CurrentVersion
+) -> Arrays:
+    from ..model.prediction import with_distances_weighed  # imports torch
+
+    rows = current.data.features(), state.geometry(current).points, current.clustering.embedding
+    return with_distances_weighed(network, *rows)
 
 
 def _fit_novelty(data: DataFiles) -> Arrays:
