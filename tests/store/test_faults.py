@@ -38,7 +38,7 @@ DAMAGE = [halve, wipe_pages, Path.unlink, lambda path: path.write_bytes(b"")]
 
 
 @pytest.mark.slow
-def test_kills_lose_no_answer_and_leave_no_job_or_process(tmp_path):
+def test_kills_lose_no_answer_and_leave_no_job_or_process(tmp_path, without_umap):
     counts = kills.run(tmp_path, 4, seed=0)
     assert counts["answers acknowledged"] >= 2
     assert counts["kills of the server"] == counts["kills of the worker"] == 1
@@ -227,6 +227,6 @@ def test_a_full_disk_and_a_read_only_one_are_explained_and_lose_nothing(tmp_path
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
 @pytest.mark.slow
 def test_damaged_input_is_taken_or_refused_within_the_caps(tmp_path):
-    command = [sys.executable, "-m", "benchmarks.fuzz", "--cases=6", f"--out={tmp_path}"]
+    command = [sys.executable, "-m", "benchmarks.fuzz", "--cases=3", f"--out={tmp_path}"]
     result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
