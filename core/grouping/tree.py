@@ -4,10 +4,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
-from ..records import Ints
-
 Node = int | str  # a group's id, or a parent's name
 SEPARATOR = " > "
 
@@ -43,21 +39,11 @@ class Tree:
             found.insert(0, node := parent)
         return found
 
-    def children(self, parent: str | None) -> list[Node]:
-        """With None, the parents at the top. The groups there are not in the tree."""
-        nodes = dict.fromkeys([*self.parents, *self.parents.values()])
-        return [each for each in nodes if self.parents.get(each) == parent]
+    def children(self, parent: str) -> list[Node]:
+        return [node for node, own in self.parents.items() if own == parent]
 
     def parent_named(self, name: str) -> str | None:
         return next((e for e in self.parents.values() if e.casefold() == name.casefold()), None)
-
-    def groups_under(self, node: Node) -> list[int]:
-        if isinstance(node, int):
-            return [node]
-        return [e for e in self.parents if isinstance(e, int) and node in self.ancestors(e)]
-
-    def rows_under(self, node: Node, labels: Ints) -> Ints:
-        return np.flatnonzero(np.isin(labels, self.groups_under(node)))
 
     def paths(self, names: Mapping[int, str]) -> dict[int, str]:
         """Such as "Cards > lost card", for each of the named groups."""

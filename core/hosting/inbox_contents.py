@@ -24,7 +24,8 @@ class InboxContents:
 
 
 def inbox_contents(state: ProjectState) -> InboxContents:
-    store, table, proposals = state.store, inbox.inbox_table(state), inbox.proposals(state)
+    store, proposals = state.store, inbox.proposals(state)
+    table = inbox.inbox_table(state, proposals)
     taken = state.given_names().values()
     names = clusters.names_for(state, [each.rows for each in proposals], taken)
     fixes = state.outset(store.log.standing()).fixes

@@ -55,11 +55,11 @@ class Proposal:
     origin: _Origin
 
 
-def inbox_table(state: ProjectState) -> pd.DataFrame:
+def inbox_table(state: ProjectState, proposed: list[Proposal]) -> pd.DataFrame:
     """The latest batch's rows. It has none before anything is appended."""
     geometry, batch = state.geometry(current := state.current()), latest_rows(state)
     rows, candidate = np.arange(batch.start, batch.stop), np.full(batch.stop, NO_GROUP)
-    for each in proposals(state):
+    for each in proposed:
         candidate[each.rows] = each.number
     unusual = are_unusual(geometry.points, geometry.neighbours, geometry.labels, batch.start)
     return pd.DataFrame(

@@ -54,7 +54,7 @@ def append(state: ProjectState, new: Source, progress: Progress, author: Author)
         if new.labels is not None and (name := data.survey.plan.label):
             raise LinkwiseError(f'This project has its true labels in "{name}". Put them there.')
         source = appended(data.source, new := as_rows(state, new), data.survey, progress)
-        if warning := repeated_ids_warning(state, new):
+        if warning := repeated_ids_note(data.source, data.survey, new):
             source = source.noting(warning)
         # Columns that never varied may do so now, but the user has not chosen to learn from them.
         plan = data.survey.plan

@@ -21,14 +21,14 @@ _MOST_AVERAGED = 50_000  # rows
 
 def place(state: ProjectState, parents: Mapping[Node, str], author: Author) -> None:
     """Each group or parent goes under the parent at the end of its path. "" is the top."""
-    tree = state.tree()
+    tree, groups = state.tree(), assignments.groups(state)
     placed: dict[Node, str] = {}
     links = {key_of(node): parent for node, parent in tree.parents.items()}
     for given, path in parents.items():
         names = path.split(SEPARATOR) if path else []
         names = [tree.parent_named(name) or name for name in names]
         placed.update(zip(names[1:], names, strict=False))
-        placed[_node(state, given, path)] = names[-1] if names else ""
+        placed[_node(tree, groups, given, path)] = names[-1] if names else ""
     links |= {key_of(node): parent for node, parent in placed.items()}
     for node in placed:
         _check_no_circle(links, node)
@@ -91,16 +91,15 @@ def _sample_of_each(labels: Ints) -> Ints:
     )
 
 
-def _node(state: ProjectState, given: Node, path: str) -> Node:
+def _node(tree: Tree, groups: list[assignments.Group], given: Node, path: str) -> Node:
     """A name means the parent that bears it, unless that is where it is to go."""
-    groups = assignments.groups(state)
     if isinstance(given, int):
         if given not in {each.cluster for each in groups}:
             raise LinkwiseError(f"There is no cluster {given}. It may have been merged away.")
         return given
     is_own_target = given.casefold() == path.rpartition(SEPARATOR)[2].casefold()
     named = [each for each in groups if (each.name or "").casefold() == given.casefold()]
-    if (parent := state.tree().parent_named(given)) and not (is_own_target and named):
+    if (parent := tree.parent_named(given)) and not (is_own_target and named):
         return parent
     if len(named) > 1:
         raise LinkwiseError(f'{len(named)} groups are called "{given}". Give the id of one.')

@@ -438,7 +438,7 @@ class Project:
         """Each `row` of the latest batch, with its `cluster`, `confidence`, whether it is
         `unusual`, and `candidate`: the number of the new group that it is proposed for, or -1.
         """
-        return inbox.inbox_table(self._state)
+        return inbox.inbox_table(self._state, inbox.proposals(self._state))
 
     def accept(self, candidate: int, name: str) -> int:
         """Make a proposed group a real one or, if `name` is in use, a part of that group.

@@ -43,21 +43,19 @@ class Choices:
 
     def values(self, kind: str) -> dict[str, Any]:
         """By what they are about, in the order first made. Those that were all undone are none."""
+        return self._made(kind, 0)
+
+    def in_force(self, kind: str, since: int = 0) -> list[str]:
+        """What the choices of this kind are about, that have a value from after that event."""
+        return [about for about, value in self._made(kind, since).items() if value]
+
+    def _made(self, kind: str, since: int) -> dict[str, Any]:
         return {
             about: self.value(subject)
             for subject, made in self._in_force.items()
             for own, _, about in [subject.partition("/")]
-            if own == kind and made
+            if own == kind and max(made, default=0) > since
         }
-
-    def in_force(self, kind: str, since: int = 0) -> list[str]:
-        """What the choices of this kind are about, that have a value from after that event."""
-        return [
-            about
-            for subject, made in self._in_force.items()
-            for own, _, about in [subject.partition("/")]
-            if own == kind and max(made, default=0) > since and self.value(subject)
-        ]
 
 
 def read(connection: sqlite3.Connection, subject: str, logged: object = None) -> Any:

@@ -217,7 +217,7 @@ def test_division_is_one_action_that_lasts_under_the_groups_parent(coarse):
     assert {names[each] for each in labels[ants]} == {"ants"}
     assert {names[each] for each in labels[bees[:20]]} == {"wasps"}
     assert np.mean(labels[bees[20:]] == labels[bees[-1]]) > 0.5
-    assert {*coarse._state.tree().groups_under("Insects")} == {*labels[rows_of(0, 1)].tolist()}
+    assert {*coarse._state.tree().children("Insects")} == {*labels[rows_of(0, 1)].tolist()}
     for id in project.assignments()["id"]:
         project.retract(id)
     coarse.editor("Ana").step("undo")
