@@ -16,7 +16,7 @@ from sklearn.datasets import make_blobs
 from .child_processes import sitecustomize
 
 # Set before numba loads. On data this small more threads gain nothing, and on a busy machine
-# they slow the tests many times over. Once umap-learn has run, PyTorch has as many as numba.
+# they slow the tests many times over.
 for library in ("OMP", "MKL", "OPENBLAS", "NUMBA"):
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
@@ -51,12 +51,6 @@ def quick_child_processes() -> Iterator[None]:
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), os.pathsep)
         yield
-
-
-@pytest.fixture
-def without_umap(monkeypatch: pytest.MonkeyPatch) -> None:
-    """For a test that starts a worker of its own, and does not look at the map."""
-    monkeypatch.setenv(sitecustomize.WITHOUT_UMAP, "1")
 
 
 @pytest.fixture(scope="session")
@@ -163,20 +157,15 @@ def cells_file(tmp_path_factory: pytest.TempPathFactory, blobs: pd.DataFrame) ->
     return path
 
 
-def needs_umap(browser_tests: Path) -> bool:
-    """The other files get a server that leaves maps provisional, which is quick to start."""
-    return browser_tests.stem in ("test_data", "test_map", "test_projects", "test_whole_loop")
-
-
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_make_scheduler(config, log):
-    """Tests that share a file's fixtures, or one of the browser's servers, stay together."""
+    """Tests that share a file's fixtures, or the browser's server, stay together."""
     from xdist.scheduler import LoadFileScheduling
 
     class Together(LoadFileScheduling):
         def _split_scope(self, nodeid):
             file = super()._split_scope(nodeid)
-            return f"browser, UMAP: {needs_umap(Path(file))}" if "browser/" in file else file
+            return "browser" if "browser/" in file else file
 
     return Together(config, log)
 

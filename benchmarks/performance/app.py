@@ -12,9 +12,16 @@ from playwright.sync_api import Page
 from linkwise.core.experiments.simulation import SimulatedAnswerer
 
 from ..server import PeakMemory, Server
-from .figures import report, spread
+from .figures import record, report, spread
 
 _PAIR = ".lw-pair:not([data-rows=''])"
+_THINKING_MS = 2000
+_MILESTONES = {
+    "something to explore": ".lw-map[data-stage]",
+    "first clusters": ".lw-map:is([data-stage=draft], [data-stage=umap])",
+    "first question": ".lw-suggestion:enabled",
+    "trained version": ".lw-map[data-stage=umap]",
+}
 
 # From a key or a click to the end of the frame that shows another pair, in the browser's time.
 _WATCH = """() => {
@@ -39,10 +46,33 @@ _WATCH = """() => {
   }, 50);
 }"""
 
-_REFINED = """(before) =>
-  Number(document.querySelector(".lw-map").dataset.version) > before &&
-  document.querySelector("[data-links=waiting] b").textContent === "0"
-"""
+# From an action to the ends of the frames that first show its colours, and its trained version.
+_WATCH_REFINEMENT = """async (project) => {
+  const session = (await import("/web/data/session.js")).Session.of(project);
+  const map = document.querySelector(".lw-map");
+  const before = Number(map.dataset.version);
+  const isTrained = () => Number(map.dataset.version) > before;
+  const until = (isShown) => new Promise((resolve) => {
+    const changes = new MutationObserver(() => {
+      if (!isShown()) return;
+      changes.disconnect();
+      requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+    });
+    changes.observe(map, { attributes: true });
+  });
+  window.session = session;
+  window.refinement = Promise.all([
+    new Promise((resolve) => session.on(["act"], () => resolve(performance.now()))),
+    until(() => "recoloured" in map.dataset || isTrained()),
+    until(isTrained),
+  ]).then(([acted, ...shown]) => shown.map((at) => (at - acted) / 1000));
+}"""
+
+_LINK_ONE_THAT_IS_APART = """(pairs) => {
+  const { labels } = session.layout.version;
+  const [a, b] = pairs.find(([a, b]) => labels[a] !== labels[b]);
+  session.act("answer", { a, b, kind: "must" });
+}"""
 
 _SOME_PLACES = """() => {
   const plot = document.querySelector(".lw-plot");
@@ -54,43 +84,37 @@ _SOME_PLACES = """() => {
 
 
 @contextmanager
-def running_app(cold: bool) -> Iterator[tuple[str, Path, PeakMemory]]:
+def running_app(compiled: str | None = None) -> Iterator[tuple[str, Path, PeakMemory]]:
+    """`compiled` is a folder for numba's cache."""
     with (
         TemporaryDirectory() as home,
-        TemporaryDirectory() as empty_cache,
-        Server(Path(home), env={"NUMBA_CACHE_DIR": empty_cache} if cold else {}) as server,
+        Server(Path(home), env={"NUMBA_CACHE_DIR": compiled} if compiled else {}) as server,
     ):
         (memory := PeakMemory(server)).start()
         yield server.url, server.home, memory
 
 
-def warm_up(page: Page, url: str) -> None:
+def time_digits(page: Page, url: str, name: str) -> None:
+    """On a server that has only just started."""
     page.goto(url)
     page.get_by_role("button", name="Try the digits").click()
-    began = time.perf_counter()
-    _wait_for(page, ".lw-map[data-stage=umap]")
-    report("A new server: the digits' first map", f"{time.perf_counter() - began:.1f} s")
+    _time_milestones(page, f"{name}: click", time.perf_counter())
 
 
-def time_first_map(page: Page, url: str, file: Path, name: str) -> None:
+def time_first_map(page: Page, url: str, file: Path, name: str, clusters: int | None) -> None:
     page.goto(f"{url}/projects")
     page.get_by_role("textbox", name="path of a file").fill(str(file))
     began = time.perf_counter()
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Create project").wait_for()
     reading = time.perf_counter() - began
-    page.get_by_role("spinbutton", name="Number of clusters").fill("10")
-    page.keyboard.press("Enter")
+    if clusters:
+        page.get_by_role("spinbutton", name="Number of clusters").fill(str(clusters))
+        page.keyboard.press("Enter")
     page.wait_for_timeout(2000)
     page.evaluate(_WATCH)
     page.get_by_role("button", name="Create project").click()
-    began = time.perf_counter() - reading
-    for milestone, drawn in {
-        "something to explore": ".lw-map[data-stage]",
-        "first clusters and map": ".lw-map[data-stage=umap]",
-    }.items():
-        _wait_for(page, drawn)
-        report(f"{name}: file to {milestone}", f"{time.perf_counter() - began:.1f} s")
+    _time_milestones(page, f"{name}: file", time.perf_counter() - reading)
     _report_stages(page, 1)
 
 
@@ -108,31 +132,48 @@ def time_opening(page: Page, url: str, project: str, name: str) -> None:
 
 def time_clicks(page: Page, name: str) -> None:
     page.locator(".lw-suggestion:enabled").wait_for()
-    for place in page.evaluate(_SOME_PLACES):
+    for place in page.evaluate(_SOME_PLACES)[:10]:
         page.mouse.click(*place)
         page.wait_for_timeout(300)
     report(f"{name}: click to highlight", spread(page.evaluate("waits.pointerup"), "ms", 0))
 
 
-def time_answers(page: Page, truth: np.ndarray, count: int, name: str) -> None:
-    """Each is one right answer to a suggested pair, and the wait for the map that takes it in."""
+def time_answers(page: Page, truth: np.ndarray, count: int, project: str, name: str) -> None:
+    """Right answers, one at a time: to suggested pairs, and then against the clusters."""
     page.get_by_role("link", name="Review").click()
     _wait_for(page, ".lw-review-screen .lw-map[data-stage=umap]")
+    page.locator("[data-ask=pairs]").click()
     page.evaluate("waits.keydown = []; stages = {}")
-    waits = []
-    for _ in range(count):
-        page.wait_for_timeout(1000)
+    answerer, rng = SimulatedAnswerer(truth), np.random.default_rng(0)
+
+    def answer_suggestion() -> None:
         a, b = map(int, (page.locator(_PAIR).get_attribute("data-rows") or "").split(","))
-        before = int(page.locator(".lw-map").get_attribute("data-version") or 0)
-        answered = time.perf_counter()
-        page.keyboard.press("s" if SimulatedAnswerer(truth).kind(a, b) == "must" else "d")
-        page.wait_for_function(_REFINED, arg=before, polling=50)
-        waits.append(time.perf_counter() - answered)
-    report(f"{name}: answer to redrawn map", spread(waits, "s", 1))
-    _report_stages(page, count)
+        page.keyboard.press("s" if answerer.kind(a, b) == "must" else "d")
+
+    def surprise() -> None:
+        pairs = rng.integers(len(truth), size=(20_000, 2))
+        alike = pairs[truth[pairs[:, 0]] == truth[pairs[:, 1]]]
+        page.evaluate(_LINK_ONE_THAT_IS_APART, alike.tolist())
+
+    for what, act in {"answer": answer_suggestion, "surprising answer": surprise}.items():
+        waits = []
+        for _ in range(count):
+            page.wait_for_timeout(_THINKING_MS)
+            page.evaluate(_WATCH_REFINEMENT, project)
+            act()
+            waits.append(page.evaluate("refinement"))
+        for shown, each in zip(("colours", "trained version"), np.transpose(waits), strict=True):
+            record(f"{name}: {what} to {shown}", *each)
+    _report_stages(page, 2 * count)
     report(f"{name}: key to next pair", spread(page.evaluate("waits.keydown"), "ms", 0))
     if (acc := page.locator("[data-score=acc] strong")).count():
         report(f"{name}: ACC", acc.inner_text())
+
+
+def _time_milestones(page: Page, name: str, began: float) -> None:
+    for milestone, drawn in _MILESTONES.items():
+        _wait_for(page, drawn)
+        record(f"{name} to {milestone}", time.perf_counter() - began)
 
 
 def _report_stages(page: Page, runs: int) -> None:

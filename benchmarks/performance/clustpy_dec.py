@@ -5,6 +5,7 @@ python clustpy_dec.py USPS_FILE EPOCHS
 
 import json
 import sys
+from statistics import median
 from time import perf_counter
 
 import numpy as np
@@ -23,7 +24,7 @@ def main() -> None:
     seconds(1, 1)  # warms it up
     base = seconds(1, 1)
     pretraining = (seconds(1 + epochs, 1) - base) / epochs
-    clustering = (seconds(1, 1 + epochs) - base) / epochs
+    clustering = median((seconds(1, 1 + epochs) - seconds(1, 1)) / epochs for _ in range(3))
     usual = DEC(10)
     phase = usual.clustering_epochs * clustering
     whole = base + (usual.pretrain_epochs - 1) * pretraining + phase - clustering

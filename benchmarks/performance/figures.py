@@ -1,7 +1,9 @@
-"""How a figure is printed."""
+"""How a figure is printed, and kept for the ratios."""
 
 from collections.abc import Sequence
 from statistics import median
+
+SECONDS: dict[str, float] = {}
 
 
 def report(what: str, figure: str) -> None:
@@ -11,3 +13,16 @@ def report(what: str, figure: str) -> None:
 def spread(values: Sequence[float], unit: str, digits: int) -> str:
     least, middle, most = (f"{v:.{digits}f}" for v in (min(values), median(values), max(values)))
     return f"median {middle} {unit}, {least} to {most}, of {len(values)}"
+
+
+def record(what: str, *seconds: float) -> None:
+    """Prints the waits, and keeps their median."""
+    SECONDS[what] = median(seconds)
+    report(what, spread(seconds, "s", 2) if seconds[1:] else f"{seconds[0]:.2f} s")
+
+
+def report_ratio(what: str, to: str) -> None:
+    """If both were timed."""
+    if what in SECONDS and to in SECONDS:
+        ratio = SECONDS[what] / SECONDS[to]
+        print(f"{what} / {to}: " + (f"{ratio:.2f}" if ratio > 0.1 else f"1/{1 / ratio:.0f}"))

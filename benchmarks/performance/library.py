@@ -17,9 +17,9 @@ from linkwise.core.experiments.simulation import SimulatedAnswerer
 from .figures import report, spread
 
 
-def seconds_of(call: Callable[[], object]) -> float:
+def seconds_of(call: Callable[..., object], *arguments: object) -> float:
     began = time.perf_counter()
-    call()
+    call(*arguments)
     return time.perf_counter() - began
 
 

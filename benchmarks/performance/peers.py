@@ -9,7 +9,7 @@ import numpy as np
 
 from linkwise import DEC, Autoencoder
 
-from .figures import report
+from .figures import record
 
 _BATCH_ROWS = 256
 
@@ -19,7 +19,7 @@ def time_clustpy(python: Path, data: Path, epochs: int) -> None:
     command = [python, "-P", script, data / "usps.npz", str(epochs)]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     for what, seconds in json.loads(printed.splitlines()[-1]).items():
-        report(f"ClustPy's DEC on USPS: {what}", f"{seconds:.2f} s")
+        record(f"ClustPy: {what}", seconds)
 
 
 def time_dec(data: Path, epochs: int) -> None:
@@ -35,17 +35,20 @@ def time_dec(data: Path, epochs: int) -> None:
         return perf_counter() - began
 
     seconds(1)
-    report("dec on USPS: epoch", f"{(seconds(1 + epochs) - seconds(1)) / epochs:.2f} s")
+    record("dec: epoch", *((seconds(1 + epochs) - seconds(1)) / epochs for _ in range(3)))
 
 
 def time_umap(data: Path) -> None:
-    """Without a seed, so that it uses every core, and by both of its pipelines."""
+    """By its quicker pipeline, and without a seed, so that it uses every core."""
     from umap import UMAP
 
-    x = np.load(data / "mnist.npz")["x"]
-    x = x.reshape(len(x), -1).astype(np.float32)
-    for pipeline in ("old", "new"):
-        for what, rows in (("warming up, on 5,000 rows", x[:5000]), ("fit on MNIST", x)):
-            began = perf_counter()
-            UMAP(low_memory=False, compatibility_layout=pipeline == "old").fit(rows)
-            report(f"umap-learn, {pipeline} pipeline: {what}", f"{perf_counter() - began:.1f} s")
+    def seconds(x: np.ndarray) -> float:
+        began = perf_counter()
+        UMAP(low_memory=False, compatibility_layout=False).fit(x)
+        return perf_counter() - began
+
+    for name in ("usps", "mnist"):
+        x = np.load(data / f"{name}.npz")["x"]
+        x = x.reshape(len(x), -1).astype(np.float32)
+        seconds(x)  # compiles what data of this size needs
+        record(f"umap-learn: {name}", *(seconds(x) for _ in range(3)))

@@ -1,4 +1,4 @@
-"""The methods as scikit-learn estimators. They need neither Streamlit, Plotly nor umap-learn.
+"""The methods as scikit-learn estimators. They need neither Streamlit nor Plotly.
 
 Users pickle them, so their modules and attributes keep their names.
 """

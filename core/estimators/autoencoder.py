@@ -10,8 +10,9 @@ from sklearn.utils.extmath import randomized_svd
 
 from ..model.devices import resolve_device
 from ..model.networks import Perceptron, to_array, to_tensor
+from ..model.optimiser import Descent
 from ..model.published.autoencoder import DROPPED_SHARE, WIDTHS, Pretraining, PretrainingPlan
-from ..model.training import BATCH_ROWS, Descent
+from ..model.training import BATCH_ROWS
 from ..project.arguments import choice, device, integer
 from ..records import Arrays, Floats, Progress
 from . import checks, presets

@@ -13,6 +13,7 @@ from sklearn.frozen import FrozenEstimator
 from ..model.devices import resolve_device
 from ..model.kmeans import RESTARTS
 from ..model.networks import ClusterNetwork, Perceptron, to_array, to_tensor
+from ..model.optimiser import Descent
 from ..model.published.pair_terms import PairTerm
 from ..model.published.self_training import (
     SETTLED_SHARE,
@@ -21,7 +22,7 @@ from ..model.published.self_training import (
     SelfTraining,
     start_centres,
 )
-from ..model.training import BATCH_ROWS, Descent
+from ..model.training import BATCH_ROWS
 from ..project.arguments import choice, device, integer
 from ..records import AnswerKind, Arrays, Floats, Ints, Progress, prefixed
 from . import checks, presets

@@ -71,7 +71,7 @@ def adopt(store: Store, experiment: Experiment, name: str, by: str | None = None
     result = read_arrays(experiment.result_file(place))
     # The present version's regions stay, so that questions follow the user's answers alone.
     clustering = replace(
-        ProjectState(store).current().clustering,
+        ProjectState(store).trained().clustering,
         method=method,
         labels=result["labels"],
         confidence=result["confidence"],

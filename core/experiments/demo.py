@@ -6,7 +6,6 @@ import numpy as np
 
 from ..data.truth import Classes
 from ..errors import LinkwiseError
-from ..jobs.mapper import Mapper
 from ..jobs.refining import refine_holding_lock
 from ..project.project import Project
 from ..project.state import ProjectState
@@ -19,13 +18,10 @@ from .folder import Experiment
 from .schedule import DEMO_PAUSE_SECONDS, ExperimentProgress, planned_runs
 from .simulation import SimulatedAnswerer
 
-_MAPPER_PATIENCE_SECONDS = 300
-
 
 def play(experiment: Experiment, original: Store, progress: ExperimentProgress) -> None:
     """It refines and draws by itself, so that the app's worker stays free."""
     design, basis = experiment.design, experiment.basis
-    mapper = Mapper() if design.watched else None
     store = copy_project(original, experiment.copy_folder)
     project, data = Project(state := ProjectState(store)), store.data()
     if data.truth is None:
@@ -47,15 +43,11 @@ def play(experiment: Experiment, original: Store, progress: ExperimentProgress) 
         began = time.perf_counter()
         if version is None or pending_changes(store):
             with holding(store.refinement_lock):
-                draw = mapper.draw if mapper else None
-                version = refine_holding_lock(store, progress=progress, draw=draw)
+                version = refine_holding_lock(store, progress, design.watched)
         scores, seconds = project.scores() or {}, time.perf_counter() - began
         experiment.add_run(Run(version.method, basis.seed, {"pairs": given}, scores, seconds))
         if given < planned.variation["pairs"]:
             break  # nothing is left to ask
-    if mapper and version and not store.versions.maps.has(version.number):
-        _wait_for(mapper, progress)
-        store.versions.add_missing_map(version, mapper.draw)
 
 
 def _names_of_classes(state: ProjectState, truth: Classes) -> list[str]:
@@ -70,10 +62,3 @@ def _names_of_classes(state: ProjectState, truth: Classes) -> list[str]:
             code = int(np.bincount(classes).argmax())
             names[code] = names[code] if names[code].casefold() in borne else name
     return names
-
-
-def _wait_for(mapper: Mapper, progress: ExperimentProgress) -> None:
-    deadline = time.monotonic() + _MAPPER_PATIENCE_SECONDS
-    while not mapper.is_ready() and time.monotonic() < deadline:
-        progress("Drawing the map", 0)
-        time.sleep(0.2)

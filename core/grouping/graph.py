@@ -15,7 +15,7 @@ def neighbour_graph(neighbours: Ints) -> sparse.csr_array:
     """Symmetric. A neighbour weighs one over its rank, and more if it returns the favour."""
     rows, count = neighbours.shape
     weights = np.tile(1 / np.arange(1, count + 1, dtype=np.float32), rows)
-    ends = np.repeat(np.arange(rows), count), neighbours.ravel()
+    ends = np.repeat(np.arange(rows, dtype=neighbours.dtype), count), neighbours.ravel()
     listed = sparse.csr_array((weights, ends), (rows, rows))
     graph = listed + listed.T + MUTUAL_WEIGHT * listed.multiply(listed.T).sqrt()
     graph.sum_duplicates()  # now, or SciPy would do it in place while the graph is shared

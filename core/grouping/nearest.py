@@ -1,5 +1,7 @@
 """Exact nearest neighbours among a few thousand points, without PyTorch or scikit-learn."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..records import Bools, Floats, Ints
@@ -29,5 +31,11 @@ def smallest(values: Floats, count: int) -> Ints:
 
 def sampled(is_wanted: Bools, most: int) -> Ints:
     """Some of the wanted rows, in order. A change to a few of them leaves the rest as they are."""
-    order = np.random.default_rng(0).permutation(len(is_wanted))
+    order = shuffled_rows(len(is_wanted))
     return np.sort(order[is_wanted[order]][:most])
+
+
+@lru_cache(2)
+def shuffled_rows(count: int) -> Ints:
+    """The same order every time. It is shared, and must not be changed."""
+    return np.random.default_rng(0).permutation(count)

@@ -5,8 +5,6 @@ groupings from their product. `infer` does so afresh, when an answer surprises. 
 questions and probable mistakes go on from the `Chains` that it leaves.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -25,6 +23,7 @@ from .outset import Outset
 from .regions import Regions
 from .sampler import sample_groupings
 from .spreading import implied_labels, links_by_labels
+from .threads import in_threads
 
 CHAINS = 32
 # How strongly a chain favours groups of like size. Nobody knows beforehand whether the groups are,
@@ -36,7 +35,6 @@ _FEW_DRAWS = 96
 # So many answers leave the chains little to differ on, and make each slow. One a balance is enough.
 _PLENTY_OF_ANSWERS = 20_000
 _CHAINS_A_BLOCK = 2
-_THREADS = int(os.environ.get("NUMBA_NUM_THREADS") or os.cpu_count() or 1)
 
 
 @dataclass(frozen=True)
@@ -138,8 +136,7 @@ class Chains:
             )
 
         # Each block has its own seed, so the result does not depend on the number of threads.
-        with ThreadPoolExecutor(_THREADS) as threads:
-            drawn = np.concatenate([*threads.map(run_block, range(0, len(links), _CHAINS_A_BLOCK))])
+        drawn = np.concatenate(in_threads(run_block, range(0, len(links), _CHAINS_A_BLOCK)))
         return replace(self, links=links), drawn.reshape(-1, len(regions))
 
 

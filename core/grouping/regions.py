@@ -11,6 +11,7 @@ from .graph import neighbour_graph
 from .prior import Branches, order_regions
 
 _FITTED_ROWS = 20_000
+_SEEDING_ROWS_A_REGION = 12
 _TYPICAL_ROWS = 8
 _LEAST_SHARE = 1e-9
 
@@ -58,14 +59,17 @@ def cut_regions(
 ) -> Regions:
     """At most `count` regions of the embedding `z`. `distinct` lists the rows but for copies."""
     # Late, because the app asks questions but never cuts regions, and this import is slow.
-    from sklearn.cluster import KMeans
+    from sklearn.cluster import KMeans, kmeans_plusplus
     from sklearn.metrics import pairwise_distances_argmin
 
     if len(distinct) <= count:
         nearest = pairwise_distances_argmin(x.astype(float), x[distinct].astype(float))
     else:
-        kmeans = KMeans(count, n_init=1, max_iter=15, random_state=int(rng.integers(2**31)))
-        nearest = kmeans.fit(z[rng.permutation(distinct)[:_FITTED_ROWS]]).predict(z)
+        fitted = z[rng.permutation(distinct)[:_FITTED_ROWS]]
+        # On all those rows, choosing the first centres would take longer than all the rest.
+        few = fitted[: _SEEDING_ROWS_A_REGION * count].astype(float)
+        first = kmeans_plusplus(few, count, random_state=int(rng.integers(2**31)))[0]
+        nearest = KMeans(count, init=first, max_iter=15).fit(fitted).predict(z)
     _, of_row, sizes = np.unique(nearest, return_inverse=True, return_counts=True)
     branches, x_centres, z_centres = region_branches(of_row, x, z, neighbours)
     order, odds = order_regions(branches)

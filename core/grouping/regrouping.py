@@ -4,6 +4,8 @@ The steps are `follow` for a method's proposal, `spread_assignments`, and `settl
 only what the news calls for, so with none every row stays where it is.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..evidence.assignments import AssignedRows
@@ -81,8 +83,8 @@ class Regrouping:
         self.labels = with_majorities_kept(outset.labels, wanted, kept, outset)
         self._is_disturbed |= bool(changed)
 
-    def settle(self, proposal: Proposal, answers: Answers, belief: Floats) -> None:
-        """Make the pins, the count and the firm `answers` hold."""
+    def settle(self, proposal: Callable[[], Proposal], answers: Answers, belief: Floats) -> None:
+        """Make the pins, the count and the firm `answers` hold. Most often they do already."""
         for _ in range(_MOST_ROUNDS):
             self._fit_count()
             if not self._is_disturbed:
@@ -170,7 +172,7 @@ class Regrouping:
             self._move(rows, self._unused_id)
         self._is_disturbed |= len(self.ids) != len(ids)
 
-    def _bind(self, proposal: Proposal, answers: Answers, belief: Floats) -> None:
+    def _bind(self, proposal: Callable[[], Proposal], answers: Answers, belief: Floats) -> None:
         """An answer that insists outranks the earlier pins of its own rows. No other does."""
         locked = [lock.cluster for lock in self.outset.fixes.locks]
         in_lock, ids = np.isin(self.labels, locked), self.ids
@@ -181,7 +183,7 @@ class Regrouping:
             return
         pinned_at, is_open = self.outset.fixes.pinned.event, ~np.isin(ids, locked)
         weights = 1 + _PIN_WEIGHT * (pinned_at > 0) * (1 + pinned_at / (pinned_at.max() + 1))
-        membership = self.membership(proposal)[:, is_open]
+        membership = self.membership(proposal())[:, is_open]
         rows = np.union1d(answers.a, answers.b)
         found = ids[is_open][bind(membership, answers, belief, weights)[rows]]
         insisted_at = np.zeros(len(self.labels), np.int64)

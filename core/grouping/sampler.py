@@ -19,6 +19,7 @@ from ..records import Floats, Ints
 NEAR_LEADERS = 12
 
 
+# It assigns no slices, which would take most of its time to compile.
 # The cache names this module, so every process must import it as part of `linkwise`.
 @njit(cache=True, nogil=True, fastmath=True)
 def sample_groupings(
@@ -68,8 +69,8 @@ def sample_groupings(
     for chain in range(chains):
         link = links[chain]
         for sweep in range(len(heat)):
-            extent[:] = 1
-            carried[:] = share
+            for region in range(size):
+                extent[region], carried[region] = 1, share[region]
             for region in range(size - 1, 0, -1):
                 if link[region] != region:
                     extent[link[region]] += extent[region]
@@ -139,5 +140,6 @@ def sample_groupings(
                     for member in order[low:high]:
                         group[member] = after
             if sweep >= len(heat) - keep:
-                drawn[chain, sweep - len(heat) + keep] = group
+                for region in range(size):
+                    drawn[chain, sweep - len(heat) + keep, region] = group[region]
     return drawn

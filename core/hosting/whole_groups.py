@@ -9,6 +9,7 @@ from ..project import arguments, clusters, whole_groups
 from ..project.state import ProjectState
 from ..questions.whole_groups import Groups, WholeQuestion, kind_of
 from ..store.log_writer import Author
+from ..store.versions import DRAFT
 
 _EXAMPLES = 12
 _MOST_MARKED = 1000
@@ -39,7 +40,8 @@ class WholeGroups:
             said, "The answer", get_args(whole_groups.Said)
         )
         ids = frozenset(map(arguments.cluster, groups))
-        whole_groups.judge(self._state, arguments.version(version), ids, answer, author)
+        asked_in = arguments.integer(version, "The version", DRAFT, 2**62)
+        whole_groups.judge(self._state, asked_in, ids, answer, author)
 
     def _describe(self, version: int, groups: Groups) -> list[Side]:
         state = self._state

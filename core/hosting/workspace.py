@@ -17,20 +17,22 @@ from ..data.facets import Facets
 from ..data.features.measures import Measure
 from ..data.sorting import sorted_rows
 from ..data.source import Source
-from ..map import provisional
+from ..map.projection import principal_plane
 from ..project import arguments, assignments, clusters, exports, intake
 from ..project.answers import conflicts, question_source
 from ..project.project import Project
 from ..project.report import write_report
-from ..project.state import ProjectState
+from ..project.state import CurrentVersion, ProjectState
 from ..questions.dealing import Dealer
 from ..records import METHODS_WITHOUT_ANSWERS, Clustering, Floats, Ints, Progress
 from ..store.base_version import pending_changes
 from ..store.data_files import DataFiles
+from ..store.jobs import Job
 from ..store.log_writer import Author
+from ..store.recolouring import Recolouring
 from ..store.standing import Standing
 from ..store.store import Store
-from ..store.versions import Version
+from ..store.versions import DRAFT, Version
 from .curve import Point, progress_curve
 from .editor import Editor
 from .group_choices import GroupChoices
@@ -52,10 +54,9 @@ _REST_SECONDS = 2.0
 class VersionView(Version):
     """The current version, ready to draw. Its arrays are shared: do not change them."""
 
+    data: DataFiles
     clustering: Clustering
-    coordinates: Floats
-    provisional_map: bool  # the UMAP will replace the coordinates, under the same number
-    file_map: bool  # the coordinates are those that came with the data
+    file_map: bool  # its coordinates are those that came with the data
     previous_scores: dict[str, float] | None
     moved_rows: Ints
 
@@ -84,7 +85,7 @@ class Workspace:
         self.choices = GroupChoices(self._state)
         self.own_maps = OwnMaps(self._state)
         self.whole_groups = WholeGroups(self._state)
-        self._preview = lru_cache(1)(lambda data: provisional.principal_plane(data.features()))
+        self._preview = lru_cache(1)(lambda data: principal_plane(data.features()))
         self._names = lru_cache(1)(lambda *_what_they_rest_on: self.project.names())
         self._pending = lru_cache(1)(lambda *_what_it_rests_on: pending_changes(self._store))
         self._inbox = lru_cache(1)(lambda *_what_it_rests_on: inbox_contents(self._state))
@@ -98,28 +99,37 @@ class Workspace:
         return self._store.data()
 
     def version(self) -> VersionView | None:
-        """Cheap to poll: it is the same object until the version or its map changes."""
+        """The current trained version."""
+        return view if (view := self.shown()) and view.number != DRAFT else None
+
+    def shown(self) -> VersionView | None:
+        """Or else the draft. Cheap to poll: it is the same object until it or its map changes."""
         versions = self._store.versions
         with self._lock:
-            current, view = versions.sound(self.data().features_id), self._view
+            current, view = versions.shown((data := self.data()).features_id), self._view
             if current is None:
                 return None
             is_given = self._state.file_map() is not None
-            is_provisional = not is_given and not versions.maps.has(current.number)
-            drawn = current.number, is_provisional, is_given
-            if view and (view.number, view.provisional_map, view.file_map) == drawn:
+            if view and (view.number, view.file_map) == (current.number, is_given):
                 return view
             latest = versions.latest(2)
             self._view = VersionView(
                 **vars(current),
+                data=data,
                 clustering=versions.clustering(current),
-                coordinates=self._state.available_coordinates(current),
-                provisional_map=is_provisional,
                 file_map=is_given,
                 previous_scores=latest[1].scores if len(latest) > 1 else None,
                 moved_rows=versions.moved_rows(current),
             )
             return self._view
+
+    def coordinates(self, view: VersionView) -> Floats:
+        return self._state.coordinates(CurrentVersion(view.data, view, view.clustering))
+
+    def recolouring(self, job: Job, shown: VersionView | None) -> Recolouring | None:
+        """What the refinement under way has already changed in that version's labels."""
+        found = self._store.recolouring.get() if job.state == "running" else None
+        return found if found and shown and found.version == shown.number else None
 
     def preview(self) -> Floats:
         """The features' two principal components: something to show before any version."""
@@ -128,14 +138,14 @@ class Workspace:
     def names(self) -> dict[int, str]:
         """Empty while there are no clusters."""
         data = self.data()
-        version = self._store.versions.sound(data.features_id)
+        version = self._store.versions.shown(data.features_id)
         given = (*self._state.given_names().items(),)
         return self._names(data, version.number, given) if version else {}
 
     def likeliest_groups(self, rows: ArrayLike) -> list[int]:
         """Empty while there are no clusters."""
         chosen = arguments.rows(rows, self.data().rows)
-        return assignments.likeliest_groups(self._state, chosen) if self.version() else []
+        return assignments.likeliest_groups(self._state, chosen) if self.shown() else []
 
     def chosen_group(self, group: object, members: Sequence[int]) -> int | str:
         """What to assign to, for a person who chose `group` by these members of it."""
@@ -154,7 +164,7 @@ class Workspace:
 
     def export_key(self) -> object:
         """Equal for as long as every export would be."""
-        drawn = (view := self.version()) and (view.number, view.provisional_map, view.file_map)
+        drawn = (view := self.version()) and (view.number, view.file_map)
         work = self.log.standing().last_event
         reported = self.log.read(lambda r: [r.choices.values(e) for e in ("verdict", "dismissed")])
         return self.data().name, drawn, self.names(), self._state.tree(), work, reported
@@ -225,19 +235,19 @@ class Workspace:
         return ids
 
     def export(self, what: ExportKind, path: Path, exact: bool, progress: Progress) -> list[str]:
-        """As `Project` does, but with the map as it is shown, even if provisional."""
-        state, shown = self._state, self._state.available_coordinates
+        """As `Project` does, but with its progress and its notices."""
+        state = self._state
         match what:
             case "labels":
-                return exports.write_labels(state, path, shown, exact, progress)
+                return exports.write_labels(state, path, exact, progress)
             case "report":
-                return write_report(state, path, shown, progress)
+                return write_report(state, path, progress)
             case "answers":
                 return exports.write_answers(state, path, exact)
             case "embedding":
                 return exports.write_embedding(state, path, exact, progress)
             case "map":
-                return exports.write_map(state, path, shown, progress)
+                return exports.write_map(state, path, progress)
             case "model":
                 self.project.save_model(path)
             case "project":

@@ -2,22 +2,30 @@
 
 import time
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ..errors import DamagedError, LinkwiseError
 from ..grouping.cluster_ids import are_kept, new_id_count, with_new_ids_moved
-from ..records import Progress
+from ..map.drawing import draw
+from ..records import Arrays, Clustering, Continuation, Ints, Map, Progress
 from ..store.base_version import (
     base_clustering,
     is_shown_as_it_is,
     publish_copy,
     up_to_date_version,
 )
+from ..store.data_files import DataFiles
 from ..store.jobs import Jobs
 from ..store.locks import holding
+from ..store.recolouring import Recolouring
 from ..store.store import Store
-from ..store.versions import Draw, Version
-from .dask.choice import chosen_dask
+from ..store.versions import Version
+
+if TYPE_CHECKING:
+    from .snapshot import Snapshot
 
 _REPORT_SECONDS = 0.25
 
@@ -30,17 +38,20 @@ def refine(store: Store, progress: Progress | None = None) -> Version:
     """Refine in this process, after any refinement under way. The map is left for later."""
     with holding(store.refinement_lock):
         store.jobs.begin()
-        return _run(store, progress, None, is_requested=True)
+        return _run(store, progress, is_watched=False, is_requested=True)
 
 
 def refine_holding_lock(
-    store: Store, draw: Draw | None, progress: Progress | None = None
+    store: Store, progress: Progress | None = None, is_watched: bool = True
 ) -> Version:
-    """The job that is due. It trains nothing if its changes cancel out, unless it was asked for."""
-    return _run(store, progress, draw, is_requested=store.jobs.begin())
+    """The job that is due. It trains nothing if its changes cancel out, unless it was asked for.
+
+    One that `is_watched` in the app shows what it can before training, and draws the map.
+    """
+    return _run(store, progress, is_watched, is_requested=store.jobs.begin())
 
 
-def _run(store: Store, progress: Progress | None, draw: Draw | None, is_requested: bool) -> Version:
+def _run(store: Store, progress: Progress | None, is_watched: bool, is_requested: bool) -> Version:
     try:
         store.versions.sound()  # sets a damaged one aside
         standing = store.log.standing()
@@ -51,7 +62,7 @@ def _run(store: Store, progress: Progress | None, draw: Draw | None, is_requeste
             if found and not is_requested:
                 store.jobs.end("done")
                 return found.version
-        return _refine(store, _Reporter(store.jobs, progress), draw)
+        return _refine(store, _Reporter(store.jobs, progress), is_watched)
     except (Cancelled, KeyboardInterrupt):
         store.jobs.end("cancelled")
         raise
@@ -61,38 +72,75 @@ def _run(store: Store, progress: Progress | None, draw: Draw | None, is_requeste
     except BaseException as error:
         store.jobs.end("failed", f"{type(error).__name__}: {error}")
         raise
+    finally:
+        store.recolouring.remove()
 
 
-def _refine(store: Store, progress: Progress, draw: Draw | None) -> Version:
-    from .snapshot import Snapshot, run_here, run_on_dask  # torch, which the server never needs
+def _refine(
+    store: Store, progress: Progress, is_watched: bool, is_first_look: bool = True
+) -> Version:
+    from .snapshot import Snapshot  # torch, which the server never needs
 
+    store.recolouring.remove()  # left by a job that died, or by the last attempt
     versions, standing = store.versions, store.log.standing()
-    settings = store.settings(standing)
-    data = store.data(standing)
-    last_alike = versions.sound(data.features_id)
+    settings, data = store.settings(standing), store.data(standing)
     previous, since = base_clustering(store, standing)
     features = data.features().reshape(-1, *data.recipe.shape)
-    pretrained = store.pretrained.get(data.features_id, settings.method)
-    snapshot = Snapshot(
-        features, standing.work, settings, previous, pretrained, not last_alike, since
-    )
-    run = partial(run_on_dask, dask, data.features_id) if (dask := chosen_dask()) else run_here
-    keep_pretrained = partial(store.pretrained.add, data.features_id, settings.method)
-    clustering = run(snapshot, progress, keep_pretrained)
+    snapshot = Snapshot(features, data.features_id, standing.work, settings, since, progress)
+    if (pretrained := store.pretrained.get(data.features_id, settings.method)) is None:
+        pretrained = _pretrain(store, data, snapshot, is_watched)
+        if is_watched and is_first_look:  # to go on from the draft, with what was done meanwhile
+            del pretrained
+            return _refine(store, progress, is_watched, is_first_look=False)
+    if previous is not None and not versions.sound(data.features_id):
+        previous = replace(previous, network=pretrained)  # its own is for other features, or none
+
+    def show(labels: Ints) -> None:
+        if (shown := versions.sound(data.features_id)) is not None:
+            rows = np.flatnonzero(labels != versions.clustering(shown).labels)
+            changes = Recolouring(shown.number, standing.last_event, rows, labels[rows])
+            store.recolouring.put(changes)
+
+    clustering = snapshot.refined(pretrained, previous, show if is_watched else None)
     # The user may have named a cluster meanwhile that this has ended or broken up.
     named = store.vouched_groups() - {*since.named}
     if previous and not are_kept(previous.labels, clustering.labels, named):
-        return _refine(store, progress, draw)
-    if taken := new_id_count(clustering, since.unused_id):
-        first = store.names.reserve_ids(taken)
-        clustering = with_new_ids_moved(clustering, since.unused_id, first)
-
-    drawn = None
-    if draw is not None:
-        progress("Drawing the map", 0.0)
-        drawn = draw(clustering, versions.last_map(last_alike) if last_alike else None)
+        return _refine(store, progress, is_watched, is_first_look)
+    clustering = _with_ids_reserved(store, clustering, since)
+    drawn = _draw(store, data, clustering, progress) if is_watched else None
     _stop_if_cancelled(store.jobs)
     return versions.publish(data, clustering, settings, standing.last_event, drawn)
+
+
+def _pretrain(store: Store, data: DataFiles, snapshot: "Snapshot", is_watched: bool) -> Arrays:
+    """Stores the model at once, so that a later failure does not cost the slow part."""
+    files, method = store.pretrained, snapshot.settings.method
+    before_appends = (files.get(each, method) for each in store.state_of(data).grown_from()[1:])
+    earlier = next(filter(None, before_appends), None)
+    graph = files.get(data.features_id, None) or snapshot.graph(earlier)
+    # The user's groups keep their rows from one version to the next, so those that are there from
+    # the start, as known labels are, must not get the draft's rougher borders.
+    if is_watched and store.versions.are_none() and not snapshot.work.actions:
+        files.add(data.features_id, None, graph)
+        draft = _with_ids_reserved(store, snapshot.draft(graph), snapshot.since)
+        drawn = _draw(store, data, draft, snapshot.progress)
+        store.versions.publish_draft(
+            data, draft, snapshot.settings, snapshot.work.last_event, drawn
+        )
+    files.add(data.features_id, method, pretrained := snapshot.pretrained(graph, earlier))
+    return pretrained
+
+
+def _with_ids_reserved(store: Store, clustering: Clustering, since: Continuation) -> Clustering:
+    if taken := new_id_count(clustering, since.unused_id):
+        return with_new_ids_moved(clustering, since.unused_id, store.names.reserve_ids(taken))
+    return clustering
+
+
+def _draw(store: Store, data: DataFiles, clustering: Clustering, progress: Progress) -> Map:
+    progress("Drawing the map", 0.0)
+    last = store.versions.last_map(store.state_of(data).grown_from())
+    return draw(clustering.embedding, clustering.labels, last)
 
 
 class _Reporter:

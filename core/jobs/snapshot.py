@@ -1,60 +1,62 @@
-"""Turns a snapshot of a project into a clustering. It opens no file, so it can run anywhere."""
+"""The computing in a job. It opens no file, so it runs on Dask as it does here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
 
-import numpy as np
-
-from ..model.pretraining import pretrain
-from ..model.refinement import refine
+from ..model.draft import draft
+from ..model.pretraining import build_graph, pretrain
+from ..model.refinement import ShowLabels, refine
 from ..records import Arrays, Clustering, Continuation, Floats, Progress, Settings, Work
 from ..store.array_files import checksum
 from .dask.calls import Call, Shared
+from .dask.choice import chosen_dask
 
-if TYPE_CHECKING:
-    from .dask.connection import Connection
-
-# Gets the pretrained model at once, so that a later failure does not cost the slow part.
-KeepPretrained = Callable[[Arrays], None]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A project at one moment. Each result comes back, for this process alone to store."""
+
     features: Floats  # a vector or an image for each row
+    features_id: str
     work: Work
     settings: Settings
-    previous: Clustering | None
-    pretrained: Arrays | None
-    new_features: bool  # `previous` was trained on others, so its network is of no use
     since: Continuation
+    progress: Progress
 
+    def graph(self, earlier: Arrays | None) -> Arrays:
+        return self._run(partial(build_graph, settings=self.settings), earlier=earlier)
 
-def run_here(snapshot: Snapshot, progress: Progress, keep: KeepPretrained) -> Clustering:
-    features, pretrained = snapshot.features, snapshot.pretrained
-    if pretrained is None:
-        keep(pretrained := pretrain(features, snapshot.settings, progress))
-    return _refine(snapshot, features.shape, features, pretrained, progress)
+    def draft(self, graph: Arrays) -> Clustering:
+        given = partial(draft, work=self.work, settings=self.settings, since=self.since)
+        return self._run(given, graph=graph)
 
+    def pretrained(self, graph: Arrays, earlier: Arrays | None) -> Arrays:
+        return self._run(partial(pretrain, settings=self.settings), graph=graph, earlier=earlier)
 
-def run_on_dask(
-    dask: "Connection",
-    features_id: str,
-    snapshot: Snapshot,
-    progress: Progress,
-    keep: KeepPretrained,
-) -> Clustering:
-    """The result comes back, for this process alone to publish."""
-    shape, settings, pretrained = snapshot.features.shape, snapshot.settings, snapshot.pretrained
-    shared = {"features": shared_features(snapshot.features, features_id)}
-    if pretrained is None:
-        call = Call(partial(_pretrain, settings, shape), shared)
-        keep(pretrained := dask.run(call, settings.device, progress))
-    # Copies of a project share their features' id, but may each have pretrained for themselves.
-    shared["pretrained"] = Shared(pretrained, f"pretrained-{features_id}-{checksum(pretrained)}")
-    light = replace(snapshot, features=np.empty(0), pretrained=None)
-    return dask.run(Call(partial(_refine, light, shape), shared), settings.device, progress)
+    def refined(
+        self, pretrained: Arrays, previous: Clustering | None, show: ShowLabels | None
+    ) -> Clustering:
+        """Only progress comes back from Dask during a call, so there it shows no labels."""
+        given = partial(refine, work=self.work, settings=self.settings, since=self.since)
+        step = partial(given, previous=previous, show=None if chosen_dask() else show)
+        return self._run(step, pretrained=pretrained)
+
+    def _run(self, step: Callable[..., Result], **models: Arrays | None) -> Result:
+        if (dask := chosen_dask()) is None:
+            return step(self.features, progress=self.progress, **models)
+        # Copies of a project share their features' id, but may each have pretrained for themselves.
+        shared = {
+            name: Shared(arrays, f"{name}-{self.features_id}-{checksum(arrays)}")
+            for name, arrays in models.items()
+            if arrays
+        }
+        shared["features"] = shared_features(self.features, self.features_id)
+        call = Call(partial(_on_shaped_features, step, self.features.shape), shared)
+        return dask.run(call, self.settings.device, self.progress)
 
 
 def shared_features(features: Floats, features_id: str) -> Shared:
@@ -63,17 +65,7 @@ def shared_features(features: Floats, features_id: str) -> Shared:
     return Shared(features.reshape(len(features), -1), f"features-{features_id}-{features.size}")
 
 
-def _pretrain(
-    settings: Settings, shape: tuple[int, ...], features: Floats, progress: Progress
-) -> Arrays:
-    return pretrain(features.reshape(shape), settings, progress)
-
-
-def _refine(
-    rest: Snapshot, shape: tuple[int, ...], features: Floats, pretrained: Arrays, progress: Progress
-) -> Clustering:
-    previous = rest.previous
-    if previous is not None and rest.new_features:
-        previous = replace(previous, network=pretrained)
-    given = rest.work, rest.settings, previous
-    return refine(features.reshape(shape), pretrained, *given, progress, rest.since)
+def _on_shaped_features(
+    step: Callable[..., Result], shape: tuple[int, ...], features: Floats, **rest: Any
+) -> Result:
+    return step(features.reshape(shape), **rest)

@@ -8,20 +8,19 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import NoReturn, TextIO
 
 from ..errors import LinkwiseError
 from ..store.locks import holding
-from ..store.store import Store, opened_folders, was_written_within
+from ..store.store import Store, opened_at, opened_folders, was_written_within
 from .dask.choice import chosen_dask
-from .mapper import Mapper
 from .processes import exit_with_parent, parents_dask, pipes_of_parent
 from .refining import refine_holding_lock
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.025
 _ROUND_SECONDS = 3.0  # between looks at a project that nothing has written to
-_RETRY_SECONDS = 30.0
 _DASK_LOOK_SECONDS = 3.0
 
 _log = logging.getLogger(__name__)
@@ -30,19 +29,18 @@ _log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._mapper = Mapper()
         self._refining: Store | None = None
-        self._next_map_attempt: dict[Path, float] = {}
+        # The next job is most likely the same project's, whose log and data have been read.
+        self._last_refined = lru_cache(1)(lambda folder, _opened_at: Store(folder))
 
     def run(self) -> NoReturn:
-        next_round, can_draw = 0.0, False
+        next_round = 0.0
         while True:
-            could_draw, can_draw = can_draw, self._mapper.is_ready()
-            if is_round := time.monotonic() >= next_round or can_draw != could_draw:
+            if is_round := time.monotonic() >= next_round:
                 next_round = time.monotonic() + _ROUND_SECONDS
             for folder in opened_folders(self._home):
                 if is_round or was_written_within(folder, _ROUND_SECONDS):
-                    self._serve(folder, can_draw)
+                    self._serve(folder)
             time.sleep(_POLL_SECONDS)
 
     def postpone_job(self) -> None:
@@ -50,37 +48,23 @@ class Worker:
         if (store := self._refining) is not None:
             store.jobs.postpone()
 
-    def _serve(self, folder: Path, can_draw: bool) -> None:
+    def _serve(self, folder: Path) -> None:
         try:
-            store = Store(folder)
-            self._refine_if_due(store)
-            if can_draw:
-                self._replace_provisional_map(store)
+            if Store(folder).jobs.is_due():
+                self._refine_if_due(self._last_refined(folder, opened_at(folder)))
         except LinkwiseError:
             pass  # the app shows it, as the job's message or on opening the project
         except Exception:
             _log.exception("Could not refine %s", folder)
 
     def _refine_if_due(self, store: Store) -> None:
-        if not store.jobs.is_due():
-            return
         with holding(store.refinement_lock, wait=False) as taken:
             if taken and store.jobs.is_due():
                 self._refining = store
                 try:
-                    refine_holding_lock(store, self._mapper.draw)
+                    refine_holding_lock(store)
                 finally:
                     self._refining = None
-
-    def _replace_provisional_map(self, store: Store) -> None:
-        version = store.versions.current()
-        if version is None or store.versions.maps.has(version.number):
-            return
-        if time.monotonic() >= self._next_map_attempt.get(store.folder, 0):
-            self._next_map_attempt[store.folder] = time.monotonic() + _RETRY_SECONDS
-            store.versions.add_missing_map(version, self._mapper.draw, wait=False)
-            if store.versions.maps.has(version.number):
-                del self._next_map_attempt[store.folder]
 
 
 def main(home: Path) -> None:

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from ..records import Bools, Floats, Ints
 from .placement import nearest, place
-from .provisional import principal_plane
+from .projection import principal_plane
 
 _LANDMARKS = 1200
 _ROUNDS = 500

@@ -3,7 +3,6 @@
 `guided` describes images by their edges, which tell shapes apart far better than pixels do.
 """
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,14 +11,15 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
-from torch.nn.functional import conv2d, normalize, pad
 
 from ..data.features.filling import MOST_LEVELS
 from ..records import Arrays, Bools, Floats, Ints
 from .devices import chunk_rows
+from .edges import edges_and_colours
 from .networks import to_array, to_tensor
 
 _FITTED_ROWS = 20_000
+_MOST_COVARIED = 1000  # columns. With more, a randomised SVD is quicker than their covariance.
 _CHUNK_VALUES, _LEAST_CHUNK_ROWS = 100_000, 64
 # Of each channel, beside the edges' 1: enough to tell red from blue, too little to hide a shape.
 COLOUR_SPREAD = 0.3
@@ -29,10 +29,6 @@ WHITENING = 0.5
 LEAST_SUPPORT = 0.1
 _SUPPORT_ROWS = 1000
 _WHITENING_ROWS = 4000
-_CELLS = 6
-_DIRECTIONS = 12
-_LONGEST_SIDE = 32
-_SOBEL = ((-1.0, 0.0, 1.0), (-2.0, 0.0, 2.0), (-1.0, 0.0, 1.0))
 
 
 def fit_plain_inputs(features: Floats, rng: np.random.Generator) -> Arrays:
@@ -109,30 +105,40 @@ def _spread(values: Floats) -> float:
 
 
 def _fit_centring(sample: Floats, components: int | None, rng: np.random.Generator) -> Arrays:
-    mean = sample.mean(0, dtype=np.float64)
-    sample = sample - mean
-    fitted = {"mean": mean.astype(np.float32)}
+    mean = sample.mean(0, dtype=np.float64).astype(np.float32)
+    sample, fitted = sample - mean, {"mean": mean}
     if components is not None:
-        axes = np.eye(min(sample.shape[1], components))
-        if sample.shape[1] > components:
-            axes = randomized_svd(sample, components, random_state=int(rng.integers(2**31)))[2].T
+        axes = _principal_axes(sample, components, rng)
         if _are_few_measurements(sample, axes) and not _are_coarse(sample):
+            sample = sample.astype(float)
             if sample.shape[1] <= components:
                 axes = axes * _support(sample, rng)
             axes = axes @ _whitening(sample @ axes, rng)
         fitted["axes"] = np.ascontiguousarray(axes, np.float32)
         sample = sample @ axes
-    return {**fitted, "scale": np.array([np.sqrt(np.square(sample).mean()) or 1], np.float32)}
+    scale = np.sqrt(np.square(sample).mean(dtype=float))
+    return {**fitted, "scale": np.array([scale or 1], np.float32)}
 
 
-def _are_few_measurements(sample: Floats, axes: Floats) -> bool:
+def _principal_axes(centred: Floats, components: int, rng: np.random.Generator) -> Floats:
+    """`(columns, components)`. Few columns stay as they are."""
+    if (columns := centred.shape[1]) <= components:
+        return np.eye(columns, dtype=np.float32)
+    if columns > _MOST_COVARIED:
+        return np.asarray(
+            randomized_svd(centred, components, random_state=rng.integers(2**31))[2].T
+        )
+    return np.ascontiguousarray(np.linalg.eigh(centred.T @ centred)[1][:, : -components - 1 : -1])
+
+
+def _are_few_measurements(centred: Floats, axes: Floats) -> bool:
     """Whether the columns were each scaled by itself, and the `axes` hold nearly all of them.
 
     Such columns have no natural distance, so one is learned. An embedding's own is better.
     """
-    variances = sample.var(0)
+    variances = np.einsum("ij,ij->j", centred, centred) / len(centred)
     evenly_scaled = np.median(variances[variances > 0]) > 0.8 * variances.max()
-    return bool(evenly_scaled and (sample @ axes).var(0).sum() > 0.95 * variances.sum())
+    return bool(evenly_scaled and (centred @ axes).var(0).sum() > 0.95 * variances.sum())
 
 
 def _are_coarse(sample: Floats) -> bool:
@@ -175,35 +181,3 @@ def _whitening(sample: Floats, rng: np.random.Generator) -> Floats:
     # Few rows give a poor estimate, which the floor then outweighs.
     floor = 0.1 + sample.shape[1] / len(rows)
     return np.asarray(directions / (variances / variances.mean() + floor) ** WHITENING)
-
-
-def edges_and_colours(images: Tensor) -> tuple[Tensor, Tensor]:
-    """For each cell of a coarse grid, the strength of its edges by direction, and its colour.
-
-    `images` is `(rows, height, width, channels)`. The edges are a histogram of oriented gradients.
-    """
-    images = images.permute(0, 3, 1, 2)
-    if max(images.shape[2:]) > _LONGEST_SIDE:
-        images = _pool(images, _LONGEST_SIDE)
-    sobel = images.new_tensor(_SOBEL)
-    grey = pad(images.mean(1, keepdim=True), (1, 1, 1, 1), mode="replicate")
-    across, down = conv2d(grey, torch.stack([sobel, sobel.T])[:, None]).chunk(2, dim=1)
-    step = 2 * math.pi / _DIRECTIONS
-    angles = step * torch.arange(_DIRECTIONS, device=images.device)[:, None, None]
-    # An edge counts for the two directions next to its own.
-    along = across * angles.cos() + down * angles.sin()
-    strength = (along - math.cos(step) * across.hypot(down)).relu()
-    edges = normalize(_pool(strength, _CELLS).flatten(1).sqrt())
-    return edges, _pool(images, _CELLS).flatten(1)
-
-
-def _pool(images: Tensor, cells: int) -> Tensor:
-    """Blurred means over a grid, so that a small shift makes a small change."""
-
-    def weights(pixels: int) -> Tensor:
-        count = min(cells, pixels)
-        places = (torch.arange(pixels, device=images.device) + 0.5) * count / pixels
-        centres = torch.arange(count, device=images.device) + 0.5
-        return (-2 * (places - centres[:, None]).square()).softmax(1)
-
-    return weights(images.shape[2]) @ (images @ weights(images.shape[3]).T)

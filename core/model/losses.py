@@ -6,6 +6,7 @@ from torch import Tensor
 # Keeps the repulsion of two rows at one spot finite.
 _CLOSEST = 0.02
 _REPULSION = 5.0
+_NEGATIVES = 64
 
 
 def squared_distances(left: Tensor, right: Tensor) -> Tensor:
@@ -49,7 +50,7 @@ def membership_term(log_q_a: Tensor, log_q_b: Tensor, together: Tensor, fuzzifie
 
 
 def neighbour_loss(z: Tensor, z_neighbour: Tensor) -> Tensor:
-    """UMAP's loss on a batch of graph edges. The other edges' ends are the negative samples."""
+    """UMAP's loss on a batch of graph edges. Some other edges' ends are the negative samples."""
     pull = (z - z_neighbour).square().sum(1).log1p().mean()
-    push = (squared_distances(z, z_neighbour) + _CLOSEST).reciprocal().log1p()
+    push = (squared_distances(z, z_neighbour[:_NEGATIVES]) + _CLOSEST).reciprocal().log1p()
     return pull + _REPULSION * (push.sum() - push.diagonal().sum()) / push.numel()

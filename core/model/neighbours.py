@@ -24,20 +24,32 @@ _HAS_FAISS = sys.platform == "linux"
 _Search = Callable[[Tensor], Tensor]
 
 
-def neighbour_lists(x: Tensor, sample: Ints, progress: Progress) -> Ints:
-    """Each row's neighbours among the rows of the `sample`, where copies share the places."""
+def neighbour_lists(x: Tensor, sample: Ints, progress: Progress, kept: Ints | None = None) -> Ints:
+    """Each row's neighbours among the rows of the `sample`, where copies share the places.
+
+    The first rows may have `kept` lists. Later rows join the graph by their own.
+    """
     sampled = x[to_tensor(sample, x.device)]
     copies = Copies.among(sampled)
     originals = sample[copies.originals]
-    lists = nearest_neighbours(x, originals, progress)
+    if kept is None or kept.shape[1] < _MOST_NEIGHBOURS:
+        kept, lists = None, nearest_neighbours(x, originals, progress)
+    else:
+        asked = np.union1d(np.arange(len(kept), len(x)), originals[copies.sizes > 1])
+        lists = np.resize(kept, (len(x), kept.shape[1]))
+        lists[asked] = nearest_neighbours(x, originals, progress, asked)
     if 1 < len(originals) < len(sample):
         nearest = np.searchsorted(sample, lists[originals])
         lists[sample] = sample[copies.neighbours(to_array(sampled), nearest)]
+    if kept is not None:
+        lists[: len(kept)] = kept
     return lists
 
 
-def nearest_neighbours(x: Tensor, searched: Ints, progress: Progress) -> Ints:
-    """Each row's neighbours among the `searched` rows, nearest first."""
+def nearest_neighbours(
+    x: Tensor, searched: Ints, progress: Progress, asked: Ints | None = None
+) -> Ints:
+    """The neighbours of each row, or of those `asked`, among the `searched`, nearest first."""
     if len(searched) == 1:
         return np.full((len(x), 1), searched[0], np.int32)
     # A small data set has small clusters, and long lists would reach across them.
@@ -47,7 +59,7 @@ def nearest_neighbours(x: Tensor, searched: Ints, progress: Progress) -> Ints:
         search, rows = _approximate(candidates, count + 1), 8192
     else:
         search, rows = _exact(candidates, count + 1), chunk_rows(256, 4096, x.device)
-    found = []
+    found, x = [], x if asked is None else x[to_tensor(asked, x.device)]
     for done, chunk in enumerate(torch.split(x, rows)):
         progress("Finding neighbours", done * rows / len(x))
         found.append(search(chunk)[:, 1:].int())
@@ -91,9 +103,13 @@ class EdgeSampler:
         self._last = graph.indptr[1:] - 1
         self._first = graph.indptr[:-1]
 
-    def draw(self, steps: int, count: int, rng: np.random.Generator) -> Ints:
-        """For each step, `count` rows and then their neighbours."""
-        rows = rng.integers(self._rows, size=(steps, count))
+    def draw(self, steps: int, count: int, rng: np.random.Generator, first_new: int = 0) -> Ints:
+        """For each step, `count` rows and then their neighbours.
+
+        One draw in four is kept for the rows from `first_new` on.
+        """
+        lowest = np.where(np.arange(count) % 4, 0, first_new)
+        rows = rng.integers(lowest, self._rows, size=(steps, count))
         entries = np.searchsorted(self._cumulative, rows + rng.random(rows.shape))
         partners = self._partners[entries.clip(self._first[rows], self._last[rows])]
         return np.concatenate([rows, partners], axis=1)

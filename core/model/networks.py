@@ -1,6 +1,6 @@
 """The networks, and their form as plain arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
@@ -45,13 +45,29 @@ def group_means(z: Tensor, labels: Ints, ids: Ints) -> Tensor:
     return to_tensor(means_of(member_matrix(labels, ids), to_array(z)), z.device)
 
 
-class Perceptron(nn.Module):
+class _Rectifier(torch.autograd.Function):
+    """ReLU in place. PyTorch's own gradient branches at each value, which is slow on a CPU."""
+
+    @staticmethod
+    def forward(context: Any, x: Tensor) -> Tensor:
+        context.mark_dirty(x)
+        context.save_for_backward(x.relu_())
+        return x
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Tensor:
+        return gradient * context.saved_tensors[0].sign()  # type: ignore[no-any-return]
+
+
+_rectified: Callable[[Tensor], Tensor] = _Rectifier.apply
+
+
+class Perceptron:
     """Fully connected layers, with ReLU after all but the last."""
 
     def __init__(self, layers: Sequence[tuple[Tensor, Tensor]]) -> None:
-        super().__init__()
-        self.weights = nn.ParameterList(weight for weight, _ in layers)
-        self.biases = nn.ParameterList(bias for _, bias in layers)
+        self.weights = [weight.requires_grad_() for weight, _ in layers]
+        self.biases = [bias.requires_grad_() for _, bias in layers]
 
     @classmethod
     def fresh(
@@ -80,13 +96,17 @@ class Perceptron(nn.Module):
         return cls([(tensors[f"weights.{depth}"], tensors[f"biases.{depth}"]) for depth in depths])
 
     def arrays(self) -> Arrays:
-        return {key: to_array(values) for key, values in self.state_dict().items()}
+        parts = {"weights": self.weights, "biases": self.biases}
+        return {f"{part}.{at}": to_array(e) for part in parts for at, e in enumerate(parts[part])}
+
+    def parameters(self) -> list[Tensor]:
+        return [*self.weights, *self.biases]
 
     def layer(self, depth: int, x: Tensor) -> Tensor:
         x = nn.functional.linear(x, self.weights[depth], self.biases[depth])
-        return x if depth == len(self.weights) - 1 else x.relu_()
+        return x if depth == len(self.weights) - 1 else _rectified(x)
 
-    def forward(self, x: Tensor) -> Tensor:
+    def __call__(self, x: Tensor) -> Tensor:
         for depth in range(len(self.weights)):
             x = self.layer(depth, x)
         return x
@@ -94,8 +114,8 @@ class Perceptron(nn.Module):
     def of_rows(self, x: Tensor, rows: Tensor) -> Tensor:
         """`self(x[rows])`. Where a batch repeats the rows of small data, each is encoded once."""
         if len(x) < len(rows):
-            return self.forward(x).index_select(0, rows)
-        return self.forward(x[rows])
+            return self(x).index_select(0, rows)
+        return self(x.index_select(0, rows))
 
     @torch.no_grad()
     def embed(self, x: Tensor) -> Tensor:

@@ -22,6 +22,7 @@ _SAMPLE_ROWS = 20_000
 _SAMPLE_VALUES = 20_000_000
 _COMPONENTS = 192  # more than the network's, since new groups lie along minor ones
 _SAME_ROW = 2e-4  # a distance in the embedding: rounding differs between batches and devices
+_SAME_IMAGE = 3e-3  # the square root of a faint edge's strength magnifies that rounding
 _DISTANCE_WEIGHTS, _MOST_MOVED = (10.0, 3.0), 0.03
 _LEAST_MEMBERSHIP = 1e-12
 _CHUNK_ROWS = 4096
@@ -39,7 +40,7 @@ def predict(network: Arrays, features: Floats) -> tuple[Ints, Floats]:
     if extents:  # a version from an earlier release has none
         confidence *= Extents(**extents).nearness(points, clusters)
     if other := section(network, "other"):
-        rows, _ = _copies(z, other["embedding"])
+        rows, _ = _copies(network, z, other["embedding"])
         ids[rows], confidence[rows] = other["id"], 1
     return ids, confidence
 
@@ -83,7 +84,7 @@ def _likeliest(network: Arrays, q: Floats, points: Floats) -> Ints:
 
 
 def _with_exceptions(network: Arrays, z: Floats, likeliest: Ints) -> Ints:
-    rows, copied = _copies(z, network.get("exceptions.embedding", z[:0]))
+    rows, copied = _copies(network, z, network.get("exceptions.embedding", z[:0]))
     clusters = likeliest.copy()
     clusters[rows] = network.get("exceptions.clusters", copied)[copied]
     return clusters
@@ -97,9 +98,10 @@ def points_for_extents(inputs: Arrays, features: Floats, x: Tensor) -> Floats:
     return x.cpu().numpy() if "image_shape" in inputs else features.reshape(len(features), -1)
 
 
-def _copies(z: Floats, known: Floats) -> tuple[Ints, Ints]:
+def _copies(network: Arrays, z: Floats, known: Floats) -> tuple[Ints, Ints]:
     """The rows that are among the `known`, and their places there."""
-    distance, nearest = KDTree(known).query(z, distance_upper_bound=_SAME_ROW)
+    reach = _SAME_IMAGE if "inputs.image_shape" in network else _SAME_ROW
+    distance, nearest = KDTree(known).query(z, distance_upper_bound=reach)
     return np.flatnonzero(distance < np.inf), nearest[distance < np.inf]
 
 

@@ -3,34 +3,33 @@
 It depends on neither the answers nor the number of clusters.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..grouping.counting import needs_finer_regions
-from ..grouping.regions import Regions, cut_regions
+from ..grouping.regions import Regions
 from ..records import Arrays, Floats, Ints, Method, Progress, Settings, prefixed, section
-from .copies import Copies
 from .devices import run_on
-from .inputs import apply_inputs, are_hollow, fit_plain_inputs, fit_reduced_inputs, sample_rows
-from .kmeans import repeatable_sums
-from .losses import neighbour_loss, squared_distances
-from .neighbours import edge_sampler, neighbour_lists
-from .networks import Perceptron, chunks, resident, to_array, to_tensor
+from .inputs import apply_inputs, fit_plain_inputs
+from .losses import neighbour_loss
+from .neighbours import edge_sampler
+from .networks import Perceptron, resident, to_tensor
+from .optimiser import Descent
 from .published.autoencoder import EMBEDDING_STAGE, Pretraining, PretrainingPlan
-from .sample import SAMPLE_ROWS, TrainingSample
-from .training import BATCH_ROWS, Descent, Training
+from .row_graph import LEAST_REGIONS_A_CLUSTER, REGIONS, RowGraph, regions_of_sample
+from .sample import TrainingSample
+from .training import BATCH_ROWS, Training
 
-COMPONENTS = 64
-REGIONS = 320
-_MOST_DOUBLINGS = 3
-_LEAST_REGIONS_A_CLUSTER = 3
 MOST_STEPS = 2000
-RATE = 3e-3
-_NEIGHBOUR_WIDTHS = (256, 256, 256, 16)
+RATE = 1e-2
+_NEIGHBOUR_WIDTHS = (192, 128, 64, 16)
+_LEAST_FURTHER_STEPS = 60
+_PROBED_EDGES = 2048
 
 
 @dataclass(frozen=True)
@@ -48,34 +47,24 @@ class PretrainedModel:
     def learn(
         cls,
         features: Floats,
+        graph: RowGraph,
+        earlier: Arrays | None,
         method: Method,
         device: torch.device,
         rng: np.random.Generator,
         progress: Progress,
     ) -> Self:
-        inputs = fit_reduced_inputs(features, COMPONENTS, device, rng)
-        reduced = apply_inputs(inputs, features, device)
-        sample = TrainingSample(sample_rows(features, SAMPLE_ROWS, rng), len(features))
-        sampled = reduced[to_tensor(sample.rows, device)]
-        neighbours = neighbour_lists(reduced, sample.rows, progress)
-        # Rows without features lie amid all the groups, and would join them up.
-        hollow = np.flatnonzero(are_hollow(features))
-        neighbours[hollow] = np.roll(hollow, 1)[:, None]
+        """`earlier` is the model from before an append, which `guided` can go on from."""
         if method == "guided":
-            encoder = _pretrain_on_neighbours(sampled, sample.neighbours(neighbours), rng, progress)
-            decoder, z = None, encoder.embed(reduced)
+            inputs, x = graph.inputs, resident(graph.reduced, device)
+            encoder, decoder = _pretrain_on_neighbours(x, graph, earlier, rng, progress), None
         else:
             inputs = fit_plain_inputs(features, rng)
             x = apply_inputs(inputs, features, device)
             encoder, decoder = _pretrain_autoencoder(x, rng, progress)
-            z = encoder.embed(x)
-        progress("Cutting regions", 0)
-        for count in REGIONS * 2 ** np.arange(_MOST_DOUBLINGS + 1):
-            regions = _cut(reduced, z, neighbours, sample, int(count), rng)
-            if len(regions) < 0.9 * count or not needs_finer_regions(regions):
-                break
+        regions = graph.regions(encoder.embed(x), rng, progress)
         weights = encoder.arrays(), decoder.arrays() if decoder else {}
-        return cls(inputs, to_array(reduced), *weights, neighbours, regions)
+        return cls(inputs, graph.reduced, *weights, graph.neighbours, regions)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
@@ -100,45 +89,45 @@ class PretrainedModel:
 
     def regions_for(self, clusters: int | None, x: Tensor, seed: int) -> Regions:
         """Its own regions, or finer ones where so many clusters need them."""
-        needed = _LEAST_REGIONS_A_CLUSTER * (clusters or 0)
+        needed = LEAST_REGIONS_A_CLUSTER * (clusters or 0)
         if needed <= max(REGIONS, len(self.regions)):
             return self.regions
         z = Perceptron.load(self.encoder, x.device).embed(x)
         reduced = resident(self.reduced, x.device)
         sample = TrainingSample.on(self.neighbours, self.regions)
-        return _cut(reduced, z, self.neighbours, sample, needed, np.random.default_rng(seed))
+        rng = np.random.default_rng(seed)
+        return regions_of_sample(reduced, z, self.neighbours, sample, needed, rng)
 
 
-def pretrain(features: Floats, settings: Settings, progress: Progress) -> Arrays:
-    """A `PretrainedModel` as arrays, to store."""
+def build_graph(
+    features: Floats, settings: Settings, progress: Progress, earlier: Arrays | None = None
+) -> Arrays:
+    """A `RowGraph` as arrays. `earlier` is the pretrained model from before an append."""
+    # One of an earlier release does not say which rows it learned from.
+    before = RowGraph.load(earlier) if earlier and "sampled" in earlier else None
+
+    def build(device: torch.device) -> RowGraph:
+        rng = np.random.default_rng(settings.seed)
+        return RowGraph.build(features, before, device, rng, progress)
+
+    return run_on(settings.device, build)[0].arrays()
+
+
+def pretrain(
+    features: Floats,
+    settings: Settings,
+    progress: Progress,
+    graph: Arrays | None = None,
+    earlier: Arrays | None = None,
+) -> Arrays:
+    """A `PretrainedModel` as arrays, to store. They can also be loaded as its `RowGraph`."""
+    built = RowGraph.load(graph or build_graph(features, settings, progress))
 
     def learn(device: torch.device) -> PretrainedModel:
-        rng = np.random.default_rng(settings.seed)
-        return PretrainedModel.learn(features, settings.method, device, rng, progress)
+        how = settings.method, device, np.random.default_rng([settings.seed, 1]), progress
+        return PretrainedModel.learn(features, built, earlier, *how)
 
-    return run_on(settings.device, learn)[0].arrays()
-
-
-def _cut(
-    x: Tensor,
-    z: Tensor,
-    neighbours: Ints,
-    sample: TrainingSample,
-    count: int,
-    rng: np.random.Generator,
-) -> Regions:
-    """Regions of the sample's rows. Every other row joins the nearest."""
-    rows = to_tensor(sample.rows, x.device)
-    sampled = to_array(x[rows]), to_array(z[rows]), sample.neighbours(neighbours)
-    with repeatable_sums():
-        regions = cut_regions(*sampled, Copies.among(x[rows]).originals, count, rng)
-    if sample.is_whole:
-        return regions
-    centres = to_tensor(regions.centres, z.device)
-    nearest = torch.cat([squared_distances(chunk, centres).argmin(1) for chunk in chunks(z)])
-    of_row = to_array(nearest.int())
-    of_row[sample.rows] = regions.of_row
-    return replace(regions, of_row=of_row, typical=sample.rows[regions.typical])
+    return {**built.extent(), **run_on(settings.device, learn)[0].arrays()}
 
 
 def _steps(rows: int, epochs: int, least: int, most: int) -> int:
@@ -146,20 +135,38 @@ def _steps(rows: int, epochs: int, least: int, most: int) -> int:
 
 
 def _pretrain_on_neighbours(
-    x: Tensor, neighbours: Ints, rng: np.random.Generator, progress: Progress
+    x: Tensor, graph: RowGraph, earlier: Arrays | None, rng: np.random.Generator, progress: Progress
 ) -> Perceptron:
     """A small encoder that keeps each row near its neighbours."""
-    encoder = Perceptron.fresh([x.shape[1], *_NEIGHBOUR_WIDTHS], rng, x.device)
-    steps = _steps(len(x), epochs=150, least=300, most=MOST_STEPS)
-    ends = to_tensor(edge_sampler(neighbours).draw(steps, BATCH_ROWS, rng), x.device)
+    sample, device = graph.sample, x.device
+    x = x if sample.is_whole else x[to_tensor(sample.rows, device)]
+    edges = edge_sampler(sample.neighbours(graph.neighbours))
+    steps, first_new = _steps(len(x), epochs=150, least=300, most=MOST_STEPS), 0
+    if earlier is None or graph.to_earlier is None:
+        encoder = Perceptron.fresh([x.shape[1], *_NEIGHBOUR_WIDTHS], rng, device)
+    else:
+        encoder = Perceptron.load(_preceded(section(earlier, "encoder"), graph.to_earlier), device)
+        first_new = min(int(np.searchsorted(sample.rows, len(earlier["reduced"]))), len(x) - 1)
+        steps = max(steps * (len(x) - first_new) // first_new, _LEAST_FURTHER_STEPS)
 
-    def loss_at(step: int) -> Tensor:
-        z, z_neighbour = encoder.of_rows(x, ends[step]).chunk(2)
-        return neighbour_loss(z, z_neighbour)
+    def batches() -> Iterator[Tensor]:
+        while True:
+            yield from to_tensor(edges.draw(100, BATCH_ROWS, rng, first_new), device)
 
-    training = Training([*encoder.parameters()], Descent("adam", RATE, anneal=True), [rng])
-    training.run(loss_at, steps, EMBEDDING_STAGE, progress)
+    def loss_of(ends: Tensor) -> Tensor:
+        return neighbour_loss(*encoder.of_rows(x, ends).chunk(2))
+
+    probe = partial(loss_of, to_tensor(edges.draw(1, _PROBED_EDGES, rng, first_new)[0], device))
+    training = Training(encoder.parameters(), Descent("adam", RATE, anneal=True), [rng])
+    training.run_on_batches(loss_of, batches(), steps, EMBEDDING_STAGE, progress, probe)
     return encoder
+
+
+def _preceded(encoder: Arrays, linear: Floats) -> Arrays:
+    """With a linear map, whose last row is its offsets, folded into the first layer."""
+    folded = encoder["weights.0"] @ linear.T
+    first = {"weights.0": folded[:, :-1], "biases.0": encoder["biases.0"] + folded[:, -1]}
+    return {**encoder, **{name: np.ascontiguousarray(each) for name, each in first.items()}}
 
 
 def _pretrain_autoencoder(

@@ -1,25 +1,21 @@
 """From features, the user's work and the last version to the next one, by any method."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import torch
 
 from ..errors import LinkwiseError, report
-from ..evidence.assignments import AssignedRows
 from ..evidence.other import other_group, rows_in_other, with_other_set_aside
-from ..grouping.diffusion import Space
-from ..grouping.likeliest import LikeliestGroups
 from ..grouping.outset import Outset
-from ..grouping.posterior import Chains, Posterior, go_on, infer
-from ..grouping.regions import Regions
-from ..grouping.regrouping import Regrouping
 from ..records import (
     ASIDE,
     Arrays,
     Clustering,
     Continuation,
     Floats,
+    Ints,
     Progress,
     Settings,
     Work,
@@ -28,12 +24,15 @@ from ..records import (
 from .devices import run_on
 from .guided.refinement import refine_guided
 from .inputs import apply_inputs
-from .labelling import Labelled, label_rows, with_other
+from .labelling import label_rows
 from .networks import resident
 from .pretraining import PretrainedModel
 from .published.refinement import refine_published
-from .sample import TrainingSample
+from .sample_grouping import SampleGrouping
 from .training_setup import TrainingSetup
+
+# Gets every row's label as soon as the default method knows it, which is before it trains.
+ShowLabels = Callable[[Ints], None]
 
 _AFRESH = Continuation()
 
@@ -46,34 +45,11 @@ def refine(
     previous: Clustering | None,
     progress: Progress,
     since: Continuation = _AFRESH,
+    show: ShowLabels | None = None,
 ) -> Clustering:
     """The rows in "Other" take no part, and get its id at the end."""
-    rows = len(features)
-    if previous is not None:
-        was_other = np.isin(previous.labels, previous.network.get("other.id", ()))
-        previous = replace(previous, labels=np.where(was_other, ASIDE, previous.labels))
-    since = replace(since, taken_in=with_other_set_aside(since.taken_in, rows))
-    given = with_other_set_aside(work, rows), settings, previous, progress, since
-    clustering = _refine(features, pretrained, *given)
-    if (other := other_group(work.actions)) is None:
-        return clustering
-    return with_other(clustering, other, rows_in_other(work.actions, rows))
-
-
-def _refine(
-    features: Floats,
-    pretrained: Arrays,
-    work: Work,
-    settings: Settings,
-    previous: Clustering | None,
-    progress: Progress,
-    since: Continuation,
-) -> Clustering:
-    model, whole = PretrainedModel.load(pretrained), Outset.of(previous, work, since, len(features))
-    if whole.fixes.aside.all():
-        raise LinkwiseError(
-            'Every row is empty, set aside or in "Other", so there is nothing to cluster.'
-        )
+    other, in_other = other_group(work.actions), rows_in_other(work.actions, len(features))
+    model, whole = PretrainedModel.load(pretrained), outset_of(previous, work, since, len(features))
     # So many new answers say more than all that the last version rested on.
     if len(whole.surprising) > len(model.regions) and not whole.held:
         whole = replace(whole, is_redraw=True)
@@ -88,39 +64,34 @@ def _refine(
         else:
             x = apply_inputs(model.inputs, features, device)
         progress("Weighing the answers", 0)
-        regions = model.regions_for(settings.clusters, x, settings.seed).without(whole.fixes.aside)
-        if (settings.clusters or 0) - len(whole.held) > len(regions):
-            raise LinkwiseError(
-                f"{settings.clusters} clusters need as many different rows, and the data has only "
-                f"{len(regions)}. Choose fewer clusters."
-            )
-        sample = TrainingSample.on(model.neighbours, regions, whole)
-        outset, neighbours = sample.outset(whole), sample.neighbours(model.neighbours)
-        space = Space(model.reduced if sample.is_whole else model.reduced[sample.rows], neighbours)
-        given = sample.regions(regions), settings.clusters, outset
-        if saved is None or len(saved["share"]) != len(regions):  # a new count may cut new ones
-            posterior = infer(*given, settings.seed)
-        else:
-            posterior = go_on(Chains.resume(saved, *given), outset.answers, settings.seed)
-        regrouping = Regrouping(outset, space, posterior.chains.regions, settings.clusters)
+        regions = model.regions_for(settings.clusters, x, settings.seed)
+        of_rows = model.reduced, model.neighbours, regions, whole
+        grouping = SampleGrouping.begin(*of_rows, settings, saved)
         rng = np.random.default_rng([settings.seed, len(whole.answers)])
-        of_rows = x, whole, model.neighbours[:, 0], sample, neighbours, posterior, regrouping
-        setup = TrainingSetup(*of_rows, resumed, learned, settings, rng, progress)
-        if outset.appended.any() and not outset.is_redraw:
-            regrouping.place_appended(setup.proposal)
-        trained = (refine_guided if settings.method == "guided" else refine_published)(setup)
-        labelled = label_rows(setup, trained, features, model.inputs, regions)
+        setup = TrainingSetup(x, grouping, resumed, learned, settings, rng, progress)
+
+        def show_labels() -> None:
+            if show is not None:
+                show(_put_in(other, in_other, grouping.labels()))
+
+        is_guided = settings.method == "guided"
+        trained = refine_guided(setup, show_labels) if is_guided else refine_published(setup)
+        labelled = label_rows(setup, trained, features, model.inputs)
         return Clustering(
             method=settings.method,
-            labels=labelled.labels,
+            labels=_put_in(other, in_other, labelled.labels),
             confidence=labelled.confidence,
             embedding=labelled.embedding,
-            network={**prefixed("inputs", model.inputs), **labelled.network},
-            regions=_for_pair_questions(posterior, regions, regrouping),
-            error_rate=posterior.mistakes,
-            notice=regrouping.count_notice(),
+            network={
+                **prefixed("inputs", model.inputs),
+                **labelled.network,
+                **_known_of(other, labelled.embedding[in_other]),
+            },
+            regions=grouping.for_pair_questions(),
+            error_rate=grouping.posterior.mistakes,
+            notice=grouping.regrouping.count_notice(),
             learned_from_labels=previous is not None and previous.learned_from_labels,
-            grouping=_to_go_on_from(regrouping, sample, labelled),
+            grouping=grouping.to_go_on_from(labelled.labels, labelled.membership),
         )
 
     clustering, notice = run_on(settings.device, train)
@@ -128,25 +99,29 @@ def _refine(
     return replace(clustering, notice=" ".join(notices).strip() or None)
 
 
-def _for_pair_questions(posterior: Posterior, regions: Regions, regrouping: Regrouping) -> Arrays:
-    """With each person's error rate over their pairs and their assignments together."""
-    chains = replace(posterior.chains, regions=regions)
-    if assigned := regrouping.assigned:
-        outset = regrouping.outset
-        people = outset.answers.people, AssignedRows.of(outset.fixes).people
-        chains = replace(
-            chains, reliability=chains.reliability.with_rows(assigned.error_rates, *people)
+def outset_of(previous: Clustering | None, work: Work, since: Continuation, rows: int) -> Outset:
+    """With the rows in "Other" as set aside."""
+    if previous is not None and "other.id" in previous.network:
+        was_other = previous.labels == previous.network["other.id"]
+        previous = replace(previous, labels=np.where(was_other, ASIDE, previous.labels))
+    since = replace(since, taken_in=with_other_set_aside(since.taken_in, rows))
+    whole = Outset.of(previous, with_other_set_aside(work, rows), since, rows)
+    if whole.fixes.aside.all():
+        raise LinkwiseError(
+            'Every row is empty, set aside or in "Other", so there is nothing to cluster.'
         )
-    return replace(posterior, chains=chains).arrays()
+    return whole
 
 
-def _to_go_on_from(regrouping: Regrouping, sample: TrainingSample, labelled: Labelled) -> Arrays:
-    suggested, decided_at = labelled.labels.astype(np.int32), np.zeros(sample.total, np.int32)
-    suggested[sample.rows], decided_at[sample.rows] = regrouping.suggested, regrouping.decided_at
-    arrays = {"suggested": suggested, "decided_at": decided_at, "membership": labelled.membership}
-    if (assigned := regrouping.assigned) is None:
-        return arrays
-    lines = AssignedRows.of(regrouping.outset.fixes)
-    likeliest = LikeliestGroups.of(assigned, regrouping.ids, sample.rows)
-    beliefs = np.c_[lines.events, sample.rows[lines.rows], assigned.belief]
-    return {**arrays, **prefixed("likeliest", likeliest.arrays()), "beliefs": beliefs}
+def _put_in(other: int | None, rows: Ints, labels: Ints) -> Ints:
+    if other is not None:
+        labels = labels.copy()
+        labels[rows] = other
+    return labels
+
+
+def _known_of(other: int | None, embedding: Floats) -> Arrays:
+    """That group has no centre, so the model keeps its rows."""
+    if not len(embedding):
+        return {}
+    return prefixed("other", {"id": np.array([other]), "embedding": np.unique(embedding, axis=0)})

@@ -1,9 +1,7 @@
 """The one training loop. A method is a loss, a way down and a number of steps."""
 
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -12,28 +10,14 @@ from torch import Tensor
 from ..errors import LinkwiseError
 from ..records import Arrays, Progress, section
 from .networks import to_array, to_tensor
+from .optimiser import Descent, Optimiser
+from .recorded_step import recorded
 
 BATCH_ROWS = 256
-# No weight that a user sets can then throw the network far in one step.
-LARGEST_GRADIENT = 5.0
 _REPORT_EVERY = 20
-
-
-@dataclass(frozen=True)
-class Descent:
-    """An optimiser, and how its rate changes."""
-
-    optimiser: Literal["sgd", "adam"]
-    rate: float
-    momentum: float = 0.9  # Adam's β₁
-    decay_every: int | None = None  # steps, after which the rate falls to a tenth
-    anneal: bool = False  # the rate rises over the first tenth of the steps, then falls to zero
-    largest_gradient: float | None = LARGEST_GRADIENT
-
-    def rate_at(self, step: int, steps: int) -> float:
-        if self.anneal:
-            return self.rate * min(10 * (step + 1) / steps, (1 - step / steps) / 0.9, 1)
-        return self.rate * 0.1 ** (step // self.decay_every) if self.decay_every else self.rate
+_PROBE_EVERY = 100
+_LEAST_GAIN = 0.02  # as a share of the loss, over the last three probes
+_WINDING_DOWN = 1.5  # times the steps so far, in which an annealed rate falls to zero
 
 
 class Training:
@@ -44,12 +28,7 @@ class Training:
     ) -> None:
         self.step = 0
         self._parameters, self._descent, self._generators = parameters, descent, generators
-        self._optimiser: torch.optim.Optimizer
-        if descent.optimiser == "sgd":
-            self._optimiser = torch.optim.SGD(parameters, descent.rate, descent.momentum)
-        else:
-            betas = descent.momentum, 0.999
-            self._optimiser = torch.optim.Adam(parameters, descent.rate, betas, fused=True)
+        self._optimiser = Optimiser(parameters, descent)
 
     def run(
         self, loss_at: Callable[[int], Tensor | None], steps: int, stage: str, progress: Progress
@@ -58,18 +37,49 @@ class Training:
 
         `progress` is called between steps, when `arrays` holds all that is needed to go on.
         """
+
+        def take_step() -> Tensor | None:
+            return None if (loss := loss_at(self.step)) is None else self._optimiser.descend(loss)
+
+        self._run(take_step, steps, stage, progress)
+
+    def run_on_batches(
+        self,
+        loss_of: Callable[[Tensor], Tensor],
+        batches: Iterator[Tensor],
+        steps: int,
+        stage: str,
+        progress: Progress,
+        probe: Callable[[], Tensor] | None = None,
+    ) -> None:
+        """As `run`, and far quicker on a GPU. The batches must all have one shape.
+
+        `probe` gives the loss on fixed rows. Once that has levelled off, the training winds down.
+        """
+        device = self._parameters[0].device
+        step = recorded(lambda batch: self._optimiser.descend(loss_of(batch)), device)
+        self._run(lambda: step(next(batches)), steps, stage, progress, probe)
+
+    def _run(
+        self,
+        take_step: Callable[[], Tensor | None],
+        steps: int,
+        stage: str,
+        progress: Progress,
+        probe: Callable[[], Tensor] | None = None,
+    ) -> None:
+        probed: list[float] = []
         while self.step < steps:
+            if probe is not None and self.step % _PROBE_EVERY == 0:
+                with torch.no_grad():
+                    probed.append(probe().item())
+                if _has_levelled_off(probed):
+                    steps, probe = min(steps, int(_WINDING_DOWN * self.step)), None
             if self.step % _REPORT_EVERY == 0:
                 progress(stage, self.step / steps)
-            self._optimiser.param_groups[0]["lr"] = self._descent.rate_at(self.step, steps)
-            loss = loss_at(self.step)
-            if loss is None:
+            self._optimiser.set_rate(self._descent.rate_at(self.step, steps))
+            if (loss := take_step()) is None:
                 break
-            self._optimiser.zero_grad()
-            torch.autograd.backward(loss)
-            if self._descent.largest_gradient is not None:
-                _clip(self._parameters, self._descent.largest_gradient)
-            self._optimiser.step()
             self.step += 1
             if self.step % _REPORT_EVERY == 0:
                 check_finite(loss)
@@ -83,7 +93,7 @@ class Training:
         }
         for index, values in enumerate(self._parameters):
             saved[f"parameter.{index}"] = to_array(values)
-            for name, moment in self._optimiser.state.get(values, {}).items():
+            for name, moment in self._optimiser.state[index].items():
                 saved[f"optimiser.{index}.{name}"] = to_array(moment)
         return saved
 
@@ -96,12 +106,11 @@ class Training:
             with torch.no_grad():
                 values.copy_(to_tensor(saved[f"parameter.{index}"], values.device))
             for name, moment in section(saved, f"optimiser.{index}").items():
-                self._optimiser.state[values][name] = to_tensor(moment, values.device)
+                self._optimiser.state[index][name] = to_tensor(moment, values.device)
 
 
-def _clip(parameters: list[Tensor], largest: float) -> None:
-    # PyTorch's default on the CPU goes tensor by tensor, and Apple's GPU has no other way.
-    torch.nn.utils.clip_grad_norm_(parameters, largest, foreach=parameters[0].device.type != "mps")
+def _has_levelled_off(losses: list[float]) -> bool:
+    return len(losses) > 3 and min(losses[-3:]) > (1 - _LEAST_GAIN) * min(losses[:-3])
 
 
 class DivergedError(LinkwiseError):

@@ -12,7 +12,7 @@ _MOVED_TO_OUTDATE_A_FINDING = 0.05
 
 
 def advice(state: ProjectState) -> Advice:
-    current = state.current()
+    current = state.trained()
     from_changes = _from_changes(state, current)
     finding = standing_finding(latest_quality(state.store), current.data.rows)
     return overruled(from_changes, finding) if finding else from_changes

@@ -25,7 +25,7 @@ class Quality:
 
 def waiting_pairs(state: ProjectState, count: int) -> list[Question]:
     """Sampled pairs without a verdict. An audit goes on for as long as no row has moved."""
-    current, audits = state.current(), state.store.audits
+    current, audits = state.trained(), state.store.audits
     last = audits.last_version(judged=False)
     number = last if last and _moved_since(state.store, last) == 0 else current.version.number
     geometry = state.geometry(current)

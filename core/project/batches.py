@@ -28,7 +28,7 @@ def share_changes(state: ProjectState, left_out: Iterable[int] = ()) -> pd.DataF
     `trend` is 1 or -1 where the share grew or shrank by more than chance, and otherwise 0.
     The batch's rows that are `left_out` count for no cluster.
     """
-    labels, first = state.current().clustering.labels, latest_rows(state).start
+    labels, first = state.trained().clustering.labels, latest_rows(state).start
     ids, places = np.unique(labels, return_inverse=True)
     counted = places[:first], places[np.setdiff1d(np.arange(first, len(labels)), [*left_out])]
     before, batch = (np.bincount(each, minlength=len(ids)) for each in counted)

@@ -1,7 +1,7 @@
 """What a user takes away from a project. Each function returns what they should know of it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +16,11 @@ from ..data.writers.map_page import write_map_page
 from ..data.writers.outline import Branch
 from ..files import replacing
 from ..records import ASIDE, Floats, Ints, Progress, no_progress
-from ..store.versions import Version
 from . import clusters
 from .exported_answers import exported_answers
 from .state import CurrentVersion, ProjectState
 
 # Gives a version's map. Scripts draw the UMAP if it is missing; the app takes what it shows.
-Coordinates = Callable[[Version], Floats]
 PAGE_SUFFIXES = (".html", ".htm")
 
 
@@ -40,12 +38,10 @@ def label_table(
     return pd.DataFrame({**columns, "confidence": confidence})
 
 
-def write_labels(
-    state: ProjectState, path: Path, coordinates: Coordinates, exact: bool, progress: Progress
-) -> list[str]:
-    data, clustering = (current := state.current()).data, current.clustering
+def write_labels(state: ProjectState, path: Path, exact: bool, progress: Progress) -> list[str]:
+    data, clustering = (current := state.trained()).data, current.clustering
     check_suffix(path, suffixes_for(data.source))
-    places = coordinates(current.version)
+    places = state.coordinates(current)
     names, tree = state.cluster_names(current), state.tree()
     paths = tree.paths(names) if tree else None
     table = label_table(clustering.labels, clustering.confidence, names, paths)
@@ -59,7 +55,7 @@ def write_answers(state: ProjectState, path: Path, exact: bool) -> list[str]:
 
 
 def write_embedding(state: ProjectState, path: Path, exact: bool, progress: Progress) -> list[str]:
-    data, embedding = (current := state.current()).data, current.clustering.embedding
+    data, embedding = (current := state.trained()).data, current.clustering.embedding
     if check_suffix(path, (".npy", *TABLE_SUFFIXES)) == ".npy":
         with replacing(path) as file:
             np.save(file, embedding)
@@ -69,17 +65,15 @@ def write_embedding(state: ProjectState, path: Path, exact: bool, progress: Prog
     return _write_table(path, table.set_axis(unique_names(table.columns), axis=1), exact, progress)
 
 
-def write_map(
-    state: ProjectState, path: Path, coordinates: Coordinates, progress: Progress
-) -> list[str]:
+def write_map(state: ProjectState, path: Path, progress: Progress) -> list[str]:
     check_suffix(path, PAGE_SUFFIXES)
-    roles = (current := state.current()).data.shown_columns
+    roles = (current := state.trained()).data.shown_columns
     return write_map_page(
         path,
         state.store.folder.name,
         current.data.source,
         sorted(roles, key=lambda name: roles[name] not in ("id", "text")),
-        coordinates(current.version),
+        state.coordinates(current),
         branches_of(state, current),
         progress,
     )

@@ -57,7 +57,7 @@ class Proposal:
 
 def inbox_table(state: ProjectState, proposed: list[Proposal]) -> pd.DataFrame:
     """The latest batch's rows. It has none before anything is appended."""
-    geometry, batch = state.geometry(current := state.current()), latest_rows(state)
+    geometry, batch = state.geometry(current := state.trained()), latest_rows(state)
     rows, candidate = np.arange(batch.start, batch.stop), np.full(batch.stop, NO_GROUP)
     for each in proposed:
         candidate[each.rows] = each.number
@@ -75,7 +75,7 @@ def inbox_table(state: ProjectState, proposed: list[Proposal]) -> pd.DataFrame:
 
 def proposals(state: ProjectState) -> list[Proposal]:
     """Those that nobody has dealt with, each without the rows that the user has placed."""
-    state.current()  # says so, if there is none
+    state.trained()  # says so, if there is none
     outset = state.outset(standing := state.store.log.standing())
     others, fixes = _other_groups(state, standing), outset.fixes
     is_placed = fixes.settled | ((fixes.pinned.event > 0) & ~np.isin(fixes.pinned.group, others))
@@ -134,7 +134,7 @@ def _all_proposals(state: ProjectState, standing: Standing, others: list[int]) -
 
     A row that has left Other since is still searched, so that its leaving changes no number.
     """
-    points, first = state.geometry(state.current()).points, latest_rows(state).start
+    points, first = state.geometry(state.trained()).points, latest_rows(state).start
     is_usable = ~state.store.data().blank
     earlier = [*takewhile(lambda each: each.size <= first < len(points), standing.actions)]
     were_other = rows_in_other(earlier, len(points))
@@ -207,7 +207,7 @@ def _cluster_of_their_own(rows: Ints, labels: Ints) -> int:
 
 def _nearest(state: ProjectState, rows: Ints, labels: Ints) -> int | None:
     """The cluster with most of their neighbours or, if they keep to themselves, the nearest row."""
-    geometry = state.geometry(state.current())
+    geometry = state.geometry(state.trained())
     around = labels[geometry.neighbours[rows]]
     if np.any(around != ASIDE):
         return int(np.bincount(around[around != ASIDE]).argmax())
@@ -227,7 +227,7 @@ def _numbered(state: ProjectState, number: int) -> tuple[Ints, list[Proposal]]:
 
 def _group_named(state: ProjectState, standing: Standing, name: str) -> int | None:
     groups = state.outset(standing).groups
-    shown = state.cluster_names(state.current(), groups)
+    shown = state.cluster_names(state.trained(), groups)
     by_name = {each.casefold(): cluster for cluster, each in shown.items()}
     cluster = (by_name | assignments.ids_by_name(state, standing)).get(name.casefold())
     return cluster if cluster in shown else None
@@ -237,7 +237,7 @@ def _moved(
     state: ProjectState, standing: Standing, rows: Ints, cluster: int | None, rest: list[Proposal]
 ) -> Fix:
     """Where the model has made much the same cluster by itself, the rest of that comes along."""
-    outset, neighbours = state.outset(standing), state.geometry(state.current()).neighbours
+    outset, neighbours = state.outset(standing), state.geometry(state.trained()).neighbours
     planner = Planner(outset, standing.work, lambda: neighbours, state.store.names.reserve_ids)
     fix = planner.place("new" if cluster is None else "move", rows, cluster, exact=True)
     own = _cluster_of_their_own(rows, outset.labels)

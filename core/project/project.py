@@ -316,18 +316,18 @@ class Project:
 
     def labels(self) -> Ints:
         """Each row's cluster id. Ids are stable between versions, so they may have gaps."""
-        return self._state.current().clustering.labels.copy()
+        return self._state.trained().clustering.labels.copy()
 
     def coordinates(self) -> Floats:
-        """The map, `(rows, 2)`. It is drawn when first asked for, which loads umap-learn."""
-        return self._state.drawn_coordinates(self._state.current().version)
+        """The map, `(rows, 2)`. It is drawn when first asked for."""
+        return self._state.coordinates(self._state.trained()).copy()
 
     def scores(self) -> dict[str, float] | None:
         """`acc`, `nmi` and `ari` over the rows with a true label, or None without any.
 
         It logs a warning if the version has learned from the true labels.
         """
-        current = self._state.current()
+        current = self._state.trained()
         if (truth := current.data.truth) and current.version.learned_from_labels:
             report([LEARNED_FROM_LABELS])
         return truth and score(truth.codes, current.clustering.labels)
@@ -591,8 +591,8 @@ class Project:
 
         The extension picks the format. With `exact`, a CSV file's formulas are not escaped.
         """
-        target, draw = arguments.path(path, _EXPORT), self._state.drawn_coordinates
-        report(exports.write_labels(self._state, target, draw, exact, progress or no_progress))
+        target = arguments.path(path, _EXPORT)
+        report(exports.write_labels(self._state, target, exact, progress or no_progress))
 
     def export_answers(self, path: str | PathLike[str], *, exact: bool = False) -> None:
         """Write the standing answers with the rows' own ids, as `import_answers` takes them."""
@@ -606,12 +606,12 @@ class Project:
     def export_report(self, path: str | PathLike[str]) -> None:
         """Write the groups with their shares, examples and map, as HTML that stands alone."""
         target = arguments.path(path, _EXPORT)
-        write_report(self._state, target, self._state.drawn_coordinates, no_progress)
+        write_report(self._state, target, no_progress)
 
     def export_map(self, path: str | PathLike[str]) -> None:
         """Write the map as an HTML file that stands alone."""
         target = arguments.path(path, _EXPORT)
-        report(exports.write_map(self._state, target, self._state.drawn_coordinates, no_progress))
+        report(exports.write_map(self._state, target, no_progress))
 
     def _person(self, by: object) -> str | None:
         return self._store.log.person(_name(by))

@@ -13,7 +13,7 @@ from ..data.writers.outline import groups_in
 from ..data.writers.report_page import Audit, Batch, Estimate, Examples, Report, write_report_page
 from ..records import ASIDE, Ints, Progress
 from . import audits, batches, clusters, inbox
-from .exports import PAGE_SUFFIXES, Coordinates, branches_of
+from .exports import PAGE_SUFFIXES, branches_of
 from .state import CurrentVersion, ProjectState
 
 _TEXTS, _PICTURES, _TABLE_ROWS = 3, 6, 2
@@ -24,11 +24,9 @@ _PURE = "Of two rows in one group, how often they belong together"
 _WHOLE = "Of two rows that belong together, how often they share a group"
 
 
-def write_report(
-    state: ProjectState, path: Path, coordinates: Coordinates, progress: Progress
-) -> list[str]:
+def write_report(state: ProjectState, path: Path, progress: Progress) -> list[str]:
     check_suffix(path, PAGE_SUFFIXES)
-    branches = branches_of(state, current := state.current())
+    branches = branches_of(state, current := state.trained())
     groups, chooser, examples = groups_in(branches), _ExampleChooser(state, current), {}
     for done, group in enumerate(groups):
         progress("Choosing the examples", done / len(groups))
@@ -37,7 +35,7 @@ def write_report(
         state.store.folder.name,
         current.version.number,
         branches,
-        coordinates(current.version),
+        state.coordinates(current),
         examples,
         _audit(state),
         _batch(state, chooser),

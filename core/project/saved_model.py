@@ -126,7 +126,7 @@ class Model:
 
     @classmethod
     def _of(cls, state: ProjectState, device: str | None = None) -> Self:
-        data, network = (current := state.current()).data, current.clustering.network
+        data, network = (current := state.trained()).data, current.clustering.network
         # IDEC's decoder is needed only to train.
         network = {name: each for name, each in network.items() if not name.startswith("decoder.")}
         if current.version.method == "guided":  # the published methods stay exact

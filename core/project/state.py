@@ -1,5 +1,6 @@
 """The state of an open project: its store, and what is slow to derive from that."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast
@@ -15,21 +16,23 @@ from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
 from ..grouping.regions import Regions
 from ..grouping.tree import Tree
-from ..map import drawing, given, provisional
+from ..map import given
+from ..map.drawing import draw
 from ..questions.rows import AskableRows, RowQuestions
-from ..records import ASIDE, Clustering, Floats, Ints, ids_in
+from ..records import ASIDE, Clustering, Floats, Ints, Map, ids_in
 from ..store import placements
 from ..store.base_version import base_clustering
 from ..store.data_files import DataFiles
+from ..store.locks import holding
 from ..store.standing import Standing
 from ..store.store import Store
-from ..store.versions import Version
+from ..store.versions import DRAFT, Version
 from . import arguments
 
 
 @dataclass(frozen=True, eq=False)
 class CurrentVersion:
-    """The data, with the latest version that was trained on it. Take it once for one task."""
+    """The data, with the latest version on it. Take it once for one task."""
 
     data: DataFiles
     version: Version
@@ -53,6 +56,7 @@ class ProjectState:
         self._askable = lru_cache(1)(lambda id: AskableRows.of(*self._inputs_and_neighbours(id)))
         self._row_questions = lru_cache(1)(self._read_row_questions)
         self._file_map = lru_cache(1)(self._read_file_map)
+        self._map = lru_cache(1)(self._read_or_draw_map)
         self._borders = lru_cache(1)(self._read_borders)
         self._outset: tuple[object, Outset | None] = None, None
 
@@ -60,24 +64,34 @@ class ProjectState:
         return arguments.integer(row, "A row number", 0, self.store.data().rows - 1)
 
     def current(self) -> CurrentVersion:
+        """Before the first version, it may be the draft that the app shows."""
         data, versions = self.store.data(), self.store.versions
-        if (version := versions.sound(data.features_id)) is None:
+        if (version := versions.shown(data.features_id)) is None:
             state = "data has changed" if versions.current() else "clusters are not there yet"
             raise LinkwiseError(f"This project's {state}. Refine it first.")
         return CurrentVersion(data, version, versions.clustering(version))
+
+    def trained(self) -> CurrentVersion:
+        """For scores, exports and the model."""
+        if (current := self.current()).version.number == DRAFT:
+            raise LinkwiseError("This project's clusters are not trained yet. Refine it first.")
+        return current
 
     def geometry(self, current: CurrentVersion) -> ClusterGeometry:
         return self._geometry(current.data.features_id, current.version.number)
 
     def outset(self, standing: Standing) -> Outset:
         """The clusters as all the work so far leaves them, before any further refinement."""
-        version = self.store.versions.current()
+        versions, data = self.store.versions, self.store.data(standing)
+        version = versions.draft([data.features_id]) or versions.current()
         basis = standing.last_event, standing.manifest, version and version.number
         basis_and_names = *basis, self.store.settings(standing), self.store.vouched_groups()
         if (kept := self._outset)[0] != basis_and_names:
             previous, since = base_clustering(self.store, standing)
-            rows = self.store.data(standing).rows
-            kept = self._outset = basis_and_names, Outset.of(previous, standing.work, since, rows)
+            kept = self._outset = (
+                basis_and_names,
+                Outset.of(previous, standing.work, since, data.rows),
+            )
         return cast(Outset, kept[1])
 
     def chains(self, standing: Standing) -> Chains:
@@ -128,26 +142,24 @@ class ProjectState:
         is_chosen = self.store.log.read(lambda replay: replay.choices.value("file_map"))
         return self._file_map(self.store.data()) if is_chosen else None
 
-    def drawn_coordinates(self, version: Version) -> Floats:
-        """The UMAP, drawn in this process if nobody has drawn it yet."""
+    def coordinates(self, current: CurrentVersion) -> Floats:
+        """The file's map if it was chosen, or else the UMAP, which is drawn if nobody has yet."""
         if (chosen := self.file_map()) is not None:
             return chosen
-        self.store.versions.add_missing_map(
-            version, lambda new, last: drawing.draw(new.embedding, new.labels, last)
-        )
-        return self.available_coordinates(version)
+        return self._map(current.data, current.version.number).coordinates
 
-    def available_coordinates(self, version: Version) -> Floats:
-        """The UMAP if it is there, and otherwise a provisional map that needs no umap-learn."""
+    def _read_or_draw_map(self, data: DataFiles, number: int) -> Map:
         versions = self.store.versions
-        if (chosen := self.file_map()) is not None:
-            return chosen
-        if drawn := versions.maps.get(version.number):
-            return drawn.coordinates
-        embedding = versions.clustering(version).embedding
-        if last := versions.last_map(version):
-            return provisional.carry_over(embedding, last)
-        return provisional.project_like(embedding, versions.first_embedding(version))
+        if drawn := versions.maps.get(number):
+            return drawn
+        clustering = versions.clustering(version := versions.entry(number).version)
+        last = versions.last_map(self.store.state_of(data).grown_from())
+        drawn = draw(clustering.embedding, clustering.labels, last)
+        with suppress(LinkwiseError), holding(versions.map_lock):  # the folder may be read-only
+            if others := versions.maps.get(number):
+                return others
+            versions.add_map(version, drawn)
+        return drawn
 
     def _read_inputs_and_neighbours(self, features_id: str) -> tuple[Floats, Ints]:
         read = self.store.pretrained.shared_array

@@ -13,6 +13,7 @@ from ..records import Ints
 from ..store.answer_log import Write
 from ..store.log_writer import Author, LogWriter
 from ..store.standing import Standing
+from ..store.versions import DRAFT
 from . import fixes
 from .state import CurrentVersion, ProjectState
 
@@ -46,7 +47,8 @@ def sides(state: ProjectState, version: int, groups: Groups) -> tuple[Ints, Ints
         raise LinkwiseError(f"That is not a question about the groups of version {version}.")
     if kind_of(groups) == "merge":
         return members[0], members[1]
-    regions = Regions.load(current.clustering.regions)
+    asked_in = versions.entry(version).version if version == DRAFT else current.version
+    regions = Regions.load(versions.clustering(asked_in).regions)  # a draft has its own
     leaving = split_off(members[0], regions, state.geometry(current).neighbours)
     return np.setdiff1d(members[0], leaving), leaving
 

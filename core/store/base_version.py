@@ -98,9 +98,13 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
             return clustering, replace(
                 fresh,
                 taken_in=taken_in,
-                is_redraw=is_redraw or not store.has_only_grown(entry.features_id, data),
+                is_redraw=is_redraw or entry.features_id not in store.state_of(data).grown_from(),
                 is_same_training=(then, entry.features_id) == (now, data.features_id),
             )
+    # The first version draws its clusters afresh, but keeps the draft's ids and the user's groups.
+    if draft := versions.draft([each.features_id for each in store.state_of(data).lineage]):
+        taken_in = store.log.work_after(draft.last_event)
+        return versions.clustering(draft), replace(fresh, taken_in=taken_in)
     return None, fresh
 
 

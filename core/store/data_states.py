@@ -6,6 +6,7 @@ number alone therefore does not say which row it is: its batch does.
 
 import json
 import sqlite3
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 
@@ -28,6 +29,11 @@ class DataState(NamedTuple):
 
     def rows_shared_with(self, other: "DataState") -> int:
         return max((each.rows for each in {*self.lineage} & {*other.lineage}), default=0)
+
+    def grown_from(self) -> list[str]:
+        """The ids of its features and of those that only appending lies between, newest first."""
+        steps = takewhile(lambda step: step[0].rows > step[1].rows, pairwise(self.lineage[::-1]))
+        return [self.lineage[-1].features_id, *(older.features_id for _, older in steps)]
 
     def followed_by(self, manifest: str, stage: Stage) -> "DataState":
         is_new = stage != self.lineage[-1]

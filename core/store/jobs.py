@@ -10,7 +10,7 @@ from typing import Literal
 from .database import Database
 from .locks import holding
 
-QUIET_SECONDS = 0.15  # answers closer together than this are one burst
+QUIET_SECONDS = 0.03  # answers closer together than this are one burst
 
 _WANTED = "requested OR (auto_refine AND changed_at IS NOT NULL)"
 _MOST_KILLS = 3  # in a row: then the job itself is the likely cause

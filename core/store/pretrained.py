@@ -1,4 +1,7 @@
-"""The pretrained models that versions grow from: one for `guided`, and one for the rest."""
+"""The pretrained models that versions grow from: one for `guided`, and one for the rest.
+
+The method `None` stands for the neighbour graph alone, which a draft needs until there is a model.
+"""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -24,7 +27,7 @@ class PretrainedFiles:
     def __init__(self, project_folder: Path) -> None:
         self._folder = project_folder / "starts"
 
-    def get(self, features_id: str, method: Method) -> Arrays | None:
+    def get(self, features_id: str, method: Method | None) -> Arrays | None:
         path = self._file(features_id, method)
         try:
             return _read(path, path.stat().st_mtime_ns) if path.exists() else None
@@ -38,20 +41,21 @@ class PretrainedFiles:
             raise LinkwiseError("This project's pretraining is missing. Refine it first.")
         return read_one_array(paths[-1], name)
 
-    def add(self, features_id: str, method: Method, pretrained: Arrays) -> None:
+    def add(self, features_id: str, method: Method | None, pretrained: Arrays) -> None:
         write_arrays(self._file(features_id, method), pretrained)
 
     def keep_only(self, features_ids: Collection[str]) -> None:
-        for path in self._files():
-            if _features_id(path) not in features_ids:
+        ids = [*map(_features_id, files := self._files())]
+        for path, own in zip(files, ids, strict=True):
+            if own not in features_ids or (path == self._file(own, None) and ids.count(own) > 1):
                 with suppress(OSError):  # Windows keeps a file that someone has open
                     path.unlink()
 
     def _files(self) -> list[Path]:
         return sorted(self._folder.glob("*.safetensors"))
 
-    def _file(self, features_id: str, method: Method) -> Path:
-        name = "neighbours" if method == "guided" else "autoencoder"
+    def _file(self, features_id: str, method: Method | None) -> Path:
+        name = {None: "graph", "guided": "neighbours"}.get(method, "autoencoder")
         return self._folder / f"{name}{'-' * bool(features_id)}{features_id}.safetensors"
 
 

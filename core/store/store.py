@@ -5,7 +5,6 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
-from itertools import dropwhile, pairwise
 from pathlib import Path
 from typing import Self
 
@@ -27,6 +26,7 @@ from .migration import migrate
 from .names import Names
 from .notices import Notices
 from .pretrained import PretrainedFiles
+from .recolouring import RecolouringFile
 from .schema import FILE_NAME, FORMAT
 from .standing import Standing
 from .versions import Versions
@@ -52,6 +52,7 @@ class Store:
         self.log = AnswerLog(self._database)
         self.pretrained = PretrainedFiles(self.folder)
         self.versions = Versions(self.folder, self._database, self._tidy_unless_busy)
+        self.recolouring = RecolouringFile(self.folder)
         self.jobs = Jobs(self._database, self.refinement_lock)
 
     @classmethod
@@ -100,17 +101,13 @@ class Store:
         with self._database.reading() as connection:
             return data_states.every(connection)
 
-    def has_only_grown(self, features_id: str, data: DataFiles) -> bool:
-        """Whether nothing but appending lies between those features and `data`."""
+    def state_of(self, data: DataFiles) -> DataState:
         with self._database.reading() as connection:
-            lineage = data_states.named(connection, data.name).lineage
-        since = dropwhile(lambda stage: stage.features_id != features_id, lineage)
-        return all(old.rows < new.rows for old, new in pairwise(since))
+            return data_states.named(connection, data.name)
 
     def batch_ends(self, data: DataFiles) -> list[int]:
         """How many rows there were at first, and after each batch that was appended."""
-        with self._database.reading() as connection:
-            return sorted({each.rows for each in data_states.named(connection, data.name).lineage})
+        return sorted({each.rows for each in self.state_of(data).lineage})
 
     def vouched_groups(self) -> set[int]:
         """The ids that the user has named, or put under a parent."""
@@ -210,3 +207,9 @@ def was_written_within(folder: Path, seconds: float) -> bool:
     with suppress(OSError):
         return abs(time.time() - folder.stat().st_mtime) < seconds
     return False
+
+
+def opened_at(folder: Path) -> int:
+    """Changes when the app opens it anew, as it does a project that has taken another's name."""
+    with explained_os_errors(f'look in "{folder}"'):
+        return (folder / _OPENED_MARK).stat().st_mtime_ns

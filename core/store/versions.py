@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import lru_cache
@@ -13,17 +13,17 @@ import numpy as np
 
 from ..errors import DamagedError, LinkwiseError
 from ..metrics import score
-from ..records import Arrays, Clustering, Floats, Ints, Map, Method, Settings, prefixed, section
+from ..records import Arrays, Clustering, Ints, Map, Method, Settings, ids_in, prefixed, section
 from . import data_states
 from .array_files import read_arrays, read_one_array, write_arrays
 from .data_files import DataFiles
 from .database import Database, note_change
-from .locks import holding
 from .maps import Maps
 from .notices import Notices
 
-# Takes a clustering and the last map. None means that no map can be drawn just now.
-Draw = Callable[[Clustering, Map | None], Map | None]
+# The number of the clusters that the app shows before a project's first version is trained. They
+# are no part of its history, and only `draft` and `shown` give them.
+DRAFT = 0
 
 # Whole are the pinned versions and, on the latest sets of features, the first, the last and the
 # recent ones. The rest keep only their labels. Each set of features costs a copy of the data.
@@ -34,7 +34,7 @@ _EXPIRED = """
     WHERE NOT pinned AND NOT (
         edition IN (SELECT edition FROM versions GROUP BY edition ORDER BY max(number) DESC LIMIT ?)
         AND (number > ? OR number IN (
-            SELECT min(number) FROM versions GROUP BY edition
+            SELECT min(number) FROM versions WHERE number > 0 GROUP BY edition
             UNION SELECT max(number) FROM versions GROUP BY edition)))"""
 
 
@@ -88,7 +88,7 @@ class Versions:
                 wanted = [each.features_id for each in data_states.present(connection).lineage]
         clause = (
             "JOIN json_each(?) AS lineage ON edition = lineage.value "
-            "WHERE number NOT IN (SELECT value FROM json_each(?)) "
+            "WHERE number > 0 AND number NOT IN (SELECT value FROM json_each(?)) "
             "ORDER BY lineage.key DESC, number DESC LIMIT ?"
         )
         lists = json.dumps(wanted), json.dumps(self._known_damaged())
@@ -109,7 +109,7 @@ class Versions:
 
     def history(self) -> list[Entry]:
         """Oldest first."""
-        return self._entries("ORDER BY number")
+        return self._entries("WHERE number > 0 ORDER BY number")
 
     def entry(self, number: int) -> Entry:
         if not (found := self._entries("WHERE number = ?", number)):
@@ -142,6 +142,22 @@ class Versions:
                 break
         return version
 
+    def draft(self, features_ids: Collection[str]) -> Version | None:
+        """If it is on any of those features, and nothing has been trained yet."""
+        for entry in self._entries("WHERE number = 0 AND (SELECT max(number) FROM versions) = 0"):
+            with suppress(DamagedError):
+                if entry.features_id in features_ids and self._arrays(DRAFT):
+                    return entry.version
+        return None
+
+    def shown(self, features_id: str) -> Version | None:
+        """The current version on those features or, before the first, the draft."""
+        # In this order, a first version that is published between the two reads is found.
+        return self.draft([features_id]) or self.sound(features_id)
+
+    def are_none(self) -> bool:
+        return not self._entries("LIMIT 1")
+
     def clustering(self, version: Version) -> Clustering:
         """Its arrays are shared between callers, who must not change them."""
         arrays = self._arrays(version.number)
@@ -159,14 +175,6 @@ class Versions:
 
     def moved_rows(self, version: Version) -> Ints:
         return self._arrays(version.number)["moved"]
-
-    def first_embedding(self, version: Version) -> Floats:
-        """That of the first whole version with this one's features."""
-        first = next(filter(self.is_whole, self._alike(version)), version.number)
-        try:
-            return self._arrays(first)["embedding"]
-        except DamagedError:
-            return self._arrays(version.number)["embedding"]
 
     def publish(
         self,
@@ -190,15 +198,58 @@ class Versions:
         version = Version(
             number=1 + (newest or 0),
             method=clustering.method,
-            clusters=len(np.unique(labels[labels >= 0])),
+            clusters=len(ids_in(labels)),
             moved=len(moved),
             scores=score(data.truth.codes, labels) if data.truth else None,
             error_rate=None if clustering.error_rate is None else float(clustering.error_rate),
             last_event=last_event,
             learned_from_labels=clustering.learned_from_labels,
         )
+        self._add(version, data, clustering, settings, drawn, moved, origin, made_after)
+        self._expire(version.number)
+        return version
+
+    def publish_draft(
+        self,
+        data: DataFiles,
+        clustering: Clustering,
+        settings: Settings,
+        last_event: int,
+        drawn: Map,
+    ) -> None:
+        """It is not scored, and its job goes on."""
+        clusters = len(clustering.network["ids"])
+        draft = Version(DRAFT, clustering.method, clusters, 0, None, None, last_event)
+        self._add(draft, data, clustering, settings, drawn, np.empty(0, np.int64))
+
+    def last_map(self, features_ids: Collection[str]) -> Map | None:
+        """The newest of a version on any of those features."""
+        clause = (
+            "WHERE edition IN (SELECT value FROM json_each(?)) "
+            "AND number IN (SELECT value FROM json_each(?)) ORDER BY number DESC"
+        )
+        drawn = self._entries(clause, json.dumps([*features_ids]), json.dumps(self.maps.numbers()))
+        return next(filter(None, (self.maps.get(each.version.number) for each in drawn)), None)
+
+    def add_map(self, version: Version, drawn: Map) -> None:
+        self.maps.add(version.number, drawn)
+        for number in self.maps.numbers()[:-1]:
+            if not self.is_whole(number):
+                self.maps.remove(number)
+
+    def _add(
+        self,
+        version: Version,
+        data: DataFiles,
+        clustering: Clustering,
+        settings: Settings,
+        drawn: Map | None,
+        moved: Ints,
+        origin: int | None = None,
+        made_after: int | None = None,
+    ) -> None:
         arrays = {
-            "labels": labels.astype(np.int64),
+            "labels": clustering.labels.astype(np.int64),
             "confidence": clustering.confidence,
             "embedding": clustering.embedding,
             "moved": moved,
@@ -209,7 +260,7 @@ class Versions:
         write_arrays(self._file(version.number), arrays)
         self.maps.remove(version.number)  # left by a job that died here
         if drawn is not None:
-            self._add_map(version, drawn)
+            self.add_map(version, drawn)
         row = asdict(version) | {
             "scores": json.dumps(version.scores),
             "settings": json.dumps(asdict(settings)),
@@ -217,7 +268,7 @@ class Versions:
             "edition": data.features_id,
             "origin": origin,
             "data": data.name,
-            "made_after": last_event if made_after is None else made_after,
+            "made_after": version.last_event if made_after is None else made_after,
         }
         with self._database.writing() as connection:
             connection.execute(
@@ -230,23 +281,8 @@ class Versions:
             connection.execute(unused, (int(clustering.network["ids"].max()) + 1,))
             # In one transaction, so that a published job is never reported as failed.
             done = "UPDATE jobs SET state = 'done', message = ? WHERE state = 'running'"
-            connection.execute(done, (clustering.notice or "",))
-        self._expire(version.number)
-        return version
-
-    def last_map(self, version: Version) -> Map | None:
-        """This version's map, or else the newest from before it of the same features."""
-        earlier = sorted({*self.maps.numbers()}.intersection(self._alike(version)))
-        return next(filter(None, map(self.maps.get, reversed(earlier))), None)
-
-    def add_missing_map(self, version: Version, draw: Draw, wait: bool = True) -> None:
-        if self.maps.get(version.number):
-            return
-        with holding(self.map_lock, wait) as taken:
-            if taken and not self.maps.has(version.number):
-                drawn = draw(self.clustering(version), self.last_map(version))
-                if drawn is not None:
-                    self._add_map(version, drawn)
+            if version.number != DRAFT:
+                connection.execute(done, (clustering.notice or "",))
 
     def _moved_from(self, last: Version | None, labels: Ints, manifest: str) -> Ints:
         earlier = self.clustering(last).labels[: len(labels)] if last else labels[:0]
@@ -260,12 +296,6 @@ class Versions:
         with self._database.reading() as connection:
             first, second = (data_states.named(connection, each) for each in (one, other))
         return first.rows_shared_with(second)
-
-    def _add_map(self, version: Version, drawn: Map) -> None:
-        self.maps.add(version.number, drawn)
-        for number in self.maps.numbers()[:-1]:
-            if not self.is_whole(number):
-                self.maps.remove(number)
 
     def _read(self, number: int) -> Arrays:
         file = self._file(number)
@@ -313,15 +343,6 @@ class Versions:
                 self._file(number).unlink()
         if numbers:
             self._after_expiry()
-
-    def _alike(self, version: Version) -> list[int]:
-        """The numbers of the versions on its features, up to its own."""
-        query = (
-            "SELECT number FROM versions WHERE number <= :own "
-            "AND edition = (SELECT edition FROM versions WHERE number = :own) ORDER BY number"
-        )
-        with self._database.reading() as connection:
-            return [number for (number,) in connection.execute(query, {"own": version.number})]
 
     def _file(self, number: int) -> Path:
         return version_file(self._folder, number)

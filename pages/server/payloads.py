@@ -11,6 +11,7 @@ from ...core.metrics import LEARNED_FROM_LABELS
 from ...core.records import METHODS_WITHOUT_ANSWERS, Answer, Fix
 from ...core.store.replay import Replay
 from ...core.store.standing import Standing
+from ...core.store.versions import DRAFT
 from ..widgets.component import Json, floats, ints
 from .undo_payloads import fix_payload, recent_actions, samples
 
@@ -19,8 +20,8 @@ _MOST_CONFLICTS = 50
 
 def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
     # The job first: one that ends between the two reads is then not idle with an old version.
-    job, version = workspace.jobs.latest(), workspace.version()
-    method = workspace.project.settings.method
+    job, version = workspace.jobs.latest(), workspace.shown()
+    method, recoloured = workspace.project.settings.method, workspace.recolouring(job, version)
     last_done, last_undone = workspace.log.read(
         lambda replay: [replay.next_step(step, person) for step in ("undo", "redo")]
     )
@@ -34,6 +35,7 @@ def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
         "pending": workspace.pending(),
         "clustered": version is not None,
         "layout": _layout_id(version, workspace.names()),
+        "recolouring": recoloured and f"{recoloured.version}-{recoloured.last_event}",
         "data": f"{workspace.folder.name}/{workspace.data().name}",
         "method": method,
         "usesAnswers": method not in METHODS_WITHOUT_ANSWERS,
@@ -78,8 +80,8 @@ def saved_answers(workspace: Workspace, person: str | None, known: object) -> Js
 
 
 def layout(workspace: Workspace) -> Json:
-    version, truth, names = workspace.version(), workspace.data().truth, workspace.names()
-    coordinates = version.coordinates if version else workspace.preview()
+    version, truth, names = workspace.shown(), workspace.data().truth, workspace.names()
+    coordinates = workspace.coordinates(version) if version else workspace.preview()
     return {
         "id": _layout_id(version, names),
         "stage": _stage(version),
@@ -88,6 +90,12 @@ def layout(workspace: Workspace) -> Json:
         "truth": truth and {"names": truth.names, "codes": ints(truth.codes)},
         "version": version and _version(version) | {"names": _given(names)},
     }
+
+
+def recolouring(workspace: Workspace) -> Json | None:
+    if (found := workspace.recolouring(workspace.jobs.latest(), workspace.shown())) is None:
+        return None
+    return {"version": found.version, "rows": ints(found.rows), "labels": ints(found.labels)}
 
 
 def item(workspace: Workspace, row: int) -> Json:
@@ -147,7 +155,7 @@ def _stage(version: VersionView | None) -> str:
         return "preview"
     if version.file_map:
         return "file"
-    return "provisional" if version.provisional_map else "umap"
+    return "draft" if version.number == DRAFT else "umap"
 
 
 def _given(names: Mapping[int, str]) -> dict[int, str]:

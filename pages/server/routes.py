@@ -36,6 +36,7 @@ class Api:
         return [
             self._route("POST", "sync", self._sync),
             self._route("GET", "layout", _layout),
+            self._route("GET", "recolouring", lambda workspace, _: payloads.recolouring(workspace)),
             self._route("GET", "items", _items),
             *(self._route(*each) for screen in SCREENS.values() for each in screen.routes),
         ]

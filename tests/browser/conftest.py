@@ -10,8 +10,6 @@ from playwright.sync_api import Browser, expect, sync_playwright
 from benchmarks.server import PATIENCE_SECONDS, Server
 from linkwise.core.hosting.workspace import Workspace
 
-from ..child_processes.sitecustomize import WITHOUT_UMAP
-from ..conftest import needs_umap
 from .screen import Screen
 
 # The headless build comes first, as it needs far less of the processor.
@@ -30,20 +28,9 @@ def browser() -> Iterator[Browser]:
 
 
 @pytest.fixture(scope="package")
-def server_with_umap(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
+def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
     with Server(tmp_path_factory.mktemp("home")) as server:
         yield server
-
-
-@pytest.fixture(scope="package")
-def server_without_umap(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
-    with Server(tmp_path_factory.mktemp("home"), env={WITHOUT_UMAP: "1"}) as server:
-        yield server
-
-
-@pytest.fixture
-def server(request: pytest.FixtureRequest) -> Server:
-    return request.getfixturevalue(f"server_with{'' if needs_umap(request.path) else 'out'}_umap")
 
 
 @pytest.fixture
@@ -68,7 +55,7 @@ def new_screen(browser: Browser) -> Iterator[Callable[..., Screen]]:
         page.on(
             "console", lambda line: "Content Security" in line.text and faults.append(line.text)
         )
-        return Screen(page, server.url, WITHOUT_UMAP not in server.env)
+        return Screen(page, server.url)
 
     yield open_one
     for context in contexts:

@@ -12,7 +12,6 @@ from scipy.spatial import KDTree
 
 _SECTIONS = dict.fromkeys(["Progress", "Answers", "History", "Team", "Experiments"], "Quality")
 _SECTIONS["New rows"] = "Inbox"
-_COMPILING_MS = 400_000  # what umap-learn may need on a new install
 
 # Where each row is drawn, in pixels of the window.
 _PLACES = """() => {
@@ -29,9 +28,8 @@ _PIXEL = """(plot, [x, y]) => {
 
 
 class Screen:
-    def __init__(self, page: Page, url: str, has_umap: bool = True) -> None:
+    def __init__(self, page: Page, url: str) -> None:
         self.page = page
-        self._has_umap = has_umap
         self.url = url
         self.map = page.locator(".lw-map")
         self.pair = page.locator(".lw-pair")
@@ -44,10 +42,7 @@ class Screen:
 
     def open(self, project: str, path: str = "") -> None:
         self.page.goto(f"{self.url}/{path}?project={quote(project)}")
-        if self._has_umap:
-            self.wait_for_umap()
-        else:
-            expect(self.map).to_have_attribute("data-stage", "provisional")
+        self.wait_for_umap()
 
     def review(self, project: str, kinds: str) -> None:
         """Opens Review as someone who last kept it to "Pairs" or to "Rows"."""
@@ -60,7 +55,7 @@ class Screen:
         self.page.get_by_role("group", name="Ask about").get_by_role("button", name=kinds).click()
 
     def wait_for_umap(self) -> None:
-        expect(self.map).to_have_attribute("data-stage", "umap", timeout=_COMPILING_MS)
+        expect(self.map).to_have_attribute("data-stage", "umap")
 
     def wait_for_version(self, number: int) -> None:
         expect(self.map).to_have_attribute("data-version", str(number))

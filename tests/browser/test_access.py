@@ -7,7 +7,6 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.server import Client, Server, free_port
@@ -16,9 +15,6 @@ from linkwise.core.hosting.public_demo import MOST_ACTIONS
 
 from ..child_processes.sitecustomize import WITHOUT_WORKER
 from .test_server import WEBSOCKET
-
-pytestmark = pytest.mark.usefixtures("without_umap")
-
 
 TOKEN = "a-token-for-the-tests"
 ALLOWED = "allowed@example.invalid"

@@ -82,7 +82,7 @@ def test_busy_port_is_explained(server):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in browser is a shell script")
-def test_command_opens_the_browser_and_takes_its_worker_along(tmp_path, wait_for, without_umap):
+def test_command_opens_the_browser_and_takes_its_worker_along(tmp_path, wait_for):
     opener, opened = tmp_path / "opener", tmp_path / "opened"
     opener.write_text(f'#!/bin/sh\necho "$1" > {opened}\n')
     opener.chmod(0o755)
@@ -96,7 +96,7 @@ def test_command_opens_the_browser_and_takes_its_worker_along(tmp_path, wait_for
     assert not worker.is_running()
 
 
-def test_streamlit_runs_a_checkout_of_any_name(browser, tmp_path, without_umap):
+def test_streamlit_runs_a_checkout_of_any_name(browser, tmp_path):
     copy = tmp_path / "some-copy"
     for name in ("core", "pages", ".streamlit"):
         shutil.copytree(CHECKOUT / name, copy / name)

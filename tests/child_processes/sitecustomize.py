@@ -10,7 +10,6 @@ import sys
 from functools import partial
 from importlib.machinery import PathFinder
 
-WITHOUT_UMAP = "LINKWISE_TESTS_WITHOUT_UMAP"
 WITHOUT_WORKER = "LINKWISE_TESTS_WITHOUT_WORKER"
 # With Python's own threshold, the collector takes much of the time of importing PyTorch.
 ALLOCATIONS_A_COLLECTION = 100_000
@@ -27,12 +26,6 @@ def narrow_networks(pretraining, setattr=setattr):
 def few_chains(posterior, setattr=setattr):
     """One for each balance. The sampler is most of a refinement on narrow networks."""
     setattr(posterior, "CHAINS", len(posterior.BALANCES))
-
-
-def leave_out_umap(mapper):
-    """Maps then stay provisional, as they do while umap-learn compiles."""
-    if WITHOUT_UMAP in os.environ:
-        mapper.Mapper.__init__ = mapper.Mapper.is_ready = lambda self: None
 
 
 def leave_out_worker(processes):
@@ -59,6 +52,5 @@ if __name__ == "sitecustomize":
     sys.meta_path[:0] = [
         ChangeAfterImport("linkwise.core.model.pretraining", narrow_networks),
         ChangeAfterImport("linkwise.core.grouping.posterior", few_chains),
-        ChangeAfterImport("linkwise.core.jobs.mapper", leave_out_umap),
         ChangeAfterImport("linkwise.core.jobs.processes", leave_out_worker),
     ]

@@ -11,9 +11,9 @@ from linkwise.core.experiments.simulation import SimulatedAnswerer
 from linkwise.core.metrics import accuracy
 from linkwise.core.model import losses
 from linkwise.core.model.networks import ClusterNetwork, Perceptron
+from linkwise.core.model.optimiser import Descent
 from linkwise.core.model.published.autoencoder import Pretraining, PretrainingPlan
 from linkwise.core.model.published.pair_terms import DistanceTerm
-from linkwise.core.model.training import Descent
 from linkwise.core.records import Answers
 
 SEED = 0

@@ -45,7 +45,7 @@ def processor_seconds(process):
 
 
 @pytest.fixture
-def busy(refined_folder, without_umap, wait_for):
+def busy(refined_folder, wait_for):
     """A project whose refinement goes on until it is cancelled."""
     workspace, supervisor = Workspace(refined_folder), Supervisor(refined_folder.parent)
     workspace.jobs.auto_refine = False

@@ -10,6 +10,7 @@ from linkwise import LinkwiseError, Project
 from linkwise.core.hosting.home import create_digits_sample, list_projects, project_folder
 from linkwise.core.hosting.workspace import Workspace
 from linkwise.core.records import no_progress
+from linkwise.core.store.store import Store
 
 
 def standing(workspace):
@@ -55,7 +56,7 @@ def test_a_retracted_answer_cannot_be_redone(new_folder):
     assert not workspace.project.redo()
 
 
-def test_a_version_shows_what_changed_and_its_map_is_provisional_until_drawn(refined_folder):
+def test_a_version_shows_what_changed_and_the_app_and_scripts_share_its_map(refined_folder):
     workspace = Workspace(refined_folder)
     first = workspace.version()
     answer = workspace.project.answer(0, 1, "must")
@@ -69,15 +70,14 @@ def test_a_version_shows_what_changed_and_its_map_is_provisional_until_drawn(ref
         == np.flatnonzero(second.clustering.labels != first.clustering.labels).tolist()
         != []
     )
-    assert second.provisional_map
     workspace.export("labels", refined_folder / "out.csv", False, no_progress)
     assert pd.read_csv(refined_folder / "out.csv")["cluster"].tolist() == list(
         second.clustering.labels
     )
 
-    coordinates = workspace.project.coordinates()
-    assert not workspace.version().provisional_map
-    np.testing.assert_array_equal(workspace.version().coordinates, coordinates)
+    assert Store(refined_folder).versions.maps.has(2)
+    coordinates = Project.open(refined_folder).coordinates()
+    np.testing.assert_array_equal(workspace.coordinates(second), coordinates)
 
 
 def test_cancelling_publishes_nothing_and_waits_for_something_new(refined_folder):

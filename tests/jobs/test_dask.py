@@ -29,7 +29,7 @@ from linkwise.core.model import encoders
 from linkwise.core.records import no_progress
 from linkwise.core.store.store import Store
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_umap")]
+pytestmark = pytest.mark.slow
 
 
 LOOPBACK = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"

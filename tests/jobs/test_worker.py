@@ -61,16 +61,13 @@ def has_ended(process):
         return True
 
 
-def test_answers_that_pile_up_make_one_job_and_the_umap_arrives(
-    workspace, home, supervisor, wait_for
-):
+def test_answers_that_pile_up_make_one_job_with_its_map(workspace, home, supervisor, wait_for):
     assert wait_for(supervisor.device)
     with holding(Store(home / workspace.name).refinement_lock):  # as a script's refine() does
         for row in range(3, 18, 3):
             workspace.project.answer(0, row, "must")
-    wait_for(
-        lambda: workspace.jobs.latest().state == "idle" and not workspace.version().provisional_map
-    )
+    wait_for(lambda: workspace.jobs.latest().state == "idle")
+    assert Store(workspace.folder).versions.maps.has(2)
     assert (workspace.version().number, workspace.pending()) == (2, 0)
 
 
@@ -139,7 +136,7 @@ input()
         app.stdout.readline()
         descendants = psutil.Process(app.pid).children(recursive=True)
         app.kill()
-    assert len(descendants) >= 2
+    assert descendants
     wait_for(lambda: all(map(has_ended, descendants)))
 
 
@@ -160,9 +157,7 @@ assert workspace.version().number == 2 and workspace.project.questions()
 """
 
 
-def test_what_the_worker_compiles_on_a_new_install_serves_the_app(
-    refined_folder, tmp_path, without_umap
-):
+def test_what_the_worker_compiles_on_a_new_install_serves_the_app(refined_folder, tmp_path):
     checkout, copy = Path(__file__).parents[2], tmp_path / "linkwise"
     shutil.copytree(checkout / "core", copy / "core", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(checkout / "__init__.py", copy)

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
+from sklearn.manifold import trustworthiness
 from sklearn.metrics import silhouette_score
 
-from linkwise.core.map import drawing, provisional
+from linkwise.core.map import drawing
+from linkwise.core.map.projection import principal_plane
 
 # More rows than landmarks, so that some are placed among the others.
 EMBEDDING, LABELS = make_blobs(3500, n_features=10, centers=8, random_state=0)
@@ -39,20 +41,12 @@ def test_the_map_stays_still_while_the_embedding_only_turns_and_trembles(first):
 
 
 @pytest.mark.parametrize("count", [1, 200])
-@pytest.mark.parametrize(
-    "redraw",
-    [
-        lambda embedding, labels, last: drawing.draw(embedding, labels, last).coordinates,
-        lambda embedding, labels, last: provisional.carry_over(embedding, last),
-    ],
-    ids=["umap", "provisional"],
-)
-def test_rows_that_join_another_cluster_move_there_and_the_rest_stay(first, redraw, count):
+def test_rows_that_join_another_cluster_move_there_and_the_rest_stay(first, count):
     movers = np.flatnonzero(LABELS == 0)[:count]
     embedding, labels = EMBEDDING.copy(), LABELS.copy()
     embedding[movers] += EMBEDDING[LABELS == 1].mean(axis=0) - EMBEDDING[LABELS == 0].mean(axis=0)
     labels[movers] = 1
-    coordinates = redraw(embedding, labels, first)
+    coordinates = drawing.draw(embedding, labels, first).coordinates
     assert np.mean(nearest_cluster(coordinates, labels)[movers] == 1) > 0.95
     assert np.mean(steps(coordinates, first.coordinates)[LABELS > 1] < 0.5) > 0.95
 
@@ -61,12 +55,23 @@ def test_rows_that_join_another_cluster_move_there_and_the_rest_stay(first, redr
 def test_few_rows_and_many_copies_get_a_map(distinct, copies):
     embedding, labels = (np.repeat(rows[:distinct], copies, 0) for rows in (EMBEDDING, LABELS))
     drawn = drawing.draw(embedding, labels, drawing.draw(embedding, labels, None))
-    for coordinates in drawn.coordinates, provisional.project_like(embedding, embedding):
-        assert np.isfinite(coordinates).all()
-        assert len(np.unique(coordinates[::copies], axis=0)) == distinct
-        assert steps(coordinates, np.repeat(coordinates[::copies], copies, 0)).max() < 0.1
+    assert np.isfinite(coordinates := drawn.coordinates).all()
+    assert len(np.unique(coordinates[::copies], axis=0)) == distinct
+    assert steps(coordinates, np.repeat(coordinates[::copies], copies, 0)).max() < 0.1
 
 
-def test_the_provisional_view_does_not_flip_with_the_embedding():
-    before = provisional.project_like(EMBEDDING, EMBEDDING)
-    np.testing.assert_allclose(provisional.project_like(-EMBEDDING, EMBEDDING), before, atol=1e-3)
+def test_appended_rows_join_the_map_and_a_new_cluster_gets_an_island():
+    order = np.argsort(LABELS == 7, kind="stable")
+    embedding, labels, old = EMBEDDING[order], LABELS[order], 2800
+    before = drawing.draw(embedding[:old], labels[:old], None)
+    after = drawing.draw(embedding, labels, before).coordinates
+    assert np.mean(steps(after[:old], before.coordinates) < 0.5) > 0.8
+    assert np.mean(nearest_cluster(after, labels) == labels) > 0.98
+
+
+def test_a_bent_line_is_laid_out_in_its_order():
+    along = np.linspace(0, 3 * np.pi, 400)
+    helix = np.c_[np.cos(along), np.sin(along), along / 4]
+    drawn = drawing.draw(helix, np.zeros(400, int), None).coordinates
+    flat, laid_out = (trustworthiness(helix, each) for each in (principal_plane(helix), drawn))
+    assert flat < 0.98 < laid_out

@@ -38,7 +38,7 @@ DAMAGE = [halve, wipe_pages, Path.unlink, lambda path: path.write_bytes(b"")]
 
 
 @pytest.mark.slow
-def test_kills_lose_no_answer_and_leave_no_job_or_process(tmp_path, without_umap):
+def test_kills_lose_no_answer_and_leave_no_job_or_process(tmp_path):
     counts = kills.run(tmp_path, 4, seed=0)
     assert counts["answers acknowledged"] >= 2
     assert counts["kills of the server"] == counts["kills of the worker"] == 1

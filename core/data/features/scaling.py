@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...records import Floats
 
-_VALUES_PER_BLOCK = 4_000_000
+_VALUES_PER_BLOCK = 100_000
 _FARTHEST = 1e6  # in standard deviations: keeps a wild new row within float32
 
 
@@ -55,12 +55,14 @@ class Scaling:
     def apply(self, values: NDArray[Any], features: Floats) -> None:
         """Write the scaled `values` into `features`."""
         for block in row_blocks(values):
-            scaled = np.nan_to_num((values[block] - self.mean) * self.weight, copy=False)
-            features[block] = scaled.clip(-_FARTHEST, _FARTHEST)
+            scaled = values[block] - self.mean
+            scaled *= self.weight
+            scaled[np.isnan(scaled)] = 0
+            features[block] = scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
 
 
 def row_blocks(values: NDArray[Any]) -> list[slice]:
-    """Slices small enough to work on in float64."""
+    """Slices that fit the processor's cache in float64."""
     step = max(1, _VALUES_PER_BLOCK // values.shape[1])
     return [slice(start, start + step) for start in range(0, len(values), step)]
 

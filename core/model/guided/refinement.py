@@ -1,5 +1,7 @@
 """A refinement by the default method: the rows are grouped first, and the network learns that."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ...grouping.regrouping import Regrouping
@@ -13,29 +15,29 @@ _MOST_ROUNDS_FOR_FIXES = 3
 TARGET_POWER = 2.0
 
 
-def refine_guided(setup: TrainingSetup) -> Trained:
-    regrouping, belief = setup.regrouping, setup.posterior.belief
+def refine_guided(setup: TrainingSetup, on_regrouped: Callable[[], None]) -> Trained:
+    regrouping, belief = setup.grouping.regrouping, setup.grouping.posterior.belief
     outset, answers = regrouping.outset, regrouping.outset.answers
-    if outset.is_redraw or outset.has_news_of_pairs:
-        regrouping.follow(setup.proposal)
-    regrouping.weigh_assignments()
-    regrouping.spread_assignments()
-    unbound = regrouping.labels.copy()
-    regrouping.settle(setup.proposal, answers, belief)
+    unbound = setup.grouping.regroup()
+    on_regrouped()
 
-    x = setup.x if setup.sample.is_whole else setup.x[to_tensor(setup.sample.rows, setup.x.device)]
+    x = (
+        setup.x
+        if setup.grouping.sample.is_whole
+        else setup.x[to_tensor(setup.grouping.sample.rows, setup.x.device)]
+    )
     encoder = Perceptron.load(section(setup.resumed, "encoder"), x.device)
     target, ids, aside = _target(setup, unbound), regrouping.ids, regrouping.labels == ASIDE
     how = setup.settings.overrides, setup.rng, setup.progress, aside, setup.answers_learned
     has_new_fixes = any(not each.is_assignment for each in outset.new_actions)
     # A fix can cut through a dense group, which takes longer to learn.
     for _ in range(_MOST_ROUNDS_FOR_FIXES if has_new_fixes else 1):
-        network = train_guided(encoder, x, setup.neighbours, target, answers, belief, *how)
+        network = train_guided(encoder, x, setup.grouping.neighbours, target, answers, belief, *how)
         if not has_new_fixes or _is_learned(target[~aside], network.assign(x)[1][~aside]):
             break
     if is_leading := _leaves_all_to_the_network(regrouping):
         regrouping.follow(learned := Proposal(network.assign(x)[1]))
-        regrouping.settle(learned, answers, belief)
+        regrouping.settle(lambda: learned, answers, belief)
     return Trained(network, ids, {}, is_leading)
 
 
@@ -46,13 +48,13 @@ def _leaves_all_to_the_network(regrouping: Regrouping) -> bool:
 
 def _target(setup: TrainingSetup, unbound: Ints) -> Floats:
     """Sharpened as DEC's is, and certain for the rows that are pinned or that firm answers bind."""
-    regrouping, answers = setup.regrouping, setup.regrouping.outset.answers
+    regrouping, answers = setup.grouping.regrouping, setup.grouping.regrouping.outset.answers
     labels, ids = regrouping.labels.copy(), regrouping.ids
     firm = answers.hard & answers.hold_in(labels)
-    if np.sum(doubted := firm & (setup.posterior.belief < 0.5)) > 1 / MOST_OF_A_BATCH:
+    if np.sum(doubted := firm & (setup.grouping.posterior.belief < 0.5)) > 1 / MOST_OF_A_BATCH:
         rows = np.r_[answers.a[doubted], answers.b[doubted]]  # they would fill the batches
         labels[rows], firm = unbound[rows], firm & ~doubted
-    target = regrouping.membership(setup.proposal, labels) ** TARGET_POWER
+    target = regrouping.membership(setup.grouping.proposal, labels) ** TARGET_POWER
     is_certain = regrouping.outset.fixes.pinned.event > 0
     is_certain[answers.a[firm]] = is_certain[answers.b[firm]] = True
     is_certain &= np.isin(labels, ids)

@@ -1,6 +1,6 @@
 """The default method's training: the papers' step, aimed at a target that the answers correct."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import torch
@@ -10,8 +10,9 @@ from ...records import Answers, Bools, Floats, Ints, Progress
 from ..losses import distance_term, kl_divergence, membership_term, neighbour_loss
 from ..neighbours import edge_sampler
 from ..networks import ClusterNetwork, Perceptron, to_tensor
+from ..optimiser import Descent
 from ..pairs import BATCH_PAIRS, PairBatch, centre_spacing
-from ..training import Descent, Training
+from ..training import Training
 
 DEFAULTS: Mapping[str, float] = {"lambda": 1.0, "gamma": 1.0, "fuzzifier": 1.5}
 # With the papers' sharpness of 1, q gets near 1 only once a cluster has shrunk to a dot.
@@ -61,25 +62,24 @@ def train_guided(
     weights = belief * min(PAIR_WEIGHT * len(answers), 1) / max(pair_count, 1)
     pairs, graph = PairBatch.of(answers, weights, device), edge_sampler(neighbours)
     ends = pairs.ends.view(2, len(answers))
-    batches = picks = torch.empty(0)
 
-    def loss_at(step: int) -> Tensor:
-        nonlocal batches, picks
-        if (turn := step % _REFRESH_EVERY) == 0:
-            if step:
-                sampler.refresh()
+    def batches() -> Iterator[Tensor]:
+        while True:
             in_turn = np.resize(rng.permutation(len(answers)), (_REFRESH_EVERY, pair_count))
             picks = to_tensor(in_turn, device)
             edges = to_tensor(graph.draw(_REFRESH_EVERY, _EDGES, rng), device)
-            batches = torch.cat([sampler.draw(rng), edges, ends[0, picks], ends[1, picks]], 1)
+            yield from torch.cat([sampler.draw(rng), edges, *ends[:, picks], picks], 1)
+            sampler.refresh()
+
+    def loss_of(batch: Tensor) -> Tensor:
+        rows, picked = batch.split_with_sizes([len(batch) - pair_count, pair_count])
         z, z_row, z_neighbour, z_pairs = torch.split(
-            encoder.of_rows(x, batches[turn]), [_ROWS, _EDGES, _EDGES, 2 * pair_count]
+            encoder.of_rows(x, rows), [_ROWS, _EDGES, _EDGES, 2 * pair_count]
         )
-        loss = kl_divergence(p[batches[turn, :_ROWS]], network.log_q(z))
+        loss = kl_divergence(p[rows[:_ROWS]], network.log_q(z))
         loss = loss + NEIGHBOUR_WEIGHT * neighbour_loss(z_row, z_neighbour)
         if not pair_count:
             return loss
-        picked = picks[turn]
         together = pairs.together[picked]
         z_a, z_b = z_pairs.chunk(2)
         terms = chosen["lambda"] * distance_term(z_a, z_b, together, margin)
@@ -91,7 +91,7 @@ def train_guided(
 
     has_soft = not answers.hard.all()
     training = Training(network.parameters(), Descent("adam", RATE, anneal=True), [rng])
-    training.run(loss_at, int(chosen["steps"]), "Training", progress)
+    training.run_on_batches(loss_of, batches(), int(chosen["steps"]), "Training", progress)
     return network
 
 

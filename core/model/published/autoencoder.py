@@ -10,7 +10,8 @@ from torch.nn.functional import mse_loss
 
 from ...records import Arrays, Progress
 from ..networks import Perceptron, to_tensor
-from ..training import BATCH_ROWS, Descent, Training, draw_rows
+from ..optimiser import Descent
+from ..training import BATCH_ROWS, Training, draw_rows
 
 WIDTHS = (500, 500, 2000, 10)
 DROPPED_SHARE = 0.2

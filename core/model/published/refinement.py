@@ -7,7 +7,7 @@ from ...grouping.outset import Outset
 from ...grouping.revision import Proposal
 from ...records import ASIDE, METHODS_WITHOUT_ANSWERS, Answers, Floats, prefixed, section
 from ..networks import ClusterNetwork, Perceptron, group_means, to_tensor
-from ..training import Descent
+from ..optimiser import Descent
 from ..training_setup import Trained, TrainingSetup
 from .pair_terms import few_answer_loss
 from .self_training import (
@@ -26,10 +26,10 @@ _PAIRS_A_ROW, _MOST_PAIRS_AN_ACTION = 2, 32
 
 def refine_published(setup: TrainingSetup) -> Trained:
     """The network's clusters become the labels, as far as the user's own groups allow."""
-    x, resumed, regrouping, rng = setup.x, setup.resumed, setup.regrouping, setup.rng
-    outset, rows = regrouping.outset, to_tensor(setup.sample.rows, setup.x.device)
+    x, resumed, regrouping, rng = setup.x, setup.resumed, setup.grouping.regrouping, setup.rng
+    outset, rows = regrouping.outset, to_tensor(setup.grouping.sample.rows, setup.x.device)
     encoder = Perceptron.load(section(resumed, "encoder"), x.device)
-    count, ids = setup.posterior.consensus.membership.shape[1], regrouping.ids
+    count, ids = setup.grouping.posterior.consensus.membership.shape[1], regrouping.ids
     may_recount = outset.is_redraw or (outset.has_news_of_pairs and not outset.held)
     if may_recount and len(resumed.get("centres", ())) != count:
         network = start_centres(encoder, x, count, int(rng.integers(2**31)))
@@ -41,13 +41,18 @@ def refine_published(setup: TrainingSetup) -> Trained:
     decoder = None
     if setup.settings.method == "idec":
         decoder = Perceptron.load(section(resumed, "decoder"), x.device)
-    _train(network, decoder, setup.whole.answers + _pairs_of_actions(setup.whole, rng), setup)
+    _train(
+        network,
+        decoder,
+        setup.grouping.whole.answers + _pairs_of_actions(setup.grouping.whole, rng),
+        setup,
+    )
 
     learned = Proposal(network.assign(x[rows])[1])
     if is_leading := outset.is_redraw or outset.has_news_of_pairs or not outset.appended.any():
         regrouping.follow(learned)
     regrouping.weigh_assignments()
-    regrouping.settle(learned, outset.answers[:0], np.empty(0))
+    regrouping.settle(lambda: learned, outset.answers[:0], np.empty(0))
     is_live = regrouping.labels != ASIDE
     verdicts = learned.membership.argmax(1)[is_live]
     ids = matching_ids(verdicts, len(network.centres), regrouping.labels[is_live])

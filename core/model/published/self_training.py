@@ -12,8 +12,9 @@ from ...records import Arrays, Floats, Ints, Progress
 from ..kmeans import RESTARTS, fit_kmeans
 from ..losses import kl_divergence, target_distribution
 from ..networks import ClusterNetwork, Perceptron, chunks, to_array, to_tensor
+from ..optimiser import Descent
 from ..pairs import PairLoss
-from ..training import BATCH_ROWS, Descent, Training, check_finite, draw_rows
+from ..training import BATCH_ROWS, Training, check_finite, draw_rows
 
 SETTLED_SHARE = 0.001
 IDEC_KL_WEIGHT = 0.1

@@ -4,6 +4,7 @@ import { Groups } from "./groups.js";
 import { Items } from "./items.js";
 import { fetchLayout } from "./layout.js";
 import { Questions } from "./questions.js";
+import { Recolouring } from "./recolouring.js";
 import { isPair, Saved } from "./saved.js";
 import { Selection } from "./selection.js";
 import { foreseen } from "./undo_stacks.js";
@@ -62,6 +63,7 @@ export class Session extends EventTarget {
     this.items = new Items(this.api);
     this.groups = new Groups(this);
     this.questions = new Questions(this);
+    this.recolouring = new Recolouring(this);
   }
 
   /** Those of `given` that are about pairs. */
@@ -181,6 +183,7 @@ export class Session extends EventTarget {
     if (this.state?.job.stage !== state.job.stage) this.#stageBegan = performance.now();
     this.state = state;
     if (saved) this.#takeAnswers(saved);
+    this.recolouring.follow();
     this.questions.refresh(`${state.layout}/${this.saved.digest}/${state.present}`);
     this.#fetchLayout();
     this.releaseLayout();

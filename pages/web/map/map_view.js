@@ -20,9 +20,10 @@ const REACH_PIXELS = 14;
 const MOST_LINKS = 500;
 const MOST_WANTED = 20_000;
 const SAMPLED = "A sample of the rows. Zoom in for more. A lasso takes all that lie inside it.";
+const RECOLOURED = "The colours show your latest answers. The points and scores follow once they are trained.";
 const CAPTIONS = {
   preview: "A first look at the data, before any clusters. You can link points already.",
-  provisional: "A provisional map. The UMAP is on its way, and you can answer meanwhile.",
+  draft: "A draft, from each row's neighbours. You can answer already, and the trained version follows.",
   umap: "",
 };
 
@@ -42,6 +43,7 @@ export class MapView {
   /** The rows that a search or the legend leaves in colour. Null is all. */
   #within = null;
   #lasso = null;
+  #isSampled = false;
   #folds;
   #parts;
   #signal;
@@ -164,16 +166,25 @@ export class MapView {
 
   #takeChange() {
     this.#session.groups.wantPreviews();
-    if (this.#layout && !this.#colouring.basis.includes(this.#session.saved.tree)) this.#drawPoints();
+    const { saved, recolouring } = this.#session;
+    if (this.#layout && ![saved.tree, recolouring.applied()].every((part) => this.#colouring.basis.includes(part))) this.#drawPoints();
     else this.#drawLinks();
+    if (this.#layout) this.#showStage();
+  }
+
+  #showStage() {
+    const { isShown } = this.#session.recolouring;
+    const words = (isShown && RECOLOURED) || CAPTIONS[this.#layout.stage] || (this.#isSampled ? SAMPLED : "");
+    if (this.#parts.caption.textContent !== words) this.#parts.caption.textContent = words;
+    this.element.toggleAttribute("data-recoloured", isShown);
   }
 
   #drawPoints() {
     const layout = this.#layout;
     if (!layout) return;
-    const { plot, overlay, legend, toolbar, caption, viewport } = this.#parts;
+    const { plot, overlay, legend, toolbar, viewport } = this.#parts;
     const [{ theme, selection }, { colourBy, found }] = [this.#session, this.#look];
-    const basis = [layout, colourBy, theme, this.#session.saved.tree, this.#folds.names, layout.version?.suggested];
+    const basis = [this.#session.recolouring.applied(), colourBy, theme, this.#session.saved.tree, this.#folds.names, layout.version?.suggested];
     if (!basis.every((part, at) => part === this.#colouring.basis[at])) {
       this.#colouring = { basis, ...colouringOf(...basis) };
     }
@@ -193,7 +204,8 @@ export class MapView {
     const sample = isLarge(layout) ? sampleOf(layout, colouring.named, viewport, wanted) : null;
     this.#traces = tracesOf(layout, colouring, lit, sample?.mask, theme);
     plot.draw(layout, this.#traces, theme);
-    caption.textContent = CAPTIONS[layout.stage] || (sample && !sample.isWhole ? SAMPLED : "");
+    this.#isSampled = sample && !sample.isWhole;
+    this.#showStage();
   }
 
   #drawLinks() {

@@ -9,7 +9,7 @@ const AXES = ["x", "y"];
  * The part of the map on screen.
  *
  * The zoom is kept as shares of a frame round the points. It therefore still shows part of the
- * map when a provisional layout gives way to a UMAP on another scale.
+ * map when the preview gives way to a UMAP on another scale.
  */
 export class Viewport {
   #frame;
@@ -72,7 +72,7 @@ export class Viewport {
     };
     const keep = this.#settled && (this.#settled === "file") === (layout.stage === "file") && (this.zoomed || AXES.every(within));
     if (!keep) this.#frame = frameRound(layout);
-    this.#settled = ["umap", "file"].includes(layout.stage) && layout.stage;
+    this.#settled = ["draft", "umap", "file"].includes(layout.stage) && layout.stage;
     this.#save();
   }
 

@@ -21,13 +21,13 @@ export class JobBar {
   }
 
   #draw() {
-    const { state, layout, trouble } = this.#session;
+    const { state, layout, trouble, recolouring } = this.#session;
     const status = trouble ? "offline" : (state?.job.state ?? "connecting");
     const working = status === "waiting" || status === "running";
     this.element.dataset.state = status;
     this.#headline.textContent = headline(status, state);
     this.#detail.textContent = [
-      layout?.version && `Version ${layout.version.number} (${layout.version.method})`,
+      layout?.version && shown(layout.version, recolouring.isShown),
       state && (state.device ? `runs on ${state.device}` : "the worker is starting"),
     ]
       .filter(Boolean)
@@ -38,6 +38,11 @@ export class JobBar {
     this.#refine.disabled = !state;
     this.#cancel.disabled = !working;
   }
+}
+
+function shown({ number, method }, isRecoloured) {
+  if (!number) return "A draft, not trained yet";
+  return isRecoloured ? `New colours on version ${number}` : `Version ${number} (${method})`;
 }
 
 function headline(status, state) {

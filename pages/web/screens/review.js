@@ -82,7 +82,7 @@ export class ReviewScreen {
     for (const node of this.#redoButtons) node.disabled = !undone.length;
     if (!this.#question) this.#show(session.questions.next());
     const version = session.layout?.version;
-    if (version) this.#advice.want([version.number, session.saved.lastStep?.action.audited], () => session.api.get("advice"));
+    if (version?.number) this.#advice.want([version.number, session.saved.lastStep?.action.audited], () => session.api.get("advice"));
   }
 
   #keepTo(kinds) {
