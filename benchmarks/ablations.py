@@ -30,7 +30,7 @@ PARTS = {
     "doubt": Part("evidence.reliability.yes_rates", _all_but_certain),
     "balance": Part("grouping.posterior.BALANCES", np.zeros(8)),
     "merge checks": Part("questions.pairs.PATIENCE", np.inf),
-    "spreading": Part("grouping.spreading.ROUNDS", 0, (*_IMAGES, *_TABLES, *_LARGE)),
+    "spreading": Part("model.averaging.ROUNDS", 0, (*_IMAGES, *_TABLES, *_LARGE)),
     "neighbour loss": Part("model.guided.training.NEIGHBOUR_WEIGHT", 0.0),
 }
 

@@ -51,7 +51,8 @@ def _file_of(name: str, options: Namespace, scratch: Path) -> tuple[Path, np.nda
 @contextmanager
 def _new_page() -> Iterator[Page]:
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        browser = playwright.chromium.launch(executable_path=path)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         page.set_default_timeout(_PATIENCE_MS)
         yield page

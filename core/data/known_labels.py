@@ -7,6 +7,7 @@ from ..records import NewAnswer
 from .truth import Classes
 
 _MOST_CLASSES = 300
+_MOST_KEPT_APART = 10
 
 
 def author_of(column: str) -> str:
@@ -23,10 +24,11 @@ def group_name(label: str) -> str:
 
 
 def pairs_from_labels(known: Classes, column: str, first_row: int = 0) -> list[NewAnswer]:
-    """Pairs for the labelled rows from `first_row` on, which with the earlier ones say it all.
+    """Pairs for the labelled rows from `first_row` on.
 
     Each row joins a random earlier one of its class, and is kept from one of another. The first
-    row of a class is kept from the first of every other.
+    row of a class is kept from the first of each of the ten before it. The assignments say the
+    rest, and a pair for every two classes would grow with their square.
     """
     if len(known.names) > _MOST_CLASSES:
         raise LinkwiseError(
@@ -41,7 +43,10 @@ def pairs_from_labels(known: Classes, column: str, first_row: int = 0) -> list[N
         code = int(known.codes[row])
         others = [each for label, each in members.items() if label != code]
         if code not in members:
-            pairs += [NewAnswer(each[0], row, "cannot", author_of(column)) for each in others]
+            pairs += [
+                NewAnswer(each[0], row, "cannot", author_of(column))
+                for each in others[-_MOST_KEPT_APART:]
+            ]
         else:
             pairs.append(NewAnswer(_pick(members[code], same), row, "must", author_of(column)))
             if others:

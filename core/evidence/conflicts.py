@@ -44,6 +44,9 @@ def find_conflicts(
 
 
 def _crowd(cannot: Answers, component: Ints, links: _Links, clusters: int) -> list[int]:
+    # Far quicker than the search's own pruning, and among many answers it leaves few.
+    degrees = np.bincount(component[np.r_[cannot.a, cannot.b]], minlength=len(component))
+    cannot = cannot[np.minimum(*degrees[component[[cannot.a, cannot.b]]]) >= clusters]
     ends = np.sort(component[np.c_[cannot.a, cannot.b]], axis=1).tolist()
     answer_of = {(a, b): answer for (a, b), answer in zip(ends, _listed(cannot), strict=True)}
     crowded = sorted(answer_of[edge] for edge in crowded_edges(answer_of, clusters))

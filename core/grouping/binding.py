@@ -15,7 +15,7 @@ _LEAST_MEMBERSHIP = 1e-4
 _BREAKING_COST = 1e5
 # Keeping cannot-links apart is graph colouring. Past these limits the best so far stands.
 _MOST_ROUNDS = 20
-_MOST_EXACT_TERMS = 30_000
+_MOST_EXACT_EDGES, _MOST_EXACT_TERMS = 200, 30_000
 _MOST_SECONDS = 5.0
 
 
@@ -30,7 +30,9 @@ def bind(
     labels: Ints = membership.argmax(1)
     by_belief = np.lexsort((-answers.ids, -belief))
     by_belief = by_belief[answers.hard[by_belief]]
-    kept = by_belief[_consistent(answers[by_belief])]
+    is_kept = ~_are_in_contradiction(answers[by_belief], len(labels))
+    is_kept[~is_kept] = _consistent(answers[by_belief[~is_kept]])
+    kept = by_belief[is_kept]
     answers, belief = answers[kept], belief[kept]
     if not len(answers):
         return labels
@@ -45,6 +47,13 @@ def bind(
     edges = np.searchsorted(bundles, component[np.c_[answers.a, answers.b][apart]])
     labels[rows] = _colour(cost, edges, _BREAKING_COST * (1 + belief[apart]))[bundle_of]
     return labels
+
+
+def _are_in_contradiction(answers: Answers, rows: int) -> Bools:
+    """Those within a chain of must-links that a cannot-link defies. No other has to yield."""
+    component = must_components(answers, rows)
+    a, b = component[answers.a], component[answers.b]
+    return np.asarray((a == b) & np.isin(a, a[(a == b) & ~answers.together]))
 
 
 def _consistent(answers: Answers) -> Bools:
@@ -81,7 +90,7 @@ def _colour(cost: Floats, edges: Ints, penalty: Floats) -> Ints:
         if not (clashing & ~active).any():
             return colours
         active |= clashing
-        if active.sum() * cost.shape[1] > _MOST_EXACT_TERMS:
+        if active.sum() > min(_MOST_EXACT_EDGES, _MOST_EXACT_TERMS // cost.shape[1]):
             break
         involved, ends = np.unique(edges[active], return_inverse=True)
         solved = _solve(cost[involved], ends.reshape(-1, 2), penalty[active])

@@ -148,6 +148,12 @@ class Posterior:
     belief: Floats  # the chance that each answer is right
     mistakes: float | None  # the estimated share of wrong answers, to show
 
+    @classmethod
+    def before_any_answer(cls, fresh: Chains) -> Self:
+        """The data's own best guess, taken as certain."""
+        only = fresh.groups[None]
+        return cls(fresh, align(only, fresh.regions.share, fresh.groups), only, np.empty(0), None)
+
     def arrays(self) -> Arrays:
         return {**self.chains.arrays(), "doubt": np.array([1 - self.consensus.expected_accuracy])}
 
@@ -184,8 +190,15 @@ def infer(regions: Regions, clusters: int | None, outset: Outset, seed: int) -> 
     return _summed_up(chains, answers, drawn, best_consensus(drawn, regions.share, guesses))
 
 
+def needs_fresh_chains(outset: Outset) -> bool:
+    """Among a great many answers, a few surprising ones change too little to start anew."""
+    is_drowned = len(outset.answers) > max(_PLENTY_OF_ANSWERS, 1000 * len(outset.surprising))
+    taken_back = len(outset.withdrawn) or outset.fixes_to_unlearn
+    return outset.is_redraw or bool(taken_back or (len(outset.surprising) and not is_drowned))
+
+
 def go_on(chains: Chains, answers: Answers, seed: int) -> Posterior:
-    """As `infer`, in a few more sweeps. That will do while no answer surprises or is withdrawn."""
+    """As `infer`, in a few more sweeps, for when nothing `needs_fresh_chains`."""
     chains, drawn = chains.run(answers, np.ones(10), 4, seed + len(answers))
     consensus = align(drawn, chains.regions.share, chains.groups)
     return _summed_up(chains.with_reliability(answers, drawn), answers, drawn, consensus)
@@ -205,6 +218,15 @@ def _summed_up(chains: Chains, answers: Answers, drawn: Ints, consensus: Consens
 def current_belief(chains: Chains, answers: Answers) -> Floats:
     """The chance that each answer is right, going on from a version's chains."""
     return chains.belief(answers, chains.run(answers, np.ones(20), 10, len(answers))[1])
+
+
+def load_sampler() -> None:
+    """Compile it, or read it from numba's cache, before anybody waits for that."""
+    table = np.zeros((1, 1), int)
+    one = Regions(
+        table[0], np.ones(1), table, np.zeros((1, 1)), np.zeros(1), table, np.ones((1, 1))
+    )
+    Chains.fresh(one, 1, fixed=True).run(Answers.of([]), np.ones(1), 1, 0)
 
 
 def _counts(groupings: Ints) -> Ints:

@@ -42,8 +42,8 @@ class Branches:
             np.full(len(share), np.e),
             np.minimum(share, share[branch]),
             np.maximum(share, share[branch]),
-            np.square(self._z - self._z[branch]).sum(1) + _LEAST_DISTANCE,
-            np.square(self._x - self._x[branch]).sum(1) + _LEAST_DISTANCE,
+            _squared_distances(self._z, branch),
+            _squared_distances(self._x, branch),
             self._edges[branch] * (1 / volume + 1 / volume[branch]) + _LEAST_CONDUCTANCE,
         ]
         return np.asarray(np.log(measures))
@@ -61,8 +61,10 @@ class Branches:
             return np.where(others, np.logaddexp(*(term @ measures for term in weights)), -np.inf)
 
         current = np.array([log_odds(branch) for branch in range(count)])
+        likeliest, own = current.argmax(1), np.arange(count)
         for _ in range(count - 1):
-            small, large = sorted(divmod(int(current.argmax()), count), key=lambda at: share[at])
+            first = int(current[own, likeliest].argmax())
+            small, large = sorted((first, int(likeliest[first])), key=lambda at: share[at])
             yield small, large, current[small]
             for centres in (self._x, self._z):
                 centres[large] = np.average(centres[[small, large]], 0, share[[small, large]])
@@ -71,6 +73,10 @@ class Branches:
             self.alive[small] = False
             current[small] = current[:, small] = -np.inf
             current[large] = current[:, large] = log_odds(large)
+            # Searching all of `current` for each merge would take the cube of the regions.
+            is_stale = self.alive & (np.isin(likeliest, [small, large]) | (own == large))
+            likeliest[current[large] > current[own, likeliest]] = large
+            likeliest[is_stale] = current[is_stale].argmax(1)
 
 
 def order_regions(branches: Branches) -> tuple[Ints, Floats]:
@@ -83,6 +89,11 @@ def order_regions(branches: Branches) -> tuple[Ints, Floats]:
         merged.append(small)
     order = np.array([branches.alive.argmax(), *merged[::-1]])
     return order, np.exp(noted[np.ix_(order, order)])
+
+
+def _squared_distances(centres: Floats, branch: int) -> Floats:
+    gaps = centres - centres[branch]
+    return np.asarray(np.einsum("ij,ij->i", gaps, gaps) + _LEAST_DISTANCE)
 
 
 def _unit_spread(centres: Floats, share: Floats) -> Floats:

@@ -12,12 +12,13 @@ from sklearn.metrics import euclidean_distances
 
 from ..records import ASIDE, Floats, Ints
 from .members import means_of, member_matrix
-from .nearest import nearest, sampled
+from .nearest import sampled
+from .threads import in_threads
 
 BRANCHES = 48  # of the regions' tree. A group that lies in several has a centre in each.
 _LEAST_ROWS_A_CENTRE = 15
 _MOST_ROWS, _MOST_VALUES = 20_000, 10_000_000
-_CHUNK_ROWS = 4096
+_CHUNK_ROWS = 1024
 _WIDE = 1.75  # a group that spreads more than so many times the usual is measured by itself
 _FAR_SHARE, _LEAST_FAR, _MOST_BEYOND = 0.95, 1.3, 3.0
 _STEEPNESS = 4
@@ -39,8 +40,9 @@ class Extents:
         Where the groups overlap so much that this is near, it halves for the furthest twentieth.
         """
         most = min(_MOST_ROWS, max(_MOST_VALUES // points.shape[1], 100))
-        of_each = np.unique(groups, return_index=True)[1]
-        rows = np.union1d(sampled(groups != ASIDE, most), of_each[groups[of_each] != ASIDE])
+        rows = sampled(groups != ASIDE, most)
+        missed = np.flatnonzero(~np.isin(groups, [ASIDE, *np.unique(groups[rows])]))
+        rows = np.union1d(rows, missed[np.unique(groups[missed], return_index=True)[1]])
         points, groups, cells = points[rows], groups[rows], groups[rows] * BRANCHES + branches[rows]
         large = np.flatnonzero(np.bincount(cells) >= _LEAST_ROWS_A_CENTRE)
         members = member_matrix(groups, np.arange(count)), member_matrix(cells, large)
@@ -75,11 +77,17 @@ class Extents:
 
 def _distances(centres: Floats, owners: Ints, points: Floats, groups: Ints) -> Floats:
     """To the nearest centre of each row's group, or 0 for a row in none."""
-    distances = np.zeros(len(groups))
-    for group in np.intersect1d(owners, groups):
-        rows = np.flatnonzero(groups == group)
+    distances, members = np.zeros(len(groups)), member_matrix(groups, np.arange(owners.max() + 1))
+
+    def measure(group: int) -> None:
+        rows = members.indices[slice(*members.indptr[group : group + 2])]
+        # From the group's mean, since the quick form rounds badly where the groups lie far apart.
+        origin = centres[group]
+        own = centres[owners == group] - origin
         for chunk in np.array_split(rows, len(rows) // _CHUNK_ROWS + 1):
-            own, asked = centres[owners == group], points[chunk]
-            # Subtracted again, since the quick form rounds badly where the groups lie far apart.
-            distances[chunk] = np.square(asked - own[nearest(asked, own, 1)[:, 0]]).sum(1)
-    return distances
+            asked = points[chunk] - origin
+            nearest = (np.square(own).sum(1, keepdims=True) - 2 * own @ asked.T).min(0)
+            distances[chunk] = np.einsum("ij,ij->i", asked, asked) + nearest
+
+    in_threads(measure, range(members.shape[0]))
+    return distances.clip(min=0)

@@ -9,6 +9,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from ..records import ASIDE, Answers, Bools, Floats, Ints, ids_in
 from .cluster_ids import matching_ids, with_new_ids
@@ -31,11 +32,15 @@ class Proposal:
         if self.of_row is None or self.drawn is None:
             likeliest = self.membership.argmax(1)[:, None] == np.arange(self.membership.shape[1])
             return np.asarray(likeliest, np.float32)
-        together = np.asarray(sum(each == each[:, None] for each in self.drawn)) / len(self.drawn)
-        weights = np.zeros((len(together), self.membership.shape[1]))
-        np.add.at(weights, (self.of_row[cores], self.membership[cores].argmax(1)), 1)
-        weights /= weights.sum(0).clip(min=1e-9)
-        return np.asarray((together @ weights).astype(np.float32)[self.of_row])
+        (draws, size), count = self.drawn.shape, self.membership.shape[1]
+        cells = self.of_row[cores], self.membership.argmax(1)[cores]
+        weights = 1 / np.bincount(cells[1])[cells[1]]
+        of_cores = sparse.csr_array((weights, cells), (size, count))
+        groups = (self.drawn + size * np.arange(draws)[:, None]).ravel()
+        cells = np.tile(np.arange(size), draws), groups
+        members = sparse.csr_array((np.ones(len(groups)), cells), (size, draws * size))
+        together = (members @ (members.T @ of_cores)).toarray() / draws
+        return np.asarray(together.astype(np.float32)[self.of_row])
 
 
 def new_clusters_of_appended(proposal: Proposal, outset: Outset, unused_id: int) -> Ints:

@@ -1,4 +1,4 @@
-"""Shares out work that releases the interpreter's lock, as the sampler and SciPy's products do."""
+"""Shares out work that releases the interpreter's lock, as the sampler and NumPy do."""
 
 import os
 from collections.abc import Callable, Iterable

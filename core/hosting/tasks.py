@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..errors import LinkwiseError
 from ..records import Progress
@@ -13,8 +13,12 @@ class Task:
     stage: str = "Starting"
     fraction: float = 0.0
     problem: str | None = None
-    finished: bool = False
     cancelled: bool = False
+    ended: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def finished(self) -> bool:
+        return self.ended.is_set()
 
     @classmethod
     def start(cls, work: Callable[[Progress], object]) -> "Task":
@@ -31,7 +35,7 @@ class Task:
             self.problem = f"Something went wrong, and nothing was changed: {error!r}"
             raise
         finally:
-            self.finished = True
+            self.ended.set()
 
     def _report(self, stage: str, fraction: float) -> None:
         if self.cancelled:

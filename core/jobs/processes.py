@@ -13,9 +13,13 @@ from typing import TextIO
 from .dask.choice import choosing, chosen_dask
 
 _LAUNCHER = Path(__file__).resolve().with_name("launcher.py")
-# PyTorch's threads spin while they wait for each other, which makes training many times slower
+# The libraries' threads spin while they wait for each other, which makes training many times slower
 # whenever the browser or the server has one of their cores. A brief spin saves most wakings.
-_SHARE_CORES = {"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": "10000"}
+_SHARE_CORES = {
+    "OMP_WAIT_POLICY": "PASSIVE",
+    "GOMP_SPINCOUNT": "10000",
+    "OPENBLAS_THREAD_TIMEOUT": "16",
+}
 _RESTART_SECONDS = 1.0
 _STOP_SECONDS = 5.0
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import DamagedError, LinkwiseError
 from ..grouping.cluster_ids import are_kept, new_id_count, with_new_ids_moved
 from ..map.drawing import draw
-from ..records import Arrays, Clustering, Continuation, Ints, Map, Progress
+from ..records import Arrays, Clustering, Ints, Map, Progress
 from ..store.base_version import (
     base_clustering,
     is_shown_as_it_is,
@@ -106,7 +106,7 @@ def _refine(
     named = store.vouched_groups() - {*since.named}
     if previous and not are_kept(previous.labels, clustering.labels, named):
         return _refine(store, progress, is_watched, is_first_look)
-    clustering = _with_ids_reserved(store, clustering, since)
+    clustering = _with_ids_reserved(store, clustering, since.unused_id)
     drawn = _draw(store, data, clustering, progress) if is_watched else None
     _stop_if_cancelled(store.jobs)
     return versions.publish(data, clustering, settings, standing.last_event, drawn)
@@ -118,22 +118,18 @@ def _pretrain(store: Store, data: DataFiles, snapshot: "Snapshot", is_watched: b
     before_appends = (files.get(each, method) for each in store.state_of(data).grown_from()[1:])
     earlier = next(filter(None, before_appends), None)
     graph = files.get(data.features_id, None) or snapshot.graph(earlier)
-    # The user's groups keep their rows from one version to the next, so those that are there from
-    # the start, as known labels are, must not get the draft's rougher borders.
-    if is_watched and store.versions.are_none() and not snapshot.work.actions:
+    if is_watched and store.versions.are_none():
         files.add(data.features_id, None, graph)
-        draft = _with_ids_reserved(store, snapshot.draft(graph), snapshot.since)
+        draft = _with_ids_reserved(store, snapshot.draft(graph), 0)
         drawn = _draw(store, data, draft, snapshot.progress)
-        store.versions.publish_draft(
-            data, draft, snapshot.settings, snapshot.work.last_event, drawn
-        )
+        store.versions.publish_draft(data, draft, snapshot.settings, drawn)
     files.add(data.features_id, method, pretrained := snapshot.pretrained(graph, earlier))
     return pretrained
 
 
-def _with_ids_reserved(store: Store, clustering: Clustering, since: Continuation) -> Clustering:
-    if taken := new_id_count(clustering, since.unused_id):
-        return with_new_ids_moved(clustering, since.unused_id, store.names.reserve_ids(taken))
+def _with_ids_reserved(store: Store, clustering: Clustering, first_new: int) -> Clustering:
+    if taken := new_id_count(clustering, first_new):
+        return with_new_ids_moved(clustering, first_new, store.names.reserve_ids(taken))
     return clustering
 
 

@@ -31,8 +31,7 @@ class Snapshot:
         return self._run(partial(build_graph, settings=self.settings), earlier=earlier)
 
     def draft(self, graph: Arrays) -> Clustering:
-        given = partial(draft, work=self.work, settings=self.settings, since=self.since)
-        return self._run(given, graph=graph)
+        return self._run(partial(draft, settings=self.settings), graph=graph)
 
     def pretrained(self, graph: Arrays, earlier: Arrays | None) -> Arrays:
         return self._run(partial(pretrain, settings=self.settings), graph=graph, earlier=earlier)

@@ -3,12 +3,14 @@
 It prints its device, and runs until its standard input closes.
 """
 
+import gc
 import logging
 import sys
 import threading
 import time
 from collections.abc import Callable
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import NoReturn, TextIO
 
@@ -78,6 +80,8 @@ def main(home: Path) -> None:
     else:
         with to_supervisor:
             print(_own_device(), file=to_supervisor)
+    import_module(".snapshot", __package__)  # now, while nobody waits
+    gc.freeze()  # or each full collection would walk through all that the imports have made
     worker.run()
 
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from ..records import Floats, Ints
-from .networks import to_array
+from .networks import chunks, to_array, to_tensor
 
 # How fast a set's claim on a list falls with its distance, where every set has copies. The rarer
 # copies are, the less they say of density, and the faster it falls.
@@ -34,8 +35,9 @@ class Copies:
 
     @classmethod
     def among(cls, x: Tensor) -> Self:
-        whole = np.rint(to_array(x) * 1e4).astype(np.int64)
-        hashes = whole @ np.random.default_rng(0).integers(2**62, size=x.shape[1])
+        factors = to_tensor(np.random.default_rng(0).integers(2**62, size=x.shape[1]), x.device)
+        rounded = ((chunk * 1e4).round_().long() for chunk in chunks(x))
+        hashes = to_array(torch.cat([each.mul_(factors).sum(1) for each in rounded]))
         _, firsts, by_hash = np.unique(hashes, return_index=True, return_inverse=True)
         _, set_of, sizes = np.unique(firsts[by_hash], return_inverse=True, return_counts=True)
         return cls(set_of, sizes, np.argsort(set_of, kind="stable"), np.cumsum(sizes) - sizes)

@@ -1,61 +1,64 @@
-"""Clusters from the neighbour graph alone, to show and ask about until a network is trained."""
+"""Clusters from the neighbour graph alone, to show and ask about until a network is trained.
+
+They are the data's own best guess. No answer counts in them, so they need no sampler either, which
+on a new install has yet to be compiled.
+"""
 
 import numpy as np
 import torch
 
+from ..grouping.cluster_ids import with_new_ids
+from ..grouping.counting import propose_count
 from ..grouping.members import means_of, member_matrix
-from ..grouping.spreading import smoothed
-from ..records import Arrays, Clustering, Continuation, Floats, Progress, Settings, Work
+from ..grouping.posterior import Chains, Posterior
+from ..grouping.regions import Regions
+from ..records import ASIDE, Arrays, Clustering, Floats, Ints, Progress, Settings, ids_in
+from .averaging import row_membership, smoothed
 from .devices import run_on
+from .inputs import are_hollow
 from .networks import resident
-from .refinement import outset_of
-from .row_graph import RowGraph
-from .sample_grouping import SampleGrouping
+from .row_graph import LEAST_REGIONS_A_CLUSTER, REGIONS, RowGraph
 
 _COMPONENTS = 32
-_ROUNDS = 25
+_ROUNDS = 10
+# Of its own place. Averaging alone shrinks every clump to a dot, and each would pass for a group.
+_KEPT_SHARE = 0.3
 
 
-def draft(
-    features: Floats,
-    graph: Arrays,
-    work: Work,
-    settings: Settings,
-    progress: Progress,
-    since: Continuation,
-) -> Clustering:
-    """Its network has only ids and centres, so it can label no new row."""
+def draft(features: Floats, graph: Arrays, settings: Settings, progress: Progress) -> Clustering:
+    """Its ids run from 0. Its network has only those and their centres, and labels no new row."""
+    progress("Drafting clusters", 0)
     rows = RowGraph.load(graph)
-    whole, z = outset_of(None, work, since, len(features)), _embedding(rows)
 
-    def group(device: torch.device) -> SampleGrouping:
-        rng = np.random.default_rng(settings.seed)
-        regions = rows.regions(resident(z, device), rng, progress, settings.clusters)
-        return SampleGrouping.begin(rows.reduced, rows.neighbours, regions, whole, settings)
+    def group(device: torch.device) -> Clustering:
+        z, rng = _embedding(rows, device), np.random.default_rng(settings.seed)
+        count = max(REGIONS, LEAST_REGIONS_A_CLUSTER * (settings.clusters or 0))
+        regions = rows.cut(resident(z, device), count, rng)
+        chains = Chains.fresh(regions, settings.clusters or propose_count(regions), fixed=True)
+        prior = Posterior.before_any_answer(chains)
+        labels = np.where(are_hollow(features), ASIDE, _labels(rows, regions, prior, device))
+        agreeing = np.asarray(np.mean(labels[rows.neighbours] == labels[:, None], 1), np.float32)
+        ids = ids_in(labels)
+        network = {"ids": ids, "centres": means_of(member_matrix(labels, ids), z)}
+        return Clustering(settings.method, labels, agreeing, z, network, prior.arrays(), None)
 
-    grouping, _ = run_on(settings.device, group)
-    grouping.regroup()
-    labels, ids = grouping.labels(), grouping.regrouping.ids
-    # Regions blur a row's chances, so the share of its neighbours that agree says more.
-    agreeing = np.asarray(np.mean(labels[rows.neighbours] == labels[:, None], 1), np.float32)
-    return Clustering(
-        method=settings.method,
-        labels=labels,
-        confidence=agreeing,
-        embedding=z,
-        network={"ids": ids, "centres": means_of(member_matrix(labels, ids), z)},
-        regions=grouping.for_pair_questions(),
-        error_rate=None,
-        grouping=grouping.to_go_on_from(labels, agreeing),
-    )
+    return run_on(settings.device, group)[0]
 
 
-def _embedding(graph: RowGraph) -> Floats:
+def _embedding(graph: RowGraph, device: torch.device) -> Floats:
     """Averaging over neighbours draws each group together, as the network will."""
-    sample, z = graph.sample, graph.reduced[:, :_COMPONENTS].copy()
-    averaged = smoothed(z[sample.rows], sample.neighbours(graph.neighbours), _ROUNDS)
-    z[sample.rows] = averaged
-    if not sample.is_whole:
-        z = (z[graph.neighbours[:, 0]] + z[graph.neighbours[:, 1]]) / 2
-        z[sample.rows] = averaged
+    sample, x = graph.sample, graph.reduced[:, :_COMPONENTS]
+    averaged = smoothed(x[sample.rows], sample.neighbours(graph.neighbours), _ROUNDS, device)
+    z: Floats = (1 - _KEPT_SHARE) * sample.extended(averaged, graph.neighbours[:, 0])
+    z += _KEPT_SHARE * x
     return z
+
+
+def _labels(graph: RowGraph, regions: Regions, prior: Posterior, device: torch.device) -> Ints:
+    """The largest cluster is the first."""
+    sample = graph.sample
+    of_sample = sample.regions(regions), prior.consensus, sample.neighbours(graph.neighbours)
+    clusters = row_membership(*of_sample, device).argmax(1)
+    sizes = np.bincount(clusters)
+    labels = with_new_ids(np.full(len(sizes), ASIDE), sizes, 0)[clusters]
+    return sample.extended(labels, graph.neighbours[:, 0])

@@ -18,7 +18,7 @@ from .devices import chunk_rows
 from .edges import edges_and_colours
 from .networks import to_array, to_tensor
 
-_FITTED_ROWS = 20_000
+_FITTED_ROWS, _FITTED_IMAGES = 20_000, 8000
 _MOST_COVARIED = 1000  # columns. With more, a randomised SVD is quicker than their covariance.
 _CHUNK_VALUES, _LEAST_CHUNK_ROWS = 100_000, 64
 # Of each channel, beside the edges' 1: enough to tell red from blue, too little to hide a shape.
@@ -41,10 +41,10 @@ def fit_reduced_inputs(
     features: Floats, components: int, device: torch.device, rng: np.random.Generator
 ) -> Arrays:
     """The first principal `components` of the features or, for images, of edges and colours."""
-    sample = _sample(features, rng)
     if features.ndim == 2:
-        return _fit_centring(sample, components, rng)
-    description, described = fit_description(sample, device)
+        return _fit_centring(_sample(features, rng), components, rng)
+    images = features[sample_rows(features, _FITTED_IMAGES, rng)]
+    description, described = fit_description(images, device)
     return {**description, **_fit_centring(described, components, rng)}
 
 
@@ -79,7 +79,10 @@ def apply_inputs(fitted: Arrays, features: Floats, device: torch.device) -> Tens
 
 def are_hollow(features: Floats) -> Bools:
     """The rows without features, as empty ones are. With one column, 0 is a value like any."""
-    hollow = ~features.any(tuple(range(1, features.ndim)))
+    flat = features.reshape(len(features), -1)
+    # A few columns rule out most rows.
+    hollow = np.asarray(~flat[:, :: flat.shape[1] // 4 + 1].any(1))
+    hollow[hollow] = ~flat[hollow].any(1)
     return np.asarray(hollow & (features[0].size > 1 and np.sum(~hollow) > 1))
 
 

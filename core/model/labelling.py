@@ -35,12 +35,17 @@ def label_rows(
     centres[kept] = trained.network.centres[learned]
     network = ClusterNetwork(trained.network.encoder, centres, trained.network.sharpness)
 
-    likeliest = to_array(torch.cat([network.log_q(chunk).argmax(1) for chunk in chunks(z)]))
+    surest = [network.log_q(chunk).max(1) for chunk in chunks(z)]
+    log_q, likeliest = (to_array(torch.cat(each)) for each in zip(*surest, strict=True))
     labels = setup.grouping.labels(ids[likeliest], trained.is_leading)
-    clusters = np.where(labels == ASIDE, ASIDE, np.searchsorted(ids, labels))
-    pieces = zip(chunks(z), chunks(to_tensor(clusters.clip(min=0)[:, None], x.device)), strict=True)
-    log_q = torch.cat([network.log_q(chunk).gather(1, own)[:, 0] for chunk, own in pieces])
-    membership, embedding = np.where(labels == ASIDE, 1, to_array(log_q.exp())), to_array(z)
+    place = np.full(ids.max() + 2, ASIDE)  # the last is for the rows set aside
+    place[ids] = np.arange(len(ids))
+    clusters = place[labels]
+    others = np.flatnonzero(clusters != likeliest)
+    own = to_tensor(clusters[others].clip(min=0)[:, None], x.device)
+    pieces = zip(chunks(z[to_tensor(others, x.device)]), chunks(own), strict=True)
+    log_q[others] = to_array(torch.cat([network.log_q(e).gather(1, at)[:, 0] for e, at in pieces]))
+    membership, embedding = np.where(labels == ASIDE, 1, np.exp(log_q)), to_array(z)
     known = exceptions(embedding, clusters, likeliest, setup.grouping.whole.fixes.pinned.event > 0)
     points = points_for_extents(inputs, features, x)
     extents = Extents.fit(points, clusters, len(ids), regions.branches(BRANCHES)[regions.of_row])

@@ -4,7 +4,7 @@ It depends on neither the answers nor the number of clusters.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -62,7 +62,8 @@ class PretrainedModel:
             inputs = fit_plain_inputs(features, rng)
             x = apply_inputs(inputs, features, device)
             encoder, decoder = _pretrain_autoencoder(x, rng, progress)
-        regions = graph.regions(encoder.embed(x), rng, progress)
+        progress("Cutting regions", 0)
+        regions = graph.regions(encoder.embed(x), rng)
         weights = encoder.arrays(), decoder.arrays() if decoder else {}
         return cls(inputs, graph.reduced, *weights, graph.neighbours, regions)
 
@@ -87,11 +88,18 @@ class PretrainedModel:
             "neighbours": self.neighbours,
         }
 
-    def regions_for(self, clusters: int | None, x: Tensor, seed: int) -> Regions:
-        """Its own regions, or finer ones where so many clusters need them."""
+    def regions_for(
+        self, clusters: int | None, x: Tensor, seed: int, last: Arrays | None
+    ) -> Regions:
+        """Its own regions, or finer ones where so many clusters need them.
+
+        The `last` version's, if that had the same settings, save cutting those again.
+        """
         needed = LEAST_REGIONS_A_CLUSTER * (clusters or 0)
         if needed <= max(REGIONS, len(self.regions)):
             return self.regions
+        if last is not None and len(last["share"]) > 0.8 * needed:
+            return replace(Regions.load(last), share=np.bincount(last["of_row"]) / len(x))
         z = Perceptron.load(self.encoder, x.device).embed(x)
         reduced = resident(self.reduced, x.device)
         sample = TrainingSample.on(self.neighbours, self.regions)

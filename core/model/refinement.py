@@ -9,6 +9,7 @@ import torch
 from ..errors import LinkwiseError, report
 from ..evidence.other import other_group, rows_in_other, with_other_set_aside
 from ..grouping.outset import Outset
+from ..grouping.posterior import needs_fresh_chains
 from ..records import (
     ASIDE,
     Arrays,
@@ -49,14 +50,15 @@ def refine(
 ) -> Clustering:
     """The rows in "Other" take no part, and get its id at the end."""
     other, in_other = other_group(work.actions), rows_in_other(work.actions, len(features))
-    model, whole = PretrainedModel.load(pretrained), outset_of(previous, work, since, len(features))
+    model, whole = PretrainedModel.load(pretrained), _outset(previous, work, since, len(features))
     # So many new answers say more than all that the last version rested on.
     if len(whole.surprising) > len(model.regions) and not whole.held:
         whole = replace(whole, is_redraw=True)
     resumed = previous.network if previous and previous.method == settings.method else pretrained
+    embedding = previous.embedding if previous and "ids" in resumed else None
     learned = (len(whole.answers) - len(whole.new_answers)) * since.is_same_training
-    is_calm = since.is_same_training and not (whole.is_redraw or whole.has_news_of_pairs)
-    saved = previous.regions if is_calm and previous and previous.grouping else None
+    last = previous.regions if since.is_same_training and previous and previous.grouping else None
+    saved = None if needs_fresh_chains(whole) else last
 
     def train(device: torch.device) -> Clustering:
         if settings.method == "guided":
@@ -64,11 +66,11 @@ def refine(
         else:
             x = apply_inputs(model.inputs, features, device)
         progress("Weighing the answers", 0)
-        regions = model.regions_for(settings.clusters, x, settings.seed)
+        regions = model.regions_for(settings.clusters, x, settings.seed, last)
         of_rows = model.reduced, model.neighbours, regions, whole
-        grouping = SampleGrouping.begin(*of_rows, settings, saved)
+        grouping = SampleGrouping.begin(*of_rows, settings, saved, device)
         rng = np.random.default_rng([settings.seed, len(whole.answers)])
-        setup = TrainingSetup(x, grouping, resumed, learned, settings, rng, progress)
+        setup = TrainingSetup(x, grouping, resumed, embedding, learned, settings, rng, progress)
 
         def show_labels() -> None:
             if show is not None:
@@ -99,7 +101,7 @@ def refine(
     return replace(clustering, notice=" ".join(notices).strip() or None)
 
 
-def outset_of(previous: Clustering | None, work: Work, since: Continuation, rows: int) -> Outset:
+def _outset(previous: Clustering | None, work: Work, since: Continuation, rows: int) -> Outset:
     """With the rows in "Other" as set aside."""
     if previous is not None and "other.id" in previous.network:
         was_other = previous.labels == previous.network["other.id"]

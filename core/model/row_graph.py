@@ -89,18 +89,17 @@ class RowGraph:
     def sample(self) -> TrainingSample:
         return TrainingSample(self.sampled, len(self.reduced))
 
-    def regions(
-        self, z: Tensor, rng: np.random.Generator, progress: Progress, clusters: int | None = None
-    ) -> Regions:
-        """Of the embedding `z`, as fine as its own clusters need, or so many `clusters`."""
-        progress("Cutting regions", 0)
-        x = resident(self.reduced, z.device)
-        for doublings in range(_MOST_DOUBLINGS + 1):
-            count = max(REGIONS << doublings, LEAST_REGIONS_A_CLUSTER * (clusters or 0))
-            regions = regions_of_sample(x, z, self.neighbours, self.sample, count, rng)
-            if clusters or len(regions) < 0.9 * count or not needs_finer_regions(regions):
+    def regions(self, z: Tensor, rng: np.random.Generator) -> Regions:
+        """Of the embedding `z`, as fine as its clusters need."""
+        for count in (REGIONS << doublings for doublings in range(_MOST_DOUBLINGS + 1)):
+            regions = self.cut(z, count, rng)
+            if len(regions) < 0.9 * count or not needs_finer_regions(regions):
                 break
         return regions
+
+    def cut(self, z: Tensor, count: int, rng: np.random.Generator) -> Regions:
+        x = resident(self.reduced, z.device)
+        return regions_of_sample(x, z, self.neighbours, self.sample, count, rng)
 
     def _map_from(self, later: Floats) -> Floats | None:
         """From those inputs to its own. None if too many rows were added, or too much is lost."""

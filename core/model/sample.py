@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..caching import while_array_lives
 from ..evidence.fixes import Fixes
@@ -42,6 +43,12 @@ class TrainingSample:
 
     def neighbours(self, neighbours: Ints) -> Ints:
         return neighbours if self.is_whole else self._places(neighbours[self.rows])
+
+    def extended(self, values: NDArray[Any], nearest: Ints) -> NDArray[Any]:
+        """The sample's values, for all rows. One outside it takes those of its `nearest`."""
+        places = self._places(nearest)
+        places[self.rows] = np.arange(len(self.rows))
+        return values[places]
 
     def regions(self, regions: Regions) -> Regions:
         typical = self._places(regions.typical)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import torch
 
 from ..errors import LinkwiseError
 from ..evidence.assignments import AssignedRows
@@ -15,8 +16,9 @@ from ..grouping.posterior import Chains, Posterior, go_on, infer
 from ..grouping.regions import Regions
 from ..grouping.regrouping import Regrouping
 from ..grouping.revision import Proposal
-from ..grouping.spreading import propagate_labels, row_membership
+from ..grouping.spreading import propagate_labels
 from ..records import ASIDE, Arrays, Floats, Ints, Settings, prefixed
+from .averaging import row_membership
 from .sample import TrainingSample
 
 
@@ -31,6 +33,7 @@ class SampleGrouping:
     neighbours: Ints
     posterior: Posterior
     regrouping: Regrouping
+    device: torch.device
 
     @classmethod
     def begin(
@@ -40,7 +43,8 @@ class SampleGrouping:
         regions: Regions,
         whole: Outset,
         settings: Settings,
-        saved_chains: Arrays | None = None,
+        saved_chains: Arrays | None,
+        device: torch.device,
     ) -> Self:
         """Weighs the answers: afresh, or going on from a version's chains."""
         regions = regions.without(whole.fixes.aside)
@@ -60,7 +64,7 @@ class SampleGrouping:
             posterior = go_on(Chains.resume(saved_chains, *given), outset.answers, settings.seed)
         regrouping = Regrouping(outset, space, posterior.chains.regions, settings.clusters)
         of_sample = sample, own_neighbours, posterior, regrouping
-        grouping = cls(whole, regions, neighbours[:, 0], *of_sample)
+        grouping = cls(whole, regions, neighbours[:, 0], *of_sample, device)
         if outset.appended.any() and not outset.is_redraw:
             regrouping.place_appended(grouping.proposal)
         return grouping
@@ -70,7 +74,7 @@ class SampleGrouping:
         """The sampler's grouping, row by row."""
         posterior, answers = self.posterior, self.regrouping.outset.answers
         regions, neighbours = posterior.chains.regions, self.neighbours
-        membership = row_membership(regions, posterior.consensus, neighbours)
+        membership = row_membership(regions, posterior.consensus, neighbours, self.device)
         membership = propagate_labels(membership, regions, neighbours, answers, posterior.belief)
         return Proposal(membership, regions.of_row, posterior.drawn)
 

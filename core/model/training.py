@@ -11,7 +11,7 @@ from ..errors import LinkwiseError
 from ..records import Arrays, Progress, section
 from .networks import to_array, to_tensor
 from .optimiser import Descent, Optimiser
-from .recorded_step import recorded
+from .small_steps import quickened
 
 BATCH_ROWS = 256
 _REPORT_EVERY = 20
@@ -52,13 +52,13 @@ class Training:
         progress: Progress,
         probe: Callable[[], Tensor] | None = None,
     ) -> None:
-        """As `run`, and far quicker on a GPU. The batches must all have one shape.
+        """As `run`, and far quicker for a small network. The batches must all have one shape.
 
         `probe` gives the loss on fixed rows. Once that has levelled off, the training winds down.
         """
         device = self._parameters[0].device
-        step = recorded(lambda batch: self._optimiser.descend(loss_of(batch)), device)
-        self._run(lambda: step(next(batches)), steps, stage, progress, probe)
+        with quickened(lambda batch: self._optimiser.descend(loss_of(batch)), device) as step:
+            self._run(lambda: step(next(batches)), steps, stage, progress, probe)
 
     def _run(
         self,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
-from ..records import Arrays, Ints, Progress, Settings
+from ..records import Arrays, Floats, Ints, Progress, Settings
 from .networks import ClusterNetwork
 from .sample_grouping import SampleGrouping
 
@@ -15,6 +15,7 @@ class TrainingSetup:
     x: Tensor  # of all rows
     grouping: SampleGrouping
     resumed: Arrays  # the network to go on from: the last version's, or the pretrained one
+    embedding: Floats | None  # of all rows by that network, if the last version has it
     answers_learned: int  # by that network, under the same settings
     settings: Settings
     rng: np.random.Generator

@@ -10,12 +10,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
 from ..evidence.fixes import Fixes
 from ..evidence.reliability import yes_rates
 from ..grouping.consensus import Consensus, align
+from ..grouping.members import member_matrix
+from ..grouping.nearest import smallest
 from ..grouping.posterior import CHAINS, Chains
 from ..grouping.regions import Regions
 from ..records import Answers, Floats, Ints, Question, RowPair, person_code
@@ -25,6 +28,7 @@ from .row_picker import RowPicker
 _SWEEPS = 8
 _KEPT = 5
 _MANY_GROUPS = 40
+_MOST_RIVALS = 64  # the nearest groups that one is checked against
 # Among regions that are about as sure, those with fresh rows stand for their group.
 _SURENESS_A_USE = 0.02
 # The odds that two nearest groups are one, before any answer about them.
@@ -113,13 +117,16 @@ def _merge_checks(
     """
     regions = chains.regions
     names, first = np.unique(consensus.groups, return_index=True)
-    members = names[:, None] == consensus.groups
+    members = member_matrix(consensus.groups, names)
     share = members @ regions.share
-    centres = (members * regions.share) @ regions.centres / share[:, None]
-    rank = cdist(centres, centres).argsort(1).argsort(1).clip(min=1)
-    evidence = members @ chains.evidence(answers) @ members.T
-    one, other = np.triu_indices(len(names), 1)
-    joined = expit(evidence + np.log(MERGE_ODDS / np.minimum(rank, rank.T)))[one, other]
+    centres = members @ (regions.share[:, None] * regions.centres) / share[:, None]
+    closest = smallest(cdist(centres, centres), min(len(names), _MOST_RIVALS))
+    rank = np.full((len(names),) * 2, np.inf, np.float32)
+    np.put_along_axis(rank, closest, np.arange(closest.shape[1]).clip(min=1), 1)
+    rank = np.minimum(rank, rank.T)
+    one, other = np.nonzero(np.triu(rank < np.inf, 1))
+    evidence = (members @ chains.evidence(answers) @ members.T).toarray()[one, other]
+    joined = expit(evidence + np.log(MERGE_ODDS / rank[one, other]))
     a, b, smaller = first[one], first[other], np.minimum(share[one], share[other])
     readiness = min(len(answers) / (PATIENCE * len(names)), 1)
     worth = readiness * 2 * smaller * joined * (1 - joined) * picker.interest(a, b)
@@ -137,8 +144,8 @@ def _candidates(regions: Regions, consensus: Consensus, least_uses: Ints) -> tup
     """
     size = len(regions)
     sureness = consensus.membership + 1e-3 * (regions.share / regions.share.max())[:, None]
-    surest = np.argsort(_SURENESS_A_USE * least_uses[:, None] - sureness, axis=0)[:2].T
-    likeliest = np.argsort(-consensus.membership, axis=1)[:, :2]
+    surest = smallest((_SURENESS_A_USE * least_uses[:, None] - sureness).T, min(size, 2))
+    likeliest = smallest(-consensus.membership, min(sureness.shape[1], 2))
     others = np.c_[surest[likeliest].reshape(size, -1), regions.leaders[:, :2]]
     own = np.arange(size)[:, None]
     return np.divmod(np.unique(np.minimum(own, others) * size + np.maximum(own, others)), size)
@@ -156,11 +163,12 @@ def _likeness(consensus: Consensus, share: Floats) -> Floats:
 
 def _rows_that_hinge(regions: Regions, consensus: Consensus, joined: Ints) -> int:
     """The rows expected to lie in another group after a "same" than after a "different"."""
-    size, width = len(regions), consensus.membership.shape[1] + 1
+    (draws, size), width = consensus.aligned.shape, consensus.membership.shape[1] + 1
     signed = np.where(joined, 1 / joined.sum(), -1 / (~joined).sum())
-    cells = np.arange(size) * width + consensus.aligned + 1
-    shift = np.abs(np.bincount(cells.ravel(), np.repeat(signed, size), size * width))
-    shift = shift.reshape(size, width).sum(1) / 2
+    table = np.tile(signed, size), consensus.aligned.T.ravel() + 1, draws * np.arange(size + 1)
+    shifts = sparse.csr_array(table, (size, width))
+    shifts.sum_duplicates()
+    shift = abs(shifts).sum(1) / 2
     # Small shifts are the sampler's noise.
     return max(round(len(regions.of_row) * regions.share @ (shift * (shift > 0.3))), 1)
 

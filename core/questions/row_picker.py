@@ -30,13 +30,9 @@ class RowPicker:
         cannot = answers[answers.kinds == "cannot"]
         ends = np.sort(self._bundle[np.c_[cannot.a, cannot.b]], axis=1).astype(np.int64)
         self._apart = set((ends @ [self.rows, 1]).tolist())
-        self._decided = self._between_regions(answers[answers.decided])
-        self._unsure = self._between_regions(answers[~answers.decided])
-
-    def _between_regions(self, answers: Answers) -> Ints:
-        counts = np.zeros((len(self._regions),) * 2, int)
-        np.add.at(counts, (self._regions.of_row[answers.a], self._regions.of_row[answers.b]), 1)
-        return counts + counts.T
+        self._answered = np.sort(regions.of_row[np.c_[answers.a, answers.b][answers.decided]], 1)
+        unsure = regions.of_row[np.c_[answers.a, answers.b][~answers.decided]]
+        self._unsure = np.bincount(unsure.ravel(), minlength=len(regions))
 
     def least_uses(self) -> Ints:
         """For each region, the answers about its least used typical row.
@@ -47,11 +43,13 @@ class RowPicker:
 
     def interest(self, a: Ints, b: Ints) -> Floats:
         """Less for regions that the person could not judge before, or whose rows are much used."""
-        halvings = self._unsure.sum(1) + _HALVINGS_A_USE * self.least_uses()
+        halvings = self._unsure + _HALVINGS_A_USE * self.least_uses()
         return np.asarray(0.5 ** np.minimum(halvings[a] + halvings[b], 20))
 
     def answered(self, a: int, b: int) -> bool:
-        return bool(self._decided[a, b])
+        return bool(
+            np.any((self._answered[:, 0] == min(a, b)) & (self._answered[:, 1] == max(a, b)))
+        )
 
     def pick(self, a: int, b: int) -> RowPair | None:
         """The least used rows, so that one odd row cannot mislead twice.

@@ -103,8 +103,7 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
             )
     # The first version draws its clusters afresh, but keeps the draft's ids and the user's groups.
     if draft := versions.draft([each.features_id for each in store.state_of(data).lineage]):
-        taken_in = store.log.work_after(draft.last_event)
-        return versions.clustering(draft), replace(fresh, taken_in=taken_in)
+        return versions.clustering(draft), fresh
     return None, fresh
 
 

@@ -210,16 +210,10 @@ class Versions:
         return version
 
     def publish_draft(
-        self,
-        data: DataFiles,
-        clustering: Clustering,
-        settings: Settings,
-        last_event: int,
-        drawn: Map,
+        self, data: DataFiles, clustering: Clustering, settings: Settings, drawn: Map
     ) -> None:
-        """It is not scored, and its job goes on."""
-        clusters = len(clustering.network["ids"])
-        draft = Version(DRAFT, clustering.method, clusters, 0, None, None, last_event)
+        """It has taken in no answer, and is not scored. Its job goes on."""
+        draft = Version(DRAFT, clustering.method, len(clustering.network["ids"]), 0, None, None, 0)
         self._add(draft, data, clustering, settings, drawn, np.empty(0, np.int64))
 
     def last_map(self, features_ids: Collection[str]) -> Map | None:

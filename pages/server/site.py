@@ -1,6 +1,7 @@
 """The whole app, in the parts that `st.App` takes, and serving it for the `linkwise` command."""
 
 import asyncio
+import gc
 import os
 import socket
 import threading
@@ -17,6 +18,7 @@ from streamlit.web.bootstrap import load_config_options
 
 from ...core.errors import LinkwiseError
 from ...core.files import remove_old_drafts
+from ...core.grouping.posterior import load_sampler
 from ...core.hosting.home import Trash
 from ...core.hosting.options import LOOPBACK, Hosting
 from ...core.hosting.workspaces import Workspaces
@@ -55,6 +57,8 @@ class Site:
     async def lifespan(self, _app: st.App) -> AsyncIterator[None]:
         self._hosting.check_address(st.get_option("server.address"))
         self._supervisor.start()
+        gc.freeze()  # Streamlit collects after each run, and would walk through all the imports
+        threading.Thread(target=load_sampler, daemon=True).start()
         tidying = asyncio.create_task(self._keep_tidy())
         try:
             yield

@@ -37,5 +37,5 @@ def follow(task: Task) -> None:
         st.button("Stop", on_click=setattr, args=(task, "cancelled", True), key="stop-task")
     while not task.finished:
         bar.progress(min(1.0, task.fraction), task.stage)
-        time.sleep(_REDRAW_SECONDS)
+        task.ended.wait(_REDRAW_SECONDS)
     place.empty()

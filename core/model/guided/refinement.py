@@ -7,7 +7,7 @@ import numpy as np
 from ...grouping.regrouping import Regrouping
 from ...grouping.revision import Proposal
 from ...records import ASIDE, Floats, Ints, section
-from ..networks import Perceptron, to_tensor
+from ..networks import Perceptron, to_array, to_tensor
 from ..training_setup import Trained, TrainingSetup
 from .training import MOST_OF_A_BATCH, train_guided
 
@@ -21,19 +21,21 @@ def refine_guided(setup: TrainingSetup, on_regrouped: Callable[[], None]) -> Tra
     unbound = setup.grouping.regroup()
     on_regrouped()
 
-    x = (
-        setup.x
-        if setup.grouping.sample.is_whole
-        else setup.x[to_tensor(setup.grouping.sample.rows, setup.x.device)]
-    )
+    sample, neighbours = setup.grouping.sample, setup.grouping.neighbours
+    x = setup.x if sample.is_whole else setup.x[to_tensor(sample.rows, setup.x.device)]
     encoder = Perceptron.load(section(setup.resumed, "encoder"), x.device)
+    known = setup.embedding
+    z = encoder.embed(x) if known is None else to_tensor(known[sample.rows], x.device)
     target, ids, aside = _target(setup, unbound), regrouping.ids, regrouping.labels == ASIDE
     how = setup.settings.overrides, setup.rng, setup.progress, aside, setup.answers_learned
     has_new_fixes = any(not each.is_assignment for each in outset.new_actions)
     # A fix can cut through a dense group, which takes longer to learn.
     for _ in range(_MOST_ROUNDS_FOR_FIXES if has_new_fixes else 1):
-        network = train_guided(encoder, x, setup.grouping.neighbours, target, answers, belief, *how)
-        if not has_new_fixes or _is_learned(target[~aside], network.assign(x)[1][~aside]):
+        network = train_guided(encoder, x, z, neighbours, target, answers, belief, *how)
+        if not has_new_fixes:
+            break
+        z = encoder.embed(x)
+        if _is_learned(target[~aside], to_array(network.log_q(z))[~aside]):
             break
     if is_leading := _leaves_all_to_the_network(regrouping):
         regrouping.follow(learned := Proposal(network.assign(x)[1]))
@@ -62,8 +64,8 @@ def _target(setup: TrainingSetup, unbound: Ints) -> Floats:
     return np.asarray(target / target.sum(1, keepdims=True))
 
 
-def _is_learned(target: Floats, q: Floats) -> bool:
+def _is_learned(target: Floats, log_q: Floats) -> bool:
     """Whether each cluster has most of the rows that are clearly meant for it."""
     sure = target.max(1) >= 0.6
-    meant, got = target[sure].argmax(1), q[sure].argmax(1)
+    meant, got = target[sure].argmax(1), log_q[sure].argmax(1)
     return bool(np.all(np.bincount(meant, meant != got) <= 0.15 * np.bincount(meant) + 3))

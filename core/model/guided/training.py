@@ -36,6 +36,7 @@ MOST_OF_A_BATCH = 0.01
 def train_guided(
     encoder: Perceptron,
     x: Tensor,
+    z: Tensor,
     neighbours: Ints,
     target: Floats,
     answers: Answers,
@@ -48,9 +49,9 @@ def train_guided(
 ) -> ClusterNetwork:
     """Train `encoder` in place, towards each row's `target` and the believable answers.
 
-    Batches go to the device fifty steps at a time, so that a step waits for nothing.
+    `z` is its embedding so far. Batches go to the device fifty steps at a time.
     """
-    device, z = x.device, encoder.embed(x)
+    device = x.device
     p, live = to_tensor(target, device), to_tensor(~aside, device)
     sure = p.pow(4) * live[:, None] + 1e-12
     network = ClusterNetwork(encoder, (sure / sure.sum(0)).T @ z, SHARPNESS)

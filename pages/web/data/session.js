@@ -12,6 +12,7 @@ import { foreseen } from "./undo_stacks.js";
 const BUSY_POLL_MS = 100;
 const IDLE_POLL_MS = 1000;
 const LONG_STAGE_MS = 3000;
+const RECOLOURING_MS = 600;
 const sessions = new Map();
 
 /**
@@ -47,6 +48,7 @@ export class Session extends EventTarget {
   #screens = 0;
   #polling = false;
   #stageBegan = 0;
+  #actedAt = -Infinity;
   #fetchingLayout = false;
   #wake = () => {};
 
@@ -119,6 +121,7 @@ export class Session extends EventTarget {
   act(type, details = {}) {
     this.refusal = null;
     this.actions.add({ type, ...details, by: this.state?.me });
+    this.#actedAt = performance.now();
     this.#wake();
     this.announce("act");
     this.announce("change");
@@ -159,6 +162,12 @@ export class Session extends EventTarget {
     return state === "running" && fraction < 0.85 && performance.now() - this.#stageBegan > LONG_STAGE_MS;
   }
 
+  /** Choosing the next questions can wait for that, as long as one is in hand. */
+  #isAboutToRecolour() {
+    const { busy, recolouring } = this.state;
+    return busy && !recolouring && performance.now() - this.#actedAt < RECOLOURING_MS && this.questions.next() !== null;
+  }
+
   async #sync() {
     try {
       const request = { actions: this.actions.waiting, digest: this.saved.digest };
@@ -184,7 +193,7 @@ export class Session extends EventTarget {
     this.state = state;
     if (saved) this.#takeAnswers(saved);
     this.recolouring.follow();
-    this.questions.refresh(`${state.layout}/${this.saved.digest}/${state.present}`);
+    if (!this.#isAboutToRecolour()) this.questions.refresh(`${state.layout}/${this.saved.digest}/${state.present}`);
     this.#fetchLayout();
     this.releaseLayout();
   }

@@ -16,6 +16,7 @@ export class Overlay {
   #sceneNow;
   #scheduled = false;
   #flight = null;
+  #fading = null;
 
   /** `sceneNow()` gives what to draw, or null. */
   constructor(sceneNow) {
@@ -81,7 +82,9 @@ export class Overlay {
       const row = moved[index];
       pen.traveller(project(along("x", row), along("y", row)), markerOf(labels[row], theme).colour);
     }
-    this.redraw();
+    // Once they have landed, a few frames will do, and the next refinement needs the processor.
+    if (elapsed < FLIGHT_MS) this.redraw();
+    else this.#fading ??= setTimeout(() => ((this.#fading = null), this.redraw()), Math.max(FLIGHT_MS + LINGER_MS - 1000 - elapsed, 125));
   }
 }
 

@@ -33,8 +33,7 @@ export class JobBar {
       .filter(Boolean)
       .join(" · ");
     this.#progress.hidden = !working;
-    if (status === "running") this.#progress.value = state.job.fraction;
-    else this.#progress.removeAttribute("value");
+    this.#progress.value = status === "running" ? state.job.fraction : 0;
     this.#refine.disabled = !state;
     this.#cancel.disabled = !working;
   }

@@ -1,9 +1,7 @@
-"""A training step that a CUDA device records once, and then replays.
+"""Makes the training steps of a small network quick, which overheads would otherwise dominate."""
 
-The networks are so small that launching a step's kernels takes far longer than running them.
-"""
-
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import torch
@@ -12,12 +10,26 @@ from torch import Tensor
 Step = Callable[[Tensor], Tensor]
 
 
-def recorded(step: Step, device: torch.device) -> Step:
+@contextmanager
+def quickened(step: Step, device: torch.device) -> Iterator[Step]:
     """`step` must do the same work for each batch, and keep its state in the same tensors."""
-    return _RecordedStep(step, device) if device.type == "cuda" else step
+    if device.type == "cuda":
+        yield _RecordedStep(step, device)
+        return
+    # Threads would wait for each other at every operation, and for any core that the browser has.
+    threads, was_flushing = torch.get_num_threads(), not torch.tensor(1e-39).mul(1).item()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)  # the moments of a unit that is never active become such numbers
+    try:
+        yield step
+    finally:
+        torch.set_flush_denormal(was_flushing)
+        torch.set_num_threads(threads)
 
 
 class _RecordedStep:
+    """A CUDA graph, since launching a step's kernels takes far longer than running them."""
+
     def __init__(self, step: Step, device: torch.device) -> None:
         self._step, self._device = step, device
         self._recording: tuple[torch.cuda.CUDAGraph, Tensor, Tensor] | None = None
