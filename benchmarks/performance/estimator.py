@@ -1,4 +1,4 @@
-"""Times `GuidedClustering` on the best device. It needs no Streamlit, Plotly or umap-learn.
+"""Times `GuidedClustering` on the best device. It needs neither Streamlit nor Plotly.
 
 python -m benchmarks.performance.estimator [DATA]
 

@@ -15,7 +15,7 @@ _LEAST_MEMBERSHIP = 1e-4
 _BREAKING_COST = 1e5
 # Keeping cannot-links apart is graph colouring. Past these limits the best so far stands.
 _MOST_ROUNDS = 20
-_MOST_EXACT_EDGES, _MOST_EXACT_TERMS = 200, 30_000
+_MOST_EXACT_TERMS = 30_000
 _MOST_SECONDS = 5.0
 
 
@@ -90,7 +90,7 @@ def _colour(cost: Floats, edges: Ints, penalty: Floats) -> Ints:
         if not (clashing & ~active).any():
             return colours
         active |= clashing
-        if active.sum() > min(_MOST_EXACT_EDGES, _MOST_EXACT_TERMS // cost.shape[1]):
+        if active.sum() * cost.shape[1] > _MOST_EXACT_TERMS:
             break
         involved, ends = np.unique(edges[active], return_inverse=True)
         solved = _solve(cost[involved], ends.reshape(-1, 2), penalty[active])

@@ -10,6 +10,7 @@ from ..evidence.other import other_group
 from ..records import ASIDE
 from .outset import Outset
 from .regions import Regions
+from .revision import without_later_rows
 
 # Log odds that a region is of a group. A fix judged only a whole cluster, so a firm answer or two
 # can still move any one region of it. A name says still less about each.
@@ -28,7 +29,7 @@ class FixEvidence(NamedTuple):
 
 def fix_evidence(outset: Outset, regions: Regions) -> FixEvidence:
     """Each group's surest region stands for it. Its other regions join that, and no two such do."""
-    fixes, labels, size = outset.fixes, outset.labels, len(regions)
+    fixes, labels, size = outset.fixes, without_later_rows(outset.labels, outset), len(regions)
     rows = np.flatnonzero(np.isin(labels, [*outset.held - {other_group(fixes.standing)}]))
     if not len(rows):
         return FixEvidence(sparse.csr_array((size, size)), 0, 0)

@@ -58,7 +58,7 @@ def revised(
     labels: Ints, proposal: Proposal, outset: Outset, is_count_fixed: bool, unused_id: int
 ) -> Ints:
     """`labels`, with the changes that are due. New clusters get ids from `unused_id` on."""
-    own, revision = _without_later_rows(labels, outset), _Revision(labels, proposal, outset)
+    own, revision = without_later_rows(labels, outset), _Revision(labels, proposal, outset)
     ids = revision.match(own)
     is_free = revision.free_rows(ids)
     born, ended = _accepted(
@@ -158,7 +158,7 @@ def with_majorities_kept(
     return after
 
 
-def _without_later_rows(labels: Ints, outset: Outset) -> Ints:
+def without_later_rows(labels: Ints, outset: Outset) -> Ints:
     """A name belongs with the rows that its group had before a withdrawn answer brought others."""
     if not len(outset.withdrawn):
         return labels

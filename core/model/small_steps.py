@@ -45,22 +45,22 @@ class _RecordedStep:
 
     def _run_and_record(self, batch: Tensor) -> Tensor:
         """Recording runs nothing, and needs the state that a real step sets up."""
-        graph, usual = torch.cuda.CUDAGraph(), torch.cuda.current_stream()
-        stream = _recording_stream(self._device)
+        graph, usual, stream = (
+            torch.cuda.CUDAGraph(),
+            torch.cuda.current_stream(),
+            _side_stream(self._device),
+        )
         stream.wait_stream(usual)
         with torch.cuda.stream(stream):
             first = self._step(batch)
-            # Not `torch.cuda.graph`, which first empties the allocator's cache.
-            graph.capture_begin(capture_error_mode="thread_local")
-            try:
-                self._recording = graph, batch, self._step(batch)
-            finally:
-                graph.capture_end()
         usual.wait_stream(stream)
+        # Another thread may be using the device, as on a Dask worker.
+        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+            self._recording = graph, batch, self._step(batch)
         return first
 
 
 @cache
-def _recording_stream(device: torch.device) -> torch.cuda.Stream:
+def _side_stream(device: torch.device) -> torch.cuda.Stream:
     """Always the same one, since each gets a workspace of its own from cuBLAS."""
     return torch.cuda.Stream(device)  # type: ignore[no-untyped-call]

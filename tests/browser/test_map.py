@@ -182,3 +182,17 @@ def test_a_large_map_draws_a_sample_with_its_small_groups_and_fills_in_on_zoom(s
     }""")
     assert 95_000 < whole["all"] < 105_000 and (whole["small"], whole["asked"]) == (50, 1)
     assert whole["near"] < 11_000 and zoomed["near"] == 50_000
+
+
+def test_new_colours_show_during_the_training_and_go_if_it_is_cancelled(screen, workspace):
+    screen.open(workspace.name)
+    sizes = "plot => plot.shown.traces.map(({ rows }) => rows.length).filter(Boolean).sort().join()"
+    workspace.project.configure(overrides={"steps": 10**6})
+    workspace.project.move([1, 4], int(workspace.project.labels()[0]), exact=True)
+    screen.button("Refine now").click()
+    expect(screen.job).to_contain_text("New colours on version 1")
+    expect(screen.map).to_contain_text("The colours show your latest answers")
+    assert screen.page.locator(".lw-plot").evaluate(sizes) == "38,40,42"
+    screen.button("Cancel").click()
+    expect(screen.job).to_contain_text("Version 1 (guided)")
+    assert screen.page.locator(".lw-plot").evaluate(sizes) == "40,40,40"

@@ -1,4 +1,4 @@
-"""The main job, and what interrupts it. These run last: a new worker is slow to draw a map."""
+"""The main job, and what interrupts it."""
 
 from playwright.sync_api import expect
 from sklearn.datasets import load_digits

@@ -5,12 +5,14 @@ import shutil
 import socket
 import subprocess
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client
+from sklearn.datasets import make_blobs
 
 from linkwise import LinkwiseError, Project, on_dask
 from linkwise.core.cli import main
@@ -24,6 +26,7 @@ from linkwise.core.jobs.dask import connection, task
 from linkwise.core.jobs.dask.calls import Machine, fastest
 from linkwise.core.jobs.dask.encoders import DistributedEncoders
 from linkwise.core.jobs.processes import Supervisor
+from linkwise.core.jobs.refining import refine_holding_lock
 from linkwise.core.jobs.snapshot import shared_features
 from linkwise.core.model import encoders
 from linkwise.core.records import no_progress
@@ -94,6 +97,19 @@ def test_refinements_match_local_ones_and_the_data_travels_once(cluster, refined
     assert_same_version(refined_folder, local)
     assert cluster.sendings() - sent == 2  # the features and the start
     assert sorted(cluster.tasks_done() - done) == [0, 2]
+
+
+def test_a_draft_and_an_extended_pretraining_match_local_ones(cluster, tmp_path):
+    rows = make_blobs(770, n_features=5, centers=4, random_state=0)[0]
+    there = Project.create(tmp_path / "there", rows[:700], clusters=4)
+    here = Project.open(shutil.copytree(tmp_path / "there", tmp_path / "here"))
+    for project, place in [(there, lambda: on_dask(cluster.address)), (here, nullcontext)]:
+        with place():
+            refine_holding_lock(project._store)
+            project.append(rows[700:])
+            project.refine()
+    assert_same_version(tmp_path / "there", tmp_path / "here")
+    np.testing.assert_array_equal(*(each._store.versions.labels(0) for each in (there, here)))
 
 
 def test_cancelling_stops_the_worker_and_publishes_nothing(cluster, refined_folder, wait_for):

@@ -99,10 +99,12 @@ def test_only_opened_projects_are_refined_and_only_when_wanted(
     wait_for(lambda: workspace.version().number == 2)
 
 
-def test_an_answer_given_during_a_job_leads_to_one_more(first_job, wait_for):
-    first_job.project.answer(0, 3, "must")
-    wait_for(lambda: first_job.jobs.latest().state == "idle")
-    assert (first_job.version().number, first_job.pending()) == (2, 0)
+def test_an_answer_given_during_a_job_leads_to_one_more(workspace, wait_for):
+    workspace.project.configure(overrides={"steps": 400})
+    wait_for(lambda: workspace.jobs.latest().stage == "Training")
+    workspace.project.answer(0, 3, "must")
+    wait_for(lambda: workspace.jobs.latest().state == "idle")
+    assert (workspace.version().number, workspace.pending()) == (3, 0)
 
 
 def test_a_running_job_can_be_cancelled(first_job, wait_for):

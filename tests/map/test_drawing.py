@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.datasets import make_blobs
+from sklearn.datasets import load_digits, make_blobs
 from sklearn.manifold import trustworthiness
 from sklearn.metrics import silhouette_score
 
@@ -69,9 +69,8 @@ def test_appended_rows_join_the_map_and_a_new_cluster_gets_an_island():
     assert np.mean(nearest_cluster(after, labels) == labels) > 0.98
 
 
-def test_a_bent_line_is_laid_out_in_its_order():
-    along = np.linspace(0, 3 * np.pi, 400)
-    helix = np.c_[np.cos(along), np.sin(along), along / 4]
-    drawn = drawing.draw(helix, np.zeros(400, int), None).coordinates
-    flat, laid_out = (trustworthiness(helix, each) for each in (principal_plane(helix), drawn))
-    assert flat < 0.98 < laid_out
+def test_the_map_keeps_neighbours_far_better_than_the_flat_view_that_it_starts_from():
+    digits = load_digits().data[:600]
+    drawn = drawing.draw(digits, np.zeros(600, int), None).coordinates
+    flat, laid_out = (trustworthiness(digits, each) for each in (principal_plane(digits), drawn))
+    assert flat < 0.9 and laid_out > 0.97

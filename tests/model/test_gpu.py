@@ -3,13 +3,17 @@
 import numpy as np
 import pytest
 import torch
-from sklearn.datasets import make_blobs
+from sklearn.datasets import load_digits, make_blobs
 
 from linkwise import Project
 from linkwise.core.estimators import IDEC, SCDEC, SDEC, Autoencoder, GuidedClustering
+from linkwise.core.jobs.refining import refine_holding_lock
 from linkwise.core.metrics import accuracy
 from linkwise.core.model.devices import resolve_device
 from linkwise.core.model.neighbours import nearest_neighbours
+from linkwise.core.model.networks import Perceptron, to_tensor
+from linkwise.core.model.optimiser import Descent
+from linkwise.core.model.training import Training
 from linkwise.core.records import no_progress
 
 pytestmark = pytest.mark.full_size("networks", "sampler")
@@ -51,6 +55,34 @@ def test_the_gpu_finds_the_neighbours_that_the_cpu_does():
         nearest_neighbours(x.to(d), np.arange(3000), no_progress) for d in ("cpu", DEVICE)
     )
     assert np.mean(here == there) > 0.98
+
+
+@pytest.mark.skipif(DEVICE == "cpu", reason="there is no GPU")
+def test_the_gpus_recorded_steps_train_as_the_cpus_do():
+    def trained(device):
+        rng = np.random.default_rng(0)
+        encoder = Perceptron.fresh([6, 32, 3], rng, device)
+        batches = to_tensor(rng.normal(size=(40, 16, 6)), device)
+        training = Training(encoder.parameters(), Descent("adam", 0.01, anneal=True), [])
+        how = iter(batches), len(batches), "", no_progress
+        training.run_on_batches(lambda x: (encoder(x) - x[:, :3]).square().mean(), *how)
+        return encoder.arrays()
+
+    here, there = (trained(torch.device(each)) for each in ("cpu", DEVICE))
+    for name, values in here.items():
+        np.testing.assert_allclose(there[name], values, atol=2e-3)
+
+
+@pytest.mark.skipif(DEVICE == "cpu", reason="there is no GPU")
+def test_the_gpu_drafts_draws_and_goes_on_after_an_append(tmp_path):
+    digits = load_digits()
+    project = Project.create(tmp_path / "p", digits.images[:1650], clusters=10, device=DEVICE)
+    refine_holding_lock(project._store)
+    assert accuracy(digits.target[:1650], project._store.versions.labels(0)) > 0.75
+    project.append(digits.images[1650:])
+    project.refine()
+    assert accuracy(digits.target, project.labels()) > 0.85
+    assert np.array_equal(project.predict(digits.images), project.labels())
 
 
 @pytest.mark.skipif(DEVICE != "cuda", reason="there is no CUDA device")

@@ -15,13 +15,13 @@ from linkwise.core.grouping import posterior
 from linkwise.core.grouping.graph import neighbour_graph
 from linkwise.core.map.placement import disturbed_rows
 from linkwise.core.metrics import accuracy
-from linkwise.core.model import neighbours, pretraining, sample
+from linkwise.core.model import neighbours, row_graph, sample
 from linkwise.core.model.devices import chunk_rows, within_memory
 from linkwise.core.records import Answers, no_progress
 
 
 def test_rows_outside_the_sample_are_clustered_bound_and_kept_out_of_a_lock(tmp_path, monkeypatch):
-    for module in (sample, pretraining):
+    for module in (sample, row_graph):
         monkeypatch.setattr(module, "SAMPLE_ROWS", 400)
     points, truth = make_blobs(3000, n_features=5, centers=4, random_state=3)
     project = Project.create(tmp_path / "p", points, clusters=4)

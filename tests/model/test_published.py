@@ -21,7 +21,7 @@ def quiet(stage, fraction):
 
 @pytest.fixture(scope="module")
 def run():
-    start = pretrain(FEATURES, Settings("sdec"), quiet)
+    start = pretrain(FEATURES, Settings("sdec", seed=1), quiet)
 
     def run(method, answers=(), previous=None, **overrides):
         settings = Settings(method, 4, overrides=overrides)

@@ -78,15 +78,15 @@ def test_genes_are_searched_and_filtered_by_in_every_file(cells):
 
 
 def test_the_files_umap_is_the_map_until_that_is_undone(cells, tmp_path):
-    own = cells.version().coordinates
+    own = cells.coordinates(cells.version())
     cells.editor("Ana").use_file_map(True)
-    shown = cells.version().coordinates
+    shown = cells.coordinates(cells.version())
     assert np.array_equal(shown[:90], UMAP[:90])
     np.testing.assert_allclose(shown[90:], UMAP[90:], atol=1)
     Project.open(cells.folder).export(tmp_path / "out.parquet")
     assert np.array_equal(pd.read_parquet(tmp_path / "out.parquet")[["map_x", "map_y"]], shown)
     cells.editor("Ana").step("undo")
-    assert np.array_equal(cells.version().coordinates, own)
+    assert np.array_equal(cells.coordinates(cells.version()), own)
 
 
 def test_data_without_genes_says_so(refined_folder):

@@ -18,7 +18,7 @@ DEFAULTS: Mapping[str, float] = {"lambda": 1.0, "gamma": 1.0, "fuzzifier": 1.5}
 # With the papers' sharpness of 1, q gets near 1 only once a cluster has shrunk to a dot.
 SHARPNESS = 3.0
 NEIGHBOUR_WEIGHT = 0.5
-RATE = 3e-3
+RATE = 6e-3
 PAIR_WEIGHT = 0.005
 # The steps grow with how far the rows are from their targets, as a mean total variation.
 _GAPS, _STEPS_AT_GAPS = (0.02, 0.05, 0.3, 0.45), (60, 150, 150, 400)
