@@ -29,7 +29,8 @@ class ClusterGeometry:
 
     @cached_property
     def centres(self) -> Floats:
-        return means_of(self._members, self.points)
+        # In the points' own type, or SciPy would first copy them all into a wider one.
+        return means_of(self._members.astype(self.points.dtype), self.points)
 
     @cached_property
     def closeness(self) -> Floats:
