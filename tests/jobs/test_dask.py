@@ -172,7 +172,7 @@ def test_a_killed_worker_loses_nothing_and_one_version_is_published(cluster, new
         Project.open(new_folder).refine(progress=kill_in_training)
     assert killed
     assert_same_version(new_folder, local)
-    assert cluster.sendings() - sent == 3  # the features twice, and the start
+    assert cluster.sendings() - sent == 4  # the features twice, the graph and the start
 
 
 def test_a_workers_error_reaches_the_user_as_it_is(cluster, tmp_path):

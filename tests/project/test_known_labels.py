@@ -156,3 +156,10 @@ def test_many_known_labels_reach_finer_than_the_regions(tmp_path, monkeypatch):
 
 def test_true_labels_give_no_answers(new_folder):
     assert Project.open(new_folder).answers().empty
+
+
+def test_the_pairs_of_many_labels_grow_with_the_rows_and_not_with_the_square(tmp_path, blobs):
+    table = blobs.assign(kind=[f"label {row % 60}" for row in range(120)])
+    project = Project.create(tmp_path / "p", table, known="kind")
+    assert len(project.answers()) == (45 + 50 * 10) + 2 * 60
+    assert project.assignments()["group"].nunique() == 60
