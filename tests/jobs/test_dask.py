@@ -172,7 +172,8 @@ def test_a_killed_worker_loses_nothing_and_one_version_is_published(cluster, new
         Project.open(new_folder).refine(progress=kill_in_training)
     assert killed
     assert_same_version(new_folder, local)
-    assert cluster.sendings() - sent == 4  # the features twice, the graph and the start
+    # The features, the graph and the start, and again what the killed worker had of the first two
+    assert 3 <= cluster.sendings() - sent <= 5
 
 
 def test_a_workers_error_reaches_the_user_as_it_is(cluster, tmp_path):
