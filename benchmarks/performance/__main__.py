@@ -17,7 +17,7 @@ from .. import datasets
 from . import app, growth, library, made_up, peers
 from .figures import report, report_ratio
 
-_MADE_UP_ROWS = {"100k": 100_000, "million": 1_000_000}
+_MADE_UP_ROWS = {"million": 1_000_000}
 _SETS = ("usps", "mnist", "banking77", *_MADE_UP_ROWS)
 _PARTS = ("install", *_SETS, "pairs", "growth", "umap", "dec", "help", "papers")
 _PATIENCE_MS = 900_000
@@ -95,7 +95,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=_PARTS, default=_PARTS)
     parser.add_argument("--clustpy", type=Path, metavar="PYTHON", help="one that has ClustPy")
     parser.add_argument("--epochs", type=int, default=5, help="timed, of each phase of DEC")
-    parser.add_argument("--answers", type=int, default=7, help="timed, on each set")
+    parser.add_argument("--answers", type=int, default=5, help="timed, on each set")
     parser.add_argument("--cache", type=Path, default=Path("build/vectors"), help="for the texts")
     options = parser.parse_args()
     options.data = options.data.resolve()

@@ -71,7 +71,7 @@ def _split_preview(home: Path, _load: Load) -> None:
 
 
 def _append(home: Path, load: Load) -> None:
-    for name, rows in {"mnist": load("mnist")[0], "500,000": made_up.vectors(550_000)[0]}.items():
+    for name, rows in {"mnist": load("mnist")[0], "300,000": made_up.vectors(330_000)[0]}.items():
         old = len(rows) * 10 // 11
         project = Project.create(home / name, rows[:old], clusters=10)
         record(f"{name}: the first refinement", seconds_of(project.refine))

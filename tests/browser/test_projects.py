@@ -1,4 +1,6 @@
+import os
 import shutil
+import time
 
 import numpy as np
 from playwright.sync_api import expect
@@ -135,6 +137,8 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
 
 def test_a_double_click_on_delete_spares_the_next_project(screen, server, workspace):
     other = shutil.copytree(workspace.folder, server.home / f"{workspace.name}-other")
+    for ahead, folder in enumerate([other, workspace.folder], 600):
+        os.utime(folder, (time.time() + ahead,) * 2)  # above any that the worker is still refining
     screen.page.goto(screen.url)
     first, second = list_projects(server.home)[:2]
     screen.settle()
