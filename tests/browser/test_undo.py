@@ -30,9 +30,10 @@ def test_undo_walks_back_through_a_return_a_name_and_the_settings(screen, worksp
     workspace.editor(None).configure(method="scdec", clusters=5, overrides={"steps": 20})
     project.refine()
     five = project.labels().tolist()
+    largest = max(sorted({*five}), key=five.count)  # which the screen opens on
     visit(screen, workspace, "groups")
     screen.type_in("Name", "Ants")
-    expect(screen.receipt).to_have_text("Saved: cluster 0 named “Ants”.")
+    expect(screen.receipt).to_have_text(f"Saved: cluster {largest} named “Ants”.")
     screen.go_to("History")
     screen.page.locator("[data-entry='1']").get_by_role("button", name="Return").dblclick()
     expect(screen.receipt).to_have_text("Saved: the return to version 1.")
@@ -41,10 +42,10 @@ def test_undo_walks_back_through_a_return_a_name_and_the_settings(screen, worksp
     press(screen, "z", "Undone: the return to version 1.")
     expect(screen.job).to_contain_text("Up to dateVersion 4 (scdec)")
     assert (project.labels().tolist(), said(workspace)) == (five, [[0, 3, "must"]])
-    press(screen, "z", "Undone: cluster 0 named “Ants”.")
+    press(screen, "z", f"Undone: cluster {largest} named “Ants”.")
     press(screen, "z", "Undone: the method scdec, and the new number of clusters")
     expect(screen.job).to_contain_text("1 change not refined yet")
-    assert (project.settings.clusters, project.names()[0]) == (3, "Cluster 0")
+    assert (project.settings.clusters, project.names()[largest]) == (3, f"Cluster {largest}")
     press(screen, "y", "Redone: the method scdec")
     expect(screen.job).to_contain_text("Up to date")
 
@@ -123,7 +124,7 @@ def test_back_twice_asks_both_pairs_again_and_two_tabs_store_an_answer_once(scre
         press(screen, "d", f"Saved: rows {pair[0]} and {pair[1]}, different")
     assert screen.shown_pair() == third
 
-    tab = Screen(screen.page.context.new_page(), screen.url, False)
+    tab = Screen(screen.page.context.new_page(), screen.url)
     tab.open(workspace.name)
     tab.answer(0, 3, "s")
     expect(tab.receipt).to_contain_text("Saved: rows")
