@@ -165,7 +165,8 @@ def pytest_xdist_make_scheduler(config, log):
     class Together(LoadFileScheduling):
         def _split_scope(self, nodeid):
             file = super()._split_scope(nodeid)
-            return "browser" if "browser/" in file else file
+            is_shared = "browser/" in file and "test_access" not in file  # that starts its own
+            return "browser" if is_shared else file
 
     return Together(config, log)
 

@@ -26,6 +26,8 @@ from ..records import (
     ids_in,
 )
 
+PLENTY_OF_ANSWERS = 20_000
+_SLIGHT_SHARE = 0.001
 _SHAPING = ("group", "move", "new", "merge", "split")
 
 
@@ -127,6 +129,13 @@ class Outset:
     def has_news_of_pairs(self) -> bool:
         """An answer that holds already is none."""
         return bool(len(self.surprising) or len(self.withdrawn) or self.fixes_to_unlearn)
+
+    @property
+    def is_news_slight(self) -> bool:
+        """Whether it is only a few answers, beside a great many earlier ones."""
+        is_few = len(self.surprising) < _SLIGHT_SHARE * len(self.answers)
+        is_other = self.is_redraw or len(self.withdrawn) or self.fixes_to_unlearn
+        return len(self.answers) > PLENTY_OF_ANSWERS and is_few and not is_other
 
     @cached_property
     def groups_with_retractions(self) -> set[int]:

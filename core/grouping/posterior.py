@@ -19,7 +19,7 @@ from ..records import Answers, Arrays, Floats, Ints
 from .consensus import Consensus, align, best_consensus
 from .counting import propose_count
 from .fix_evidence import fix_evidence
-from .outset import Outset
+from .outset import PLENTY_OF_ANSWERS, Outset
 from .regions import Regions
 from .sampler import sample_groupings
 from .spreading import implied_labels, links_by_labels
@@ -32,8 +32,6 @@ BALANCES = np.linspace(1, 9, 8)
 FIRMNESS = 40.0
 _GUESSES = 6
 _FEW_DRAWS = 96
-# So many answers leave the chains little to differ on, and make each slow. One a balance is enough.
-_PLENTY_OF_ANSWERS = 20_000
 _CHAINS_A_BLOCK = 2
 
 
@@ -176,7 +174,7 @@ def infer(regions: Regions, clusters: int | None, outset: Outset, seed: int) -> 
         chains = _tune_founding(chains, answers, seed)
     if (labels := implied_labels(regions, answers, clusters or len(regions))) is not None:
         chains = replace(chains, links=np.tile(links_by_labels(regions, labels), (CHAINS, 1)))
-    if len(answers) > _PLENTY_OF_ANSWERS:
+    if len(answers) > PLENTY_OF_ANSWERS:  # they leave the chains little to differ on, and slow them
         chains = replace(chains, links=chains.links[: len(BALANCES)])
     # Evidence comes in slowly, or each chain would keep the first grouping that satisfies it.
     chains, drawn = chains.run(answers, np.r_[np.linspace(0.1, 1, 40), np.ones(10)], 2, seed)
@@ -190,15 +188,8 @@ def infer(regions: Regions, clusters: int | None, outset: Outset, seed: int) -> 
     return _summed_up(chains, answers, drawn, best_consensus(drawn, regions.share, guesses))
 
 
-def needs_fresh_chains(outset: Outset) -> bool:
-    """Among a great many answers, a few surprising ones change too little to start anew."""
-    is_drowned = len(outset.answers) > max(_PLENTY_OF_ANSWERS, 1000 * len(outset.surprising))
-    taken_back = len(outset.withdrawn) or outset.fixes_to_unlearn
-    return outset.is_redraw or bool(taken_back or (len(outset.surprising) and not is_drowned))
-
-
 def go_on(chains: Chains, answers: Answers, seed: int) -> Posterior:
-    """As `infer`, in a few more sweeps, for when nothing `needs_fresh_chains`."""
+    """As `infer`, in a few more sweeps. That will do for news that holds already, or is slight."""
     chains, drawn = chains.run(answers, np.ones(10), 4, seed + len(answers))
     consensus = align(drawn, chains.regions.share, chains.groups)
     return _summed_up(chains.with_reliability(answers, drawn), answers, drawn, consensus)

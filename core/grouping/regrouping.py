@@ -49,6 +49,9 @@ class Regrouping:
     def follow(self, proposal: Proposal) -> None:
         found = revised(self.labels, proposal, self.outset, bool(self._count), self._unused_id)
         rows = np.flatnonzero(found != self.labels)
+        if self.outset.is_news_slight:  # binding would only bring these back, which is slow
+            firm = self.outset.answers[self.outset.answers.hard]
+            rows = np.setdiff1d(rows, np.r_[firm.a, firm.b])
         self._changed |= {*self.labels[rows].tolist(), *found[rows].tolist()}
         self._move(rows, found[rows])
         self._fill()

@@ -20,6 +20,8 @@ _SHARE_CORES = {
     "GOMP_SPINCOUNT": "10000",
     "OPENBLAS_THREAD_TIMEOUT": "16",
 }
+# glibc would keep the memory that each short-lived thread has freed.
+_SHARE_MEMORY = {"MALLOC_ARENA_MAX": "2"}
 _RESTART_SECONDS = 1.0
 _STOP_SECONDS = 5.0
 
@@ -35,7 +37,7 @@ def start_child(
         [sys.executable, "-P", str(_LAUNCHER), *words],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env={**_SHARE_CORES, **defaults, **os.environ},
+        env={**_SHARE_CORES, **_SHARE_MEMORY, **defaults, **os.environ},
         # Ctrl-C is for the parent, which then stops its child in order. The flag is for Windows.
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

@@ -119,12 +119,16 @@ def _pretrain(store: Store, data: DataFiles, snapshot: "Snapshot", is_watched: b
     earlier = next(filter(None, before_appends), None)
     graph = files.get(data.features_id, None) or snapshot.graph(earlier)
     if is_watched and store.versions.are_none():
-        files.add(data.features_id, None, graph)
-        draft = _with_ids_reserved(store, snapshot.draft(graph), 0)
-        drawn = _draw(store, data, draft, snapshot.progress)
-        store.versions.publish_draft(data, draft, snapshot.settings, drawn)
+        _publish_draft(store, data, snapshot, graph)
     files.add(data.features_id, method, pretrained := snapshot.pretrained(graph, earlier))
     return pretrained
+
+
+def _publish_draft(store: Store, data: DataFiles, snapshot: "Snapshot", graph: Arrays) -> None:
+    store.pretrained.add(data.features_id, None, graph)
+    draft = _with_ids_reserved(store, snapshot.draft(graph), 0)
+    drawn = _draw(store, data, draft, snapshot.progress)
+    store.versions.publish_draft(data, draft, snapshot.settings, drawn)
 
 
 def _with_ids_reserved(store: Store, clustering: Clustering, first_new: int) -> Clustering:

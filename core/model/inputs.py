@@ -70,11 +70,11 @@ def describe(fitted: Arrays, features: Floats, device: torch.device) -> Iterator
 def apply_inputs(fitted: Arrays, features: Floats, device: torch.device) -> Tensor:
     mean, scale = to_tensor(fitted["mean"], device), fitted["scale"].item()
     axes = to_tensor(fitted["axes"], device) if "axes" in fitted else None
-    done = []
+    done, start = mean.new_empty(len(features), len(mean if axes is None else axes.T)), 0
     for chunk in describe(fitted, features, device):
         chunk = (chunk - mean) / scale
-        done.append(chunk if axes is None else chunk @ axes)
-    return torch.cat(done)
+        done[start : (start := start + len(chunk))] = chunk if axes is None else chunk @ axes
+    return done
 
 
 def are_hollow(features: Floats) -> Bools:

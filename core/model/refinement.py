@@ -9,7 +9,6 @@ import torch
 from ..errors import LinkwiseError, report
 from ..evidence.other import other_group, rows_in_other, with_other_set_aside
 from ..grouping.outset import Outset
-from ..grouping.posterior import needs_fresh_chains
 from ..records import (
     ASIDE,
     Arrays,
@@ -58,7 +57,8 @@ def refine(
     embedding = previous.embedding if previous and "ids" in resumed else None
     learned = (len(whole.answers) - len(whole.new_answers)) * since.is_same_training
     last = previous.regions if since.is_same_training and previous and previous.grouping else None
-    saved = None if needs_fresh_chains(whole) else last
+    is_calm = whole.is_news_slight or not (whole.is_redraw or whole.has_news_of_pairs)
+    saved = last if is_calm else None
 
     def train(device: torch.device) -> Clustering:
         if settings.method == "guided":

@@ -53,7 +53,7 @@ class RowGraph:
         progress("Reducing the features", 0)
         inputs = fit_reduced_inputs(features, COMPONENTS, device, rng)
         x = apply_inputs(inputs, features, device)
-        reduced, rows = to_array(x), len(features)
+        reduced, rows = x.cpu().numpy(), len(features)
         to_earlier = earlier._map_from(reduced) if earlier else None
         if earlier is None or to_earlier is None:
             sampled, base_rows, kept = sample_rows(features, SAMPLE_ROWS, rng), rows, None

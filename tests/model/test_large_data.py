@@ -11,7 +11,7 @@ from sklearn.datasets import make_blobs
 
 from linkwise import Project
 from linkwise.core.evidence.conflicts import find_conflicts
-from linkwise.core.grouping import posterior
+from linkwise.core.grouping import outset, posterior
 from linkwise.core.grouping.graph import neighbour_graph
 from linkwise.core.map.placement import disturbed_rows
 from linkwise.core.metrics import accuracy
@@ -51,7 +51,8 @@ def test_rows_outside_the_sample_are_clustered_bound_and_kept_out_of_a_lock(tmp_
 
 
 def test_many_pairs_are_trained_on_at_length_once_and_still_hold_later(refined_folder, monkeypatch):
-    monkeypatch.setattr(posterior, "_PLENTY_OF_ANSWERS", 1000)
+    for module in (posterior, outset):
+        monkeypatch.setattr(module, "PLENTY_OF_ANSWERS", 1000)
     project, stages = Project.open(refined_folder), []
 
     def reports_in_training():  # one for every 20 steps
