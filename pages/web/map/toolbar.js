@@ -79,7 +79,8 @@ export class Toolbar {
   }
 
   show(layout) {
-    this.#download.hidden = this.#fileMap.disabled = !layout.version;
+    this.#download.hidden = !layout.version?.number;
+    this.#fileMap.disabled = !layout.version;
     this.#fileMap.checked = layout.stage === "file";
     for (const node of this.#fixed) {
       node.hidden = node.value === "truth" && !layout.truth;
