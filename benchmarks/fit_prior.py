@@ -38,9 +38,9 @@ Cases = tuple[Floats, Bools]  # (6, cases) measures, and whether each case is "s
 
 
 def cases_of(model: PretrainedModel, truth: Ints, weights: Floats) -> Cases:
-    cpu, of_row = resolve_device("cpu"), model.regions.of_row
-    z = to_array(Perceptron.load(model.encoder, cpu).embed(to_tensor(model.reduced, cpu)))
-    branches = region_branches(of_row, model.reduced, z, model.neighbours)[0]
+    cpu, graph, of_row = resolve_device("cpu"), model.graph, model.regions.of_row
+    z = to_array(Perceptron.load(model.encoder, cpu).embed(to_tensor(graph.reduced, cpu)))
+    branches = region_branches(of_row, graph.reduced, z, graph.neighbours)[0]
     classes, measures, same = contingency_matrix(of_row, truth), [], []
     for small, large, log_odds in branches.merges(weights):
         others = np.isfinite(log_odds)

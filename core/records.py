@@ -193,6 +193,7 @@ class Continuation:
 
     taken_in: Work = field(default_factory=Work)  # by that version
     is_redraw: bool = True  # the method, the number of clusters or the columns have changed
+    has_network: bool = True  # it is no draft, and was trained on the present features
     is_same_training: bool = False  # so its network has learned the answers that it took in
     named: Collection[int] = ()  # the ids that the user has renamed
     unused_id: int = 0

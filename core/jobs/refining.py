@@ -2,7 +2,6 @@
 
 import time
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -92,8 +91,6 @@ def _refine(
         if is_watched and is_first_look:  # to go on from the draft, with what was done meanwhile
             del pretrained
             return _refine(store, progress, is_watched, is_first_look=False)
-    if previous is not None and not versions.sound(data.features_id):
-        previous = replace(previous, network=pretrained)  # its own is for other features, or none
 
     def show(labels: Ints) -> None:
         if (shown := versions.sound(data.features_id)) is not None:

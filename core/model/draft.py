@@ -17,7 +17,7 @@ from .averaging import row_membership, smoothed
 from .devices import run_on
 from .inputs import are_hollow
 from .networks import resident
-from .row_graph import LEAST_REGIONS_A_CLUSTER, REGIONS, RowGraph
+from .row_graph import RowGraph, regions_needed
 
 _COMPONENTS = 32
 _ROUNDS = 10
@@ -32,8 +32,7 @@ def draft(features: Floats, graph: Arrays, settings: Settings, progress: Progres
 
     def group(device: torch.device) -> Clustering:
         z, rng = _embedding(rows, device), np.random.default_rng(settings.seed)
-        count = max(REGIONS, LEAST_REGIONS_A_CLUSTER * (settings.clusters or 0))
-        regions = rows.cut(resident(z, device), count, rng)
+        regions = rows.cut(resident(z, device), regions_needed(settings.clusters), rng)
         chains = Chains.fresh(regions, settings.clusters or propose_count(regions), fixed=True)
         prior = Posterior.before_any_answer(chains)
         labels = np.where(are_hollow(features), ASIDE, _labels(rows, regions, prior, device))

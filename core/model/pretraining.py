@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from ..grouping.regions import Regions
-from ..records import Arrays, Floats, Ints, Method, Progress, Settings, prefixed, section
+from ..records import Arrays, Floats, Method, Progress, Settings, prefixed, section
 from .devices import run_on
 from .inputs import apply_inputs, fit_plain_inputs
 from .losses import neighbour_loss
@@ -21,8 +21,7 @@ from .neighbours import edge_sampler
 from .networks import Perceptron, resident, to_tensor
 from .optimiser import Descent
 from .published.autoencoder import EMBEDDING_STAGE, Pretraining, PretrainingPlan
-from .row_graph import LEAST_REGIONS_A_CLUSTER, REGIONS, RowGraph, regions_of_sample
-from .sample import TrainingSample
+from .row_graph import REGIONS, RowGraph, regions_needed
 from .training import BATCH_ROWS, Training
 
 MOST_STEPS = 2000
@@ -36,11 +35,10 @@ _PROBED_EDGES = 2048
 class PretrainedModel:
     """The papers' methods share one, with an autoencoder. `guided` has its own."""
 
-    inputs: Arrays
-    reduced: Floats  # each row's inputs under `guided`: they are small, and slow to compute
+    graph: RowGraph
+    inputs: Arrays  # the encoder's, which are the graph's under `guided` alone
     encoder: Arrays
     decoder: Arrays  # empty for `guided`
-    neighbours: Ints
     regions: Regions
 
     @classmethod
@@ -65,27 +63,19 @@ class PretrainedModel:
         progress("Cutting regions", 0)
         regions = graph.regions(encoder.embed(x), rng)
         weights = encoder.arrays(), decoder.arrays() if decoder else {}
-        return cls(inputs, graph.reduced, *weights, graph.neighbours, regions)
+        return cls(graph, inputs, *weights, regions)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        return cls(
-            section(arrays, "inputs"),
-            arrays["reduced"],
-            section(arrays, "encoder"),
-            section(arrays, "decoder"),
-            arrays["neighbours"],
-            Regions.load(section(arrays, "regions")),
-        )
+        parts = (section(arrays, part) for part in ("inputs", "encoder", "decoder"))
+        return cls(RowGraph.load(arrays), *parts, Regions.load(section(arrays, "regions")))
 
     def arrays(self) -> Arrays:
         return {
-            **prefixed("inputs", self.inputs),
+            **replace(self.graph, inputs=self.inputs, to_earlier=None).arrays(),
             **prefixed("encoder", self.encoder),
             **prefixed("decoder", self.decoder),
             **prefixed("regions", self.regions.arrays()),
-            "reduced": self.reduced,
-            "neighbours": self.neighbours,
         }
 
     def regions_for(
@@ -95,24 +85,19 @@ class PretrainedModel:
 
         The `last` version's, if that had the same settings, save cutting those again.
         """
-        needed = LEAST_REGIONS_A_CLUSTER * (clusters or 0)
-        if needed <= max(REGIONS, len(self.regions)):
+        if (needed := regions_needed(clusters)) <= max(REGIONS, len(self.regions)):
             return self.regions
         if last is not None and len(last["share"]) > 0.8 * needed:
             return replace(Regions.load(last), share=np.bincount(last["of_row"]) / len(x))
         z = Perceptron.load(self.encoder, x.device).embed(x)
-        reduced = resident(self.reduced, x.device)
-        sample = TrainingSample.on(self.neighbours, self.regions)
-        rng = np.random.default_rng(seed)
-        return regions_of_sample(reduced, z, self.neighbours, sample, needed, rng)
+        return self.graph.cut(z, needed, np.random.default_rng(seed))
 
 
 def build_graph(
     features: Floats, settings: Settings, progress: Progress, earlier: Arrays | None = None
 ) -> Arrays:
     """A `RowGraph` as arrays. `earlier` is the pretrained model from before an append."""
-    # One of an earlier release does not say which rows it learned from.
-    before = RowGraph.load(earlier) if earlier and "sampled" in earlier else None
+    before = RowGraph.load(earlier) if earlier else None
 
     def build(device: torch.device) -> RowGraph:
         rng = np.random.default_rng(settings.seed)
@@ -135,7 +120,7 @@ def pretrain(
         how = settings.method, device, np.random.default_rng([settings.seed, 1]), progress
         return PretrainedModel.learn(features, built, earlier, *how)
 
-    return {**built.extent(), **run_on(settings.device, learn)[0].arrays()}
+    return run_on(settings.device, learn)[0].arrays()
 
 
 def _steps(rows: int, epochs: int, least: int, most: int) -> int:

@@ -53,8 +53,9 @@ def refine(
     # So many new answers say more than all that the last version rested on.
     if len(whole.surprising) > len(model.regions) and not whole.held:
         whole = replace(whole, is_redraw=True)
-    resumed = previous.network if previous and previous.method == settings.method else pretrained
-    embedding = previous.embedding if previous and "ids" in resumed else None
+    resumed, embedding = pretrained, None
+    if previous and previous.method == settings.method and since.has_network:
+        resumed, embedding = previous.network, previous.embedding
     learned = (len(whole.answers) - len(whole.new_answers)) * since.is_same_training
     last = previous.regions if since.is_same_training and previous and previous.grouping else None
     is_calm = whole.is_news_slight or not (whole.is_redraw or whole.has_news_of_pairs)
@@ -62,12 +63,12 @@ def refine(
 
     def train(device: torch.device) -> Clustering:
         if settings.method == "guided":
-            x = resident(model.reduced, device)
+            x = resident(model.graph.reduced, device)
         else:
             x = apply_inputs(model.inputs, features, device)
         progress("Weighing the answers", 0)
         regions = model.regions_for(settings.clusters, x, settings.seed, last)
-        of_rows = model.reduced, model.neighbours, regions, whole
+        of_rows = model.graph.reduced, model.graph.neighbours, regions, whole
         grouping = SampleGrouping.begin(*of_rows, settings, saved, device)
         rng = np.random.default_rng([settings.seed, len(whole.answers)])
         setup = TrainingSetup(x, grouping, resumed, embedding, learned, settings, rng, progress)

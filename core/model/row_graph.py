@@ -17,11 +17,11 @@ from .kmeans import repeatable_sums
 from .losses import squared_distances
 from .neighbours import neighbour_lists
 from .networks import chunks, resident, to_array, to_tensor
-from .sample import SAMPLE_ROWS, TrainingSample
+from .sample import SAMPLE_ROWS, TrainingSample, listed_rows
 
 COMPONENTS = 64
 REGIONS = 320
-LEAST_REGIONS_A_CLUSTER = 3
+_LEAST_REGIONS_A_CLUSTER = 3
 _MOST_DOUBLINGS = 3
 # Rows may be appended up to this share of those that were learned from together.
 _MOST_GROWTH = 0.125
@@ -69,6 +69,9 @@ class RowGraph:
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
+        if "sampled" not in arrays:  # before format 5. With no base rows, it is never extended.
+            sampled = listed_rows(arrays["neighbours"])
+            arrays = {**arrays, "sampled": sampled, "base_rows": np.array([0])}
         of_rows = arrays["reduced"], arrays["neighbours"], arrays["sampled"]
         growth = arrays["base_rows"].item(), arrays.get("to_earlier")
         return cls(section(arrays, "inputs"), *of_rows, *growth)
@@ -78,12 +81,10 @@ class RowGraph:
             **prefixed("inputs", self.inputs),
             "reduced": self.reduced,
             "neighbours": self.neighbours,
-            **self.extent(),
+            "sampled": self.sampled,
+            "base_rows": np.array([self.base_rows]),
             **({} if self.to_earlier is None else {"to_earlier": self.to_earlier}),
         }
-
-    def extent(self) -> Arrays:
-        return {"sampled": self.sampled, "base_rows": np.array([self.base_rows])}
 
     @cached_property
     def sample(self) -> TrainingSample:
@@ -98,8 +99,19 @@ class RowGraph:
         return regions
 
     def cut(self, z: Tensor, count: int, rng: np.random.Generator) -> Regions:
-        x = resident(self.reduced, z.device)
-        return regions_of_sample(x, z, self.neighbours, self.sample, count, rng)
+        """Regions of the sample's rows. Every other row joins the nearest."""
+        sample, rows = self.sample, to_tensor(self.sampled, z.device)
+        x = resident(self.reduced, z.device)[rows]
+        sampled = to_array(x), to_array(z[rows]), sample.neighbours(self.neighbours)
+        with repeatable_sums():
+            regions = cut_regions(*sampled, Copies.among(x).originals, count, rng)
+        if sample.is_whole:
+            return regions
+        centres = to_tensor(regions.centres, z.device)
+        nearest = torch.cat([squared_distances(chunk, centres).argmin(1) for chunk in chunks(z)])
+        of_row = to_array(nearest.int())
+        of_row[sample.rows] = regions.of_row
+        return replace(regions, of_row=of_row, typical=sample.rows[regions.typical])
 
     def _map_from(self, later: Floats) -> Floats | None:
         """From those inputs to its own. None if too many rows were added, or too much is lost."""
@@ -114,23 +126,5 @@ class RowGraph:
         return fitted.astype(np.float32) if is_fit else None
 
 
-def regions_of_sample(
-    x: Tensor,
-    z: Tensor,
-    neighbours: Ints,
-    sample: TrainingSample,
-    count: int,
-    rng: np.random.Generator,
-) -> Regions:
-    """Every other row joins the nearest."""
-    rows = to_tensor(sample.rows, x.device)
-    sampled = to_array(x[rows]), to_array(z[rows]), sample.neighbours(neighbours)
-    with repeatable_sums():
-        regions = cut_regions(*sampled, Copies.among(x[rows]).originals, count, rng)
-    if sample.is_whole:
-        return regions
-    centres = to_tensor(regions.centres, z.device)
-    nearest = torch.cat([squared_distances(chunk, centres).argmin(1) for chunk in chunks(z)])
-    of_row = to_array(nearest.int())
-    of_row[sample.rows] = regions.of_row
-    return replace(regions, of_row=of_row, typical=sample.rows[regions.typical])
+def regions_needed(clusters: int | None) -> int:
+    return max(REGIONS, _LEAST_REGIONS_A_CLUSTER * (clusters or 0))

@@ -29,7 +29,7 @@ class TrainingSample:
         if len(neighbours) <= SAMPLE_ROWS:
             return cls(np.arange(len(neighbours)), len(neighbours))
         wanted = np.zeros(len(neighbours), bool)
-        wanted[_listed(neighbours)] = wanted[regions.typical] = True
+        wanted[listed_rows(neighbours)] = wanted[regions.typical] = True
         if outset is not None:
             for answers in (outset.answers, outset.withdrawn):
                 wanted[answers.a] = wanted[answers.b] = True
@@ -89,5 +89,5 @@ class TrainingSample:
 
 
 @while_array_lives
-def _listed(neighbours: Ints) -> Ints:
+def listed_rows(neighbours: Ints) -> Ints:
     return np.flatnonzero(np.bincount(neighbours.ravel()))
