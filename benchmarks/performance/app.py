@@ -10,6 +10,7 @@ import numpy as np
 from playwright.sync_api import Page
 
 from linkwise.core.experiments.simulation import SimulatedAnswerer
+from linkwise.pages.widgets.component import MODULES
 
 from ..server import PeakMemory, Server
 from .figures import record, report, spread
@@ -47,8 +48,8 @@ _WATCH = """() => {
 }"""
 
 # From an action to the ends of the frames that first show its colours, and its trained version.
-_WATCH_REFINEMENT = """async (project) => {
-  const session = (await import("/web/data/session.js")).Session.of(project);
+_WATCH_REFINEMENT = """async ([modules, project]) => {
+  const session = (await import(`${modules}/data/session.js`)).Session.of(project);
   const map = document.querySelector(".lw-map");
   const before = Number(map.dataset.version);
   const isTrained = () => Number(map.dataset.version) > before;
@@ -159,7 +160,7 @@ def time_answers(page: Page, truth: np.ndarray, count: int, project: str, name: 
         waits = []
         for _ in range(count):
             page.wait_for_timeout(_THINKING_MS)
-            page.evaluate(_WATCH_REFINEMENT, project)
+            page.evaluate(_WATCH_REFINEMENT, [MODULES, project])
             act()
             waits.append(page.evaluate("refinement"))
         for shown, each in zip(("colours", "trained version"), np.transpose(waits), strict=True):

@@ -25,7 +25,7 @@ from .. import (
     team,
 )
 from ..widgets import settings
-from ..widgets.component import WEB_FOLDER, styles
+from ..widgets.component import MODULES, WEB_FOLDER, styles
 from ..widgets.session import current_visitor, open_screen
 from ..widgets.text import show_html, show_problem
 
@@ -48,7 +48,7 @@ _SECTIONS = {
 SCREENS = {title: screen for section in _SECTIONS.values() for title, screen in section.items()}
 _SUBTITLES = {"Inbox": "Latest batch"}
 _BRAND = '<div class="lw-brand"><img src="/web/logo.svg" alt=""><b>Linkwise</b>{}</div>'
-_PAGE_SCRIPT = '<script type="module" src="/web/double_clicks.js"></script>'
+_SCRIPT = f'<script type="module" src="{MODULES}/{{}}.js"></script>'
 
 
 def show(workspaces: Workspaces) -> None:
@@ -88,7 +88,9 @@ def show(workspaces: Workspaces) -> None:
     own = next((pages for pages in sections.values() if page in pages), [])
 
     with st.container(key="bar", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.html(_PAGE_SCRIPT, unsafe_allow_javascript=True)
+        # The screens' modules load while the user is still choosing a project.
+        scripts = ["double_clicks"] if workspace else ["double_clicks", "mount"]
+        st.html("".join(_SCRIPT.format(each) for each in scripts), unsafe_allow_javascript=True)
         if workspace:
             show_html(_BRAND.format("<span>{}</span>"), workspace.name, width="content")
             for name, pages in sections.items():

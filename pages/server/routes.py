@@ -17,12 +17,11 @@ from ...core.hosting.visitor import Visitor
 from ...core.hosting.workspace import Workspace
 from ...core.hosting.workspaces import Workspaces
 from ...core.jobs.processes import Supervisor
-from ..widgets.component import WEB_FOLDER, Handler, Json, json_object, row_numbers
+from ..widgets.component import MODULES, WEB_FOLDER, Handler, Json, json_object, row_numbers
 from . import actions, payloads
 from .navigation import SCREENS
 
-# Without this a browser may mix modules from before and after an upgrade.
-_REVALIDATE = {"Cache-Control": "no-cache"}
+_KEEP, _REVALIDATE = "private, max-age=31536000, immutable", "no-cache"
 _MOST_BYTES = 50 * 10**6  # a lasso of the most rows that a project can have
 _MOST_GUEST_BYTES = 2 * 10**6
 
@@ -90,15 +89,20 @@ def _items(workspace: Workspace, given: Json) -> list[Json]:
     return [payloads.item(workspace, row) for row in row_numbers(given)]
 
 
-class _Modules(StaticFiles):
+class _Files(StaticFiles):
+    def __init__(self, folder: object, caching: str) -> None:
+        super().__init__(directory=str(folder))
+        self._caching = caching
+
     def file_response(self, *args: Any, **kwargs: Any) -> Response:
         response = super().file_response(*args, **kwargs)
-        response.headers.update(_REVALIDATE)
+        response.headers["Cache-Control"] = self._caching
         return response
 
 
 def asset_routes() -> list[BaseRoute]:
     return [
-        Mount("/web", _Modules(directory=WEB_FOLDER)),
-        Mount("/plotly", _Modules(directory=str(files("plotly") / "package_data"))),
+        Mount(MODULES, _Files(WEB_FOLDER, _KEEP)),
+        Mount("/web", _Files(WEB_FOLDER, _REVALIDATE)),
+        Mount("/plotly", _Files(files("plotly") / "package_data", _REVALIDATE)),
     ]

@@ -1,6 +1,7 @@
 """The parts that run in the browser, where clicks need no rerun, and how values travel to them."""
 
 import json
+import zlib
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from ...core.errors import LinkwiseError
 from ...core.hosting.workspace import Workspace
 
 WEB_FOLDER = Path(__file__).parents[1] / "web"
+_SOURCES = b"".join(path.read_bytes() for path in sorted(WEB_FOLDER.rglob("*.js")))
+# Their address changes with them, so a browser can keep them, and never mixes two releases'.
+MODULES = f"/web/{zlib.crc32(_SOURCES):08x}"
 _MOST_ROWS = 1000
 _BASE_STYLES = ("screen", "map", "panel", "desk", "groups")
 
@@ -27,7 +31,7 @@ Handler = Callable[[Workspace, Json], object]
 # Streamlit runs this from a blob, against which no relative address resolves. Calls that wait
 # for one promise go on in their order, which those that each import the module do not.
 _LOADER = """
-const loading = import(`${location.origin}/web/MODULE.js`);
+const loading = import(`${location.origin}FILE`);
 export default async (component) => (await loading).mount(component);
 """
 
@@ -56,7 +60,7 @@ class Screen:
 def mount(module: str, css: str, key: str, data: Json) -> None:
     component = st.components.v2.component(
         f"linkwise_{module}",
-        js=_LOADER.replace("MODULE", module),
+        js=_LOADER.replace("FILE", f"{MODULES}/{module}.js"),
         css=css,
         isolate_styles=False,  # Plotly puts its own styles in the document's head
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 from uuid import uuid4
 
 import pytest
-from playwright.sync_api import Browser, expect, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, expect, sync_playwright
 
 from benchmarks.server import PATIENCE_SECONDS, Server
 from linkwise.core.hosting.workspace import Workspace
@@ -14,6 +14,8 @@ from .screen import Screen
 
 # The headless build comes first, as it needs far less of the processor.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "chrome")
+# Fewer processes and compilers, since no page here lives long enough to gain from them.
+FRUGAL = ["--js-flags=--no-maglev --no-turbofan", "--enable-features=NetworkServiceInProcess2"]
 
 
 @pytest.fixture(scope="package")
@@ -24,7 +26,7 @@ def browser() -> Iterator[Browser]:
         if path is None and not Path(playwright.chromium.executable_path).exists():
             missing = pytest.fail if os.environ.get("CI") else pytest.skip
             missing("needs Chromium: put it on PATH, or run `playwright install chromium`")
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=FRUGAL)
 
 
 @pytest.fixture(scope="package")
@@ -33,20 +35,32 @@ def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
         yield server
 
 
+def new_context(browser: Browser) -> BrowserContext:
+    context = browser.new_context(viewport={"width": 1366, "height": 680})
+    context.set_default_timeout(PATIENCE_SECONDS * 1000)
+    return context
+
+
+@pytest.fixture(scope="package")
+def cached_context(browser: Browser) -> BrowserContext:
+    """Tests share it for its cache, which halves the work of loading a page."""
+    return new_context(browser)
+
+
 @pytest.fixture
 def new_screen(browser: Browser) -> Iterator[Callable[..., Screen]]:
     """A new browser. The test fails if a script crashes, or if the page calls another server."""
     contexts, faults = [], []
 
-    def open_one(server: Server, *others: str) -> Screen:
+    def open_one(server: Server, *others: str, context: BrowserContext | None = None) -> Screen:
         def note_address(address: str) -> None:
             if not address.startswith(
                 (server.url, server.url.replace("http", "ws"), "blob:", *others)
             ):
                 faults.append(address)
 
-        contexts.append(context := browser.new_context(viewport={"width": 1366, "height": 680}))
-        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        if context is None:
+            contexts.append(context := new_context(browser))
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("request", lambda request: note_address(request.url))
@@ -64,8 +78,15 @@ def new_screen(browser: Browser) -> Iterator[Callable[..., Screen]]:
 
 
 @pytest.fixture
-def screen(new_screen: Callable[..., Screen], server: Server) -> Screen:
-    return new_screen(server)
+def screen(
+    new_screen: Callable[..., Screen], server: Server, cached_context: BrowserContext
+) -> Iterator[Screen]:
+    screen = new_screen(server, context=cached_context)
+    stored = {"origin": server.url, "storageTypes": "cookies,local_storage"}
+    cached_context.new_cdp_session(screen.page).send("Storage.clearDataForOrigin", stored)
+    yield screen
+    for page in cached_context.pages:
+        page.close()
 
 
 @pytest.fixture

@@ -26,6 +26,13 @@ _PIXEL = """(plot, [x, y]) => {
   return [...plot.getContext("2d").getImageData(x - left, y - top, 1, 1).data.slice(0, 3)];
 }"""
 
+_WATCH_FOR_RERUN = """() => {
+  const state = "data-test-script-state";
+  window.hasRerun = false;
+  new MutationObserver(() => (window.hasRerun = true))
+    .observe(document.querySelector(`[${state}]`), { attributeFilter: [state] });
+}"""
+
 
 class Screen:
     def __init__(self, page: Page, url: str) -> None:
@@ -101,7 +108,9 @@ class Screen:
 
     def choose_role(self, column: int, role: str) -> None:
         self.edit_cell(column, 220)
+        self.page.evaluate(_WATCH_FOR_RERUN)
         self.page.locator("#portal").get_by_text(role, exact=True).last.click()
+        self.page.wait_for_function("window.hasRerun")  # the table waits before it sends an edit
         self.settle()
 
     def download(self, action: str, folder: Path) -> Path:

@@ -54,8 +54,8 @@ MISPLACED = """() => {
 
 def test_review_appears_when_chosen_while_the_map_is_loading(screen, workspace):
     held = []
-    screen.page.route("**/web/mount.js", lambda route: held.append(route))
-    with screen.page.expect_request("**/web/mount.js"):
+    screen.page.route("**/mount.js", lambda route: held.append(route))
+    with screen.page.expect_request("**/mount.js"):
         screen.page.goto(f"{screen.url}/?project={workspace.name}", wait_until="commit")
     screen.go_to("Review")
     expect(screen.page.locator(".st-key-review")).to_be_attached()

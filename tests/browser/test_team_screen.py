@@ -10,8 +10,10 @@ from linkwise import Project
 MARKED = "<img src=lure> ![simulated](lure) **one**"
 
 
-def test_two_people_answer_undo_their_own_and_settle_a_disagreement(new_screen, server, workspace):
-    one, two, requests = new_screen(server), new_screen(server), []
+def test_two_people_answer_undo_their_own_and_settle_a_disagreement(
+    screen, new_screen, server, workspace
+):
+    one, two, requests = screen, new_screen(server), []
     workspace.project.overlap = 0
     for screen, name in ((one, MARKED), (two, "simulated two")):
         screen.page.on("request", lambda request: requests.append(request.url))

@@ -50,8 +50,10 @@ def test_undo_walks_back_through_a_return_a_name_and_the_settings(screen, worksp
     expect(screen.job).to_contain_text("Up to date")
 
 
-def test_one_verdict_settles_a_pair_and_the_other_person_is_told(new_screen, server, workspace):
-    project, ana, ben = workspace.project, new_screen(server), new_screen(server)
+def test_one_verdict_settles_a_pair_and_the_other_person_is_told(
+    screen, new_screen, server, workspace
+):
+    project, ana, ben = workspace.project, screen, new_screen(server)
     for pair in [(0, 3), (1, 4)]:
         for kind, by in [("must", "Ana"), ("cannot", "Ben"), ("should-not", "Cy")]:
             project.answer(*pair, kind, by=by)

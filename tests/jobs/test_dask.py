@@ -5,7 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +23,7 @@ from linkwise.core.experiments.design import Design
 from linkwise.core.experiments.manager import ExperimentManager
 from linkwise.core.hosting.workspace import Workspace
 from linkwise.core.jobs.dask import connection, task
-from linkwise.core.jobs.dask.calls import Machine, fastest
+from linkwise.core.jobs.dask.calls import Call, Machine, Shared, fastest
 from linkwise.core.jobs.dask.encoders import DistributedEncoders
 from linkwise.core.jobs.processes import Supervisor
 from linkwise.core.jobs.refining import refine_holding_lock
@@ -97,6 +97,16 @@ def test_refinements_match_local_ones_and_the_data_travels_once(cluster, refined
     assert_same_version(refined_folder, local)
     assert cluster.sendings() - sent == 2  # the features and the start
     assert sorted(cluster.tasks_done() - done) == [0, 2]
+
+
+def test_the_values_used_last_stay_on_the_cluster(cluster, monkeypatch):
+    monkeypatch.setattr(connection, "_DATASETS_KEPT", 2)
+    sent = cluster.sendings()
+    with closing(connection.Connection(cluster.address)) as dask:
+        for name in "azayaxa":
+            dask.run(Call("{n}".format, {"n": Shared([0], name)}), "cpu", no_progress)
+    assert cluster.sendings() - sent == 4
+    assert cluster.client.list_datasets() == ("linkwise/a", "linkwise/x")
 
 
 def test_a_draft_and_an_extended_pretraining_match_local_ones(cluster, tmp_path):

@@ -37,6 +37,7 @@ _WORKERS_DIED = (
 )
 _DATASET = "linkwise/"
 _DATASETS_KEPT = 8
+_LAST_USED = "linkwise-last-used"  # the scheduler lists its datasets by name alone
 # Each call's own rows are sent once either way, so Dask's advice to scatter them does not apply.
 _NO_ADVICE = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
 
@@ -187,17 +188,13 @@ class Connection:
         future: Future[Any] | None = self._sent.get(shared)
         if future is None and shared.name:
             future = client.get_dataset(_DATASET + shared.name, default=None)
-        with suppress(concurrent.futures.CancelledError):  # its only copy died with a worker
-            if future is not None and client.who_has([future]).get(future.key):
-                return self._sent.setdefault(shared, future)
-        # A fresh key, since the scheduler may still be forgetting that of a lost copy.
-        (self._sent[shared],) = client.scatter([shared.value], workers=workers, hash=False)
-        if shared.name:
-            client.publish_dataset({_DATASET + shared.name: self._sent[shared]}, override=True)
-            ours = [name for name in client.list_datasets() if str(name).startswith(_DATASET)]
-            for oldest in ours[:-_DATASETS_KEPT]:
-                client.unpublish_dataset(oldest)
-        return self._sent[shared]
+        if future is None or not _is_held(client, future):
+            # A fresh key, since the scheduler may still be forgetting that of a lost copy.
+            (future,) = client.scatter([shared.value], workers=workers, hash=False)
+        if shared.name and self._sent.get(shared) is not future:
+            _keep_as_newest(client, _DATASET + shared.name, future)
+        self._sent[shared] = future
+        return future
 
     @contextmanager
     def _talking(self) -> Iterator[Any]:
@@ -232,6 +229,23 @@ class Connection:
         _, (key, stage, fraction) = event
         if running := self._tasks.get(key):
             running.progress = stage, fraction
+
+
+def _is_held(client: Any, future: Future[Any]) -> bool:
+    try:
+        return bool(client.who_has([future]).get(future.key))
+    except concurrent.futures.CancelledError:  # its only copy died with a worker
+        return False
+
+
+def _keep_as_newest(client: Any, name: str, future: Future[Any]) -> None:
+    """The values that have gone unused for longest make room for it."""
+    client.publish_dataset({name: future}, override=True)
+    client.set_metadata([_LAST_USED, name], time.time())
+    last_used = client.get_metadata([_LAST_USED])
+    ours = [each for each in client.list_datasets() if str(each).startswith(_DATASET)]
+    for each in sorted(ours, key=lambda each: last_used.get(each, 0))[:-_DATASETS_KEPT]:
+        client.unpublish_dataset(each)
 
 
 async def _fetch(future: Future[Any]) -> Any:
