@@ -67,8 +67,10 @@ class PretrainedModel:
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        parts = (section(arrays, part) for part in ("inputs", "encoder", "decoder"))
-        return cls(RowGraph.load(arrays), *parts, Regions.load(section(arrays, "regions")))
+        inputs, encoder, decoder, regions = (
+            section(arrays, part) for part in ("inputs", "encoder", "decoder", "regions")
+        )
+        return cls(RowGraph.load(arrays), inputs, encoder, decoder, Regions.load(regions))
 
     def arrays(self) -> Arrays:
         return {
