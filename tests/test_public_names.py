@@ -19,6 +19,7 @@ from linkwise.core.questions.stopping import Advice
 from linkwise.core.records import GroupQuestion, Question, Settings
 from linkwise.core.store.versions import Version
 from linkwise.pages.server.site import Site
+from linkwise.pages.widgets.component import MODULES
 
 PINNED = Path(__file__).parent / "saved" / "public-names.txt"
 
@@ -67,7 +68,8 @@ def public_names(home):
         yield from (f"{record.__name__}.{each.name}" for each in fields(record))
     yield from (f"reading option {name}" for name in ReadOptions.__annotations__)
     yield from of_command("linkwise", parser())
-    yield from (f"route {route.path}" for route in Site(Hosting(home)).routes)
+    routes = {route.path for route in Site(Hosting(home)).routes}
+    yield from (f"route {path}" for path in routes - {MODULES})  # that changes with the scripts
 
 
 def test_the_public_names_are_those_pinned(tmp_path):
