@@ -5,6 +5,7 @@ It prints its device, and runs until its standard input closes.
 
 import gc
 import logging
+import math
 import sys
 import threading
 import time
@@ -16,7 +17,7 @@ from typing import NoReturn, TextIO
 
 from ..errors import LinkwiseError
 from ..store.locks import holding
-from ..store.store import Store, opened_at, opened_folders, was_written_within
+from ..store.store import Store, opened_at, opened_folders
 from .dask.choice import chosen_dask
 from .processes import exit_with_parent, parents_dask, pipes_of_parent
 from .refining import refine_holding_lock
@@ -40,9 +41,8 @@ class Worker:
         while True:
             if is_round := time.monotonic() >= next_round:
                 next_round = time.monotonic() + _ROUND_SECONDS
-            for folder in opened_folders(self._home):
-                if is_round or was_written_within(folder, _ROUND_SECONDS):
-                    self._serve(folder)
+            for folder in opened_folders(self._home, math.inf if is_round else _ROUND_SECONDS):
+                self._serve(folder)
             time.sleep(_POLL_SECONDS)
 
     def postpone_job(self) -> None:

@@ -1,6 +1,8 @@
 """`Store`, one project's folder, and finding the projects in a folder."""
 
 import json
+import math
+import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -198,15 +200,16 @@ def project_folders(home: Path) -> list[Path]:
     return sorted(folders, key=lambda folder: -folder.stat().st_mtime)
 
 
-def opened_folders(home: Path) -> list[Path]:
-    return [mark.parent for mark in home.glob(f"[!.]*/{_OPENED_MARK}")]
-
-
-def was_written_within(folder: Path, seconds: float) -> bool:
-    """Far quicker than opening the database. A file server's clock may make it wrong."""
-    with suppress(OSError):
-        return abs(time.time() - folder.stat().st_mtime) < seconds
-    return False
+def opened_folders(home: Path, written_within: float = math.inf) -> list[Path]:
+    """A folder's time is far quicker to read than its database, but a file server's may be off."""
+    found = []
+    with suppress(OSError), os.scandir(home) as entries:
+        for entry in entries:
+            with suppress(OSError):
+                is_recent = abs(time.time() - entry.stat().st_mtime) < written_within
+                if is_recent and entry.name[0] != "." and Path(entry, _OPENED_MARK).exists():
+                    found.append(Path(entry))
+    return found
 
 
 def opened_at(folder: Path) -> int:
