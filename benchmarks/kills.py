@@ -60,9 +60,7 @@ class Harness:
         self._acknowledged: set[int] = set()
         self._in_doubt: list[int] = []
         self._scripts = multiprocessing.get_context("forkserver")
-        self._scripts.set_forkserver_preload(
-            ["linkwise.core.jobs.snapshot", "torch._dynamo", __name__]
-        )
+        self._scripts.set_forkserver_preload(["linkwise.core.jobs.snapshot", __name__])
         self.counts: Counter[str] = Counter()
 
     def kill(self, victim: str) -> None:

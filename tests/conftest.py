@@ -165,9 +165,9 @@ def pytest_xdist_make_scheduler(config, log):
     class Together(LoadFileScheduling):
         def _split_scope(self, nodeid):
             file = super()._split_scope(nodeid)
-            is_shared = "browser/" in file and "test_access" not in file  # that starts its own
-            return "browser" if is_shared else file
+            return "browser" if "browser/" in file else file
 
+    config.option.loadscopereorder = False  # it would keep the files with few, long tests for last
     return Together(config, log)
 
 
@@ -176,3 +176,6 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     for item in items:
         if item.path.parent.name == "browser":
             item.add_marker("slow")
+    # The quick files come last, so that parallel processes finish together.
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)

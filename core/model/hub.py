@@ -48,7 +48,7 @@ def from_hub(load: Callable[..., _Model], name: str, plain_choice: str) -> _Mode
     try:
         from transformers.utils import logging
 
-        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        logging.disable_progress_bar()
         if not Path(name).is_dir() and not (trouble := _trouble_with_hub(name)):
             if (model := _unless_silent(attempt)) is not None:
                 return model

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import Browser, BrowserContext, expect, sync_playwright
 
 from benchmarks.server import PATIENCE_SECONDS, Server
+from linkwise.core.hosting.home import list_projects
 from linkwise.core.hosting.workspace import Workspace
 
 from .screen import Screen
@@ -87,6 +88,9 @@ def screen(
     yield screen
     for page in cached_context.pages:
         page.close()
+    # Or the list of projects would grow, and the worker would go on refining them.
+    for name in list_projects(server.home):
+        (server.home / name).rename(server.home / f".{uuid4().hex}")
 
 
 @pytest.fixture

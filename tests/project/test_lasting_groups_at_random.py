@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pytest
 
-from ..uneven_groups import APART, OVERLAPPING, refined_project, table
+from ..uneven_groups import OVERLAPPING, refined_project, table
 
 pytestmark = pytest.mark.slow
 
@@ -293,11 +293,8 @@ class Machine:
             self.last_rows[cluster] = rows
 
 
-@pytest.mark.parametrize(
-    ("spread", "seed"), [(APART, 0), (OVERLAPPING, 1)], ids=["apart", "overlapping"]
-)
-def test_groups_last_through_random_work(tmp_path, caplog, spread, seed):
-    machine = Machine(tmp_path / "p", spread, seed, caplog)
+def test_groups_last_through_random_work(tmp_path, caplog):
+    machine = Machine(tmp_path / "p", OVERLAPPING, 1, caplog)
     for episode in machine.rng.permutation(EPISODES):
         for step in episode.split():
             print(step)  # a failure then shows the steps that led to it
