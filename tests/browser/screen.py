@@ -13,9 +13,9 @@ from scipy.spatial import KDTree
 _SECTIONS = dict.fromkeys(["Progress", "Answers", "History", "Team", "Experiments"], "Quality")
 _SECTIONS["New rows"] = "Inbox"
 
-# Where each row is drawn, in pixels of the window.
+# Where each row is drawn, in pixels of the window. A dialog's map covers the screen's.
 _PLACES = """() => {
-  const plot = document.querySelector(".lw-plot");
+  const plot = [...document.querySelectorAll(".lw-plot")].at(-1);
   const { left, top, width, height } = plot.getBoundingClientRect();
   const { layout: { x, y }, traces, view: [x0, x1, y0, y1] } = plot.shown;
   return traces.flatMap(({ rows }) => rows).map((row) =>

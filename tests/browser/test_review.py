@@ -111,13 +111,8 @@ def test_group_is_split_by_a_key_and_then_divided_on_its_own_map(screen, server)
     screen.button("Own map").first.click()
     dialog = screen.page.get_by_role("dialog")
     expect(dialog.get_by_label("Number of parts")).to_have_value("2")
-    box = dialog.locator(".lw-plot").bounding_box()
-    left, top, width, height = (box[each] for each in ("x", "y", "width", "height"))
-    screen.page.mouse.move(left + 2, top + 2)
-    screen.page.mouse.down()
-    for across, down in [(width, 0), (width, height / 2), (0, height / 2)]:
-        screen.page.mouse.move(left + across, top + down, steps=2)
-    screen.page.mouse.up()
+    places = screen.places()
+    screen.lasso(sorted(places, key=places.get)[:10])  # never a whole part, however the map lies
     keys.press("n")
     expect(dialog.get_by_label("Number of parts")).to_have_value("3")
     keys.press("z")  # it steps back in the dialog, and undoes nothing behind it

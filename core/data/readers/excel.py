@@ -118,13 +118,14 @@ def _choose(book: CalamineWorkbook, sheets: Sequence[str], options: ReadOptions)
         return shown[0]
     sizes = {}
     for name in shown:
-        counts = (len(row) - row.count("") for row in book.get_sheet_by_name(name).iter_rows())
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).iter_rows()
+        counts = (len(row) - row.count("") for row in rows)
         sizes[name] = sum(islice(filter(None, counts), SAMPLE_RECORDS))
     return next(name for name, size in sizes.items() if 2 * size >= max(sizes.values()))
 
 
 def _values(book: CalamineWorkbook, name: str) -> Grid:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     height, width = (last + 1 for last in sheet.end or (0, 0))
     check_table_size(height, width)
     check_limit(height * width, _MOST_CELLS, "cells", "Save it as CSV.")
