@@ -46,7 +46,7 @@ def _names(workspace: Workspace) -> None:
     if (version := workspace.version()) is None:
         st.caption("There are none yet. The Map shows how the refinement is going.")
         return
-    names, labels = workspace.names(), version.clustering.labels
+    names, labels = workspace.names(version), version.clustering.labels
     clusters, sizes = np.unique(labels[labels != ASIDE], return_counts=True)
     key = _editor_key(workspace.name, {cluster: names[cluster] for cluster in clusters.tolist()})
 

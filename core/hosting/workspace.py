@@ -56,9 +56,14 @@ class VersionView(Version):
 
     data: DataFiles
     clustering: Clustering
+    cluster_ids: Ints
     file_map: bool  # its coordinates are those that came with the data
     previous_scores: dict[str, float] | None
     moved_rows: Ints
+
+    @property
+    def current(self) -> CurrentVersion:
+        return CurrentVersion(self.data, self, self.clustering)
 
 
 class Workspace:
@@ -86,7 +91,6 @@ class Workspace:
         self.own_maps = OwnMaps(self._state)
         self.whole_groups = WholeGroups(self._state)
         self._preview = lru_cache(1)(lambda data: principal_plane(data.features()))
-        self._names = lru_cache(1)(lambda *_what_they_rest_on: self.project.names())
         self._pending = lru_cache(1)(lambda *_what_it_rests_on: pending_changes(self._store))
         self._inbox = lru_cache(1)(lambda *_what_it_rests_on: inbox_contents(self._state))
         self._levels = lru_cache(1)(lambda data: display.levels(data.source))
@@ -112,11 +116,12 @@ class Workspace:
             is_given = self._state.file_map() is not None
             if view and (view.number, view.file_map) == (current.number, is_given):
                 return view
-            latest = versions.latest(2)
+            latest, clustering = versions.latest(2), versions.clustering(current)
             self._view = VersionView(
                 **vars(current),
                 data=data,
-                clustering=versions.clustering(current),
+                clustering=clustering,
+                cluster_ids=np.unique(clustering.labels),
                 file_map=is_given,
                 previous_scores=latest[1].scores if len(latest) > 1 else None,
                 moved_rows=versions.moved_rows(current),
@@ -124,7 +129,7 @@ class Workspace:
             return self._view
 
     def coordinates(self, view: VersionView) -> Floats:
-        return self._state.coordinates(CurrentVersion(view.data, view, view.clustering))
+        return self._state.coordinates(view.current)
 
     def recolouring(self, job: Job, shown: VersionView | None) -> Recolouring | None:
         """What the refinement under way has already changed in that version's labels."""
@@ -135,12 +140,9 @@ class Workspace:
         """The features' two principal components: something to show before any version."""
         return self._preview(self.data())
 
-    def names(self) -> dict[int, str]:
-        """Empty while there are no clusters."""
-        data = self.data()
-        version = self._store.versions.shown(data.features_id)
-        given = (*self._state.given_names().items(),)
-        return self._names(data, version.number, given) if version else {}
+    def names(self, view: VersionView | None) -> dict[int, str]:
+        """Of that version's clusters, even if a later one has ended some."""
+        return self._state.cluster_names(view.current, view.cluster_ids) if view else {}
 
     def likeliest_groups(self, rows: ArrayLike) -> list[int]:
         """Empty while there are no clusters."""
@@ -167,7 +169,7 @@ class Workspace:
         drawn = (view := self.version()) and (view.number, view.file_map)
         work = self.log.standing().last_event
         reported = self.log.read(lambda r: [r.choices.values(e) for e in ("verdict", "dismissed")])
-        return self.data().name, drawn, self.names(), self._state.tree(), work, reported
+        return self.data().name, drawn, self.names(view), self._state.tree(), work, reported
 
     def item(self, row: int) -> list[Field]:
         """The row's columns, without the true label."""

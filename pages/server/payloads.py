@@ -34,7 +34,7 @@ def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
         "busy": job.state in ("waiting", "running"),
         "pending": workspace.pending(),
         "clustered": version is not None,
-        "layout": _layout_id(version, workspace.names()),
+        "layout": _layout_id(version, workspace.names(version)),
         "recolouring": recoloured and f"{recoloured.version}-{recoloured.last_event}",
         "data": f"{workspace.folder.name}/{workspace.data().name}",
         "method": method,
@@ -80,7 +80,8 @@ def saved_answers(workspace: Workspace, person: str | None, known: object) -> Js
 
 
 def layout(workspace: Workspace) -> Json:
-    version, truth, names = workspace.shown(), workspace.data().truth, workspace.names()
+    version, truth = workspace.shown(), workspace.data().truth
+    names = workspace.names(version)
     coordinates = workspace.coordinates(version) if version else workspace.preview()
     return {
         "id": _layout_id(version, names),

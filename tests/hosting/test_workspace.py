@@ -80,6 +80,16 @@ def test_a_version_shows_what_changed_and_the_app_and_scripts_share_its_map(refi
     np.testing.assert_array_equal(workspace.coordinates(second), coordinates)
 
 
+def test_a_page_keeps_the_names_of_its_version_when_the_next_one_ends_a_cluster(refined_folder):
+    workspace = Workspace(refined_folder)
+    drawn, names = workspace.version(), workspace.project.names()
+    kept, gone, *_ = names
+    workspace.project.merge(kept, gone)
+    workspace.project.refine()
+    assert workspace.names(drawn) == names
+    assert workspace.names(workspace.version()).keys() == names.keys() - {gone}
+
+
 def test_cancelling_publishes_nothing_and_waits_for_something_new(refined_folder):
     workspace = Workspace(refined_folder)
     workspace.project.answer(0, 1, "must")
