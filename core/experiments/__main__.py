@@ -4,21 +4,18 @@ import os
 import sys
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from ..jobs.processes import exit_with_parent, parents_dask, pipes_of_parent
 from ..store.locks import holding
 from .folder import CANCEL_MARK, DESIGN_FILE, LOCK_FILE, Experiment
 
-_LOWEST_PRIORITY = 19
 _POLL_SECONDS = 0.1
 
 
 def main(folder: Path) -> None:
     from_parent, to_parent = pipes_of_parent()
     with holding(folder / LOCK_FILE):
-        _give_way()
         with to_parent:
             print("started", file=to_parent)
         exit_with_parent(from_parent)
@@ -28,20 +25,6 @@ def main(folder: Path) -> None:
 
         with parents_dask():
             run(Experiment(folder))
-
-
-def _give_way() -> None:
-    """Threads and children inherit the priority, so this comes before any."""
-    if sys.platform == "win32":
-        import ctypes
-
-        idle_priority, system = 0x40, ctypes.windll.kernel32
-        system.SetPriorityClass(ctypes.c_void_p(system.GetCurrentProcess()), idle_priority)
-        return
-    os.nice(_LOWEST_PRIORITY)
-    # Linux may share the cores among sessions first, and this process has one of its own.
-    with suppress(OSError):
-        Path("/proc/self/autogroup").write_text(str(_LOWEST_PRIORITY))
 
 
 def _exit_when_unwanted(folder: Path) -> None:

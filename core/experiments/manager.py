@@ -64,14 +64,11 @@ class ExperimentManager:
 
     def reason_for_delay(self, experiment: Experiment) -> str | None:
         """Why a running experiment gets on slowly. Its own process may have no time to tell."""
+        if not is_slow(experiment):
+            return None
         if self.store.jobs.latest().state == "running":
-            return "A refinement is under way. The experiment gives way to it, and so may wait."
-        if is_slow(experiment):
-            return (
-                "It is going slowly. An experiment has the lowest priority, so it waits while "
-                "refinements or other programs keep this computer busy."
-            )
-        return None
+            return "It is going slowly, because it shares this computer with a refinement."
+        return "It is going slowly. Other programs may be keeping this computer busy."
 
     def basis(self) -> Basis:
         return self._snapshot()[0]

@@ -11,17 +11,16 @@ the number of groups.
 """
 
 import numpy as np
-from numba import njit
 
 from ..records import Floats, Ints
+from .compiling import compiled
 
 # Without evidence, only a region's likeliest leaders have a chance worth computing.
 NEAR_LEADERS = 12
 
 
 # It assigns no slices, which would take most of its time to compile.
-# The cache names this module, so every process must import it as part of `linkwise`.
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled
 def sample_groupings(
     links: Ints,
     leaders: Ints,

@@ -63,7 +63,7 @@ def test_a_poor_run_and_a_stalled_experiment_say_so(screen, workspace):
     with holding(experiment.folder / LOCK_FILE):  # as a process that gets no time does
         os.utime(experiment.folder / "status.json", (0, 0))
         page.goto(f"{screen.url}/experiments?project={workspace.name}")
-        expect(page.get_by_text("An experiment has the lowest priority")).to_be_visible()
+        expect(page.get_by_text("It is going slowly")).to_be_visible()
     expect(screen.button("Resume")).to_be_visible()
     expect(screen.note).to_contain_text("SDEC's ACC fell from 58.0% to 46.0%")
     screen.choose("Run to adopt", "SDEC: 46.0%")

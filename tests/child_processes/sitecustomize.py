@@ -7,10 +7,12 @@ only once the process itself has imported it.
 import gc
 import os
 import sys
+import time
 from functools import partial
 from importlib.machinery import PathFinder
 
 WITHOUT_WORKER = "LINKWISE_TESTS_WITHOUT_WORKER"
+HOLD_MARK = "held by a test"
 # With Python's own threshold, the collector takes much of the time of importing PyTorch.
 ALLOCATIONS_A_COLLECTION = 100_000
 
@@ -34,6 +36,22 @@ def leave_out_worker(processes):
         processes.Supervisor.start = lambda self: None
 
 
+def hold_jobs(refining):
+    """A job stays at the start of its training while its project's folder has the `HOLD_MARK`."""
+    refine = refining._refine
+
+    def refine_when_let(store, progress, *others, **options):
+        def report_and_wait(stage, fraction):
+            progress(stage, fraction)
+            while stage == "Training" and (store.folder / HOLD_MARK).exists():
+                time.sleep(0.02)
+                progress(stage, fraction)  # which notices a cancellation
+
+        return refine(store, report_and_wait, *others, **options)
+
+    refining._refine = refine_when_let
+
+
 class ChangeAfterImport:
     def __init__(self, name, change):
         self.name, self.change = name, change
@@ -53,4 +71,5 @@ if __name__ == "sitecustomize":
         ChangeAfterImport("linkwise.core.model.pretraining", narrow_networks),
         ChangeAfterImport("linkwise.core.grouping.posterior", few_chains),
         ChangeAfterImport("linkwise.core.jobs.processes", leave_out_worker),
+        ChangeAfterImport("linkwise.core.jobs.refining", hold_jobs),
     ]

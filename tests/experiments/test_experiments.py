@@ -289,7 +289,7 @@ def test_an_experiment_far_behind_its_estimate_has_a_reason(folder):
         experiment.report(Status(fraction=0.5, seconds_left=1))
         assert manager.reason_for_delay(experiment) is None
         experiment.report(Status(fraction=0.5, seconds_left=600))
-        assert "lowest priority" in manager.reason_for_delay(experiment)
+        assert "going slowly" in manager.reason_for_delay(experiment)
 
 
 def test_one_experiment_runs_at_a_time_until_it_is_cancelled(folder):

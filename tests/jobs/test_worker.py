@@ -15,6 +15,8 @@ from linkwise.core.jobs.processes import Supervisor
 from linkwise.core.store.locks import holding
 from linkwise.core.store.store import Store
 
+from ..child_processes.sitecustomize import HOLD_MARK
+
 pytestmark = pytest.mark.slow
 
 
@@ -38,13 +40,12 @@ def workspace(request, home, supervisor, refined_once):
 
 @pytest.fixture
 def first_job(request, home, supervisor, blobs, wait_for):
-    """A new project, caught in its first refinement, which is the slow one."""
+    """A new project, held in the training of its first refinement."""
     folder = home / f"first {request.node.name}"
     Project.create(folder, blobs, clusters=3, label="kind")
+    (folder / HOLD_MARK).touch()
     workspace = Workspace(folder)
-    wait_for(
-        lambda: workspace.jobs.latest().state == "running" and workspace.jobs.latest().fraction > 0
-    )
+    wait_for(lambda: workspace.jobs.latest().stage == "Training")
     yield workspace
     workspace.jobs.cancel()
 
@@ -100,9 +101,11 @@ def test_only_opened_projects_are_refined_and_only_when_wanted(
 
 
 def test_an_answer_given_during_a_job_leads_to_one_more(workspace, wait_for):
-    workspace.project.configure(overrides={"steps": 400})
+    (workspace.folder / HOLD_MARK).touch()
+    workspace.project.answer(0, 6, "must")
     wait_for(lambda: workspace.jobs.latest().stage == "Training")
     workspace.project.answer(0, 3, "must")
+    (workspace.folder / HOLD_MARK).unlink()
     wait_for(lambda: workspace.jobs.latest().state == "idle")
     assert (workspace.version().number, workspace.pending()) == (3, 0)
 
@@ -159,9 +162,17 @@ assert workspace.version().number == 2 and workspace.project.questions()
 """
 
 
-def test_what_the_worker_compiles_on_a_new_install_serves_the_app(refined_folder, tmp_path):
+def test_a_new_install_compiles_into_a_private_folder_outside_the_package(refined_folder, tmp_path):
     checkout, copy = Path(__file__).parents[2], tmp_path / "linkwise"
     shutil.copytree(checkout / "core", copy / "core", ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(checkout / "__init__.py", copy)
+    installed = set(copy.rglob("*"))
     command = [sys.executable, "-c", ON_A_NEW_INSTALL, refined_folder]
-    subprocess.run(command, cwd=tmp_path, check=True, timeout=300)
+    settings = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    subprocess.run(command, cwd=tmp_path, env=os.environ | settings, check=True, timeout=300)
+
+    added = {path.name for path in set(copy.rglob("*")) - installed if path.suffix != ".pyc"}
+    assert added <= {"__pycache__"}  # an uninstall removes Python's own files
+    assert len([*(tmp_path / "cache" / "linkwise").rglob("*.nbc")]) == 1
+    if os.name == "posix":
+        assert (tmp_path / "cache" / "linkwise").stat().st_mode & 0o077 == 0

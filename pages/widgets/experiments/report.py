@@ -30,8 +30,8 @@ def show(manager: ExperimentManager, workspace: Workspace) -> None:
     if not manager.numbers():
         st.subheader("No experiments yet", anchor=False)
         st.write(
-            "Choose one on the left and start it. It runs in the background and gives way to "
-            "refinements. Its results appear here as they come, and stay with the project."
+            "Choose one on the left and start it. It runs in the background while you work. "
+            "Its results appear here as they come, and stay with the project."
         )
         return
     is_busy = manager.running() is not None
