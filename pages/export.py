@@ -10,7 +10,8 @@ import streamlit as st
 
 from ..core.data.writers.any_format import TABLE_SUFFIXES, suffixes_for
 from ..core.errors import LinkwiseError
-from ..core.hosting.workspace import ExportKind, Workspace
+from ..core.hosting.workspace import Workspace
+from ..core.project.any_export import ExportKind
 from ..core.records import ASIDE
 from .widgets.component import Screen
 from .widgets.download import Offer, show_offer

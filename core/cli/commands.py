@@ -11,6 +11,7 @@ from ..data.options import ReadOptions, checked_options
 from ..data.readers.any_source import read_source
 from ..data.source import UNLEARNED, Source
 from ..data.survey import Survey, survey
+from ..errors import LinkwiseError
 from ..metrics import LEARNED_FROM_LABELS
 from ..project import plans
 from ..records import Progress
@@ -111,18 +112,22 @@ def _refine(options: Namespace, progress: Progress) -> str:
 
 
 def _export(options: Namespace, progress: Progress) -> str:
+    from ..project.any_export import PAGES
+
     project, out, exact = _open(options), options.out, options.exact
+    if options.column and options.what not in PAGES:
+        raise LinkwiseError("--column is for --what report and --what map.")
     match options.what:
         case "labels":
             project.export(out, exact=exact, progress=progress)
         case "report":
-            project.export_report(out)
+            project.export_report(out, columns=options.column)
         case "answers":
             project.export_answers(out, exact=exact)
         case "embedding":
             project.export_embedding(out, exact=exact)
         case "map":
-            project.export_map(out)
+            project.export_map(out, columns=options.column)
         case "model":
             project.save_model(out)
         case "project":

@@ -56,6 +56,8 @@ def parser() -> ArgumentParser:
     things = ("labels", "report", "answers", "embedding", "map", "model", "project")
     add("--what", choices=things, default="labels", help="default: %(default)s")
     add("--exact", action="store_true", help=_EXACT)
+    more = "also show this column in a report or a map, though it is not learned from; repeatable"
+    add("--column", action="append", default=[], metavar="COL", help=more)
     command(
         "unpack", "make a project of an archive", archive="from export --what project", folder=None
     )

@@ -63,6 +63,7 @@ class Source:
     styles: Cells | None = None  # of cells that came typed, as `cell_styles` describes
     # The rest matters only on the way in, and is not kept.
     title: str = ""  # the name of the file or folder
+    origins: Sequence[Path] = ()  # the files and folders that were read
     lines: Ints | None = None  # each row's line in the file, from 1
     copies: Copies | None = None  # what `pictures` were drawn from
     files: FileSet | None = None  # where paths in cells lead

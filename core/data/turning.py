@@ -107,6 +107,7 @@ def _turned_table(source: Source) -> Source:
         table,
         notes=[note for note in source.notes if '"transpose"' not in note] + notes,
         title=source.title,
+        origins=source.origins,
         files=source.files,
         choices=source.choices,
     )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,10 +18,10 @@ from ..data.features.measures import Measure
 from ..data.sorting import sorted_rows
 from ..data.source import Source
 from ..map.projection import principal_plane
-from ..project import arguments, assignments, clusters, exports, intake
+from ..project import arguments, assignments, clusters, intake
 from ..project.answers import conflicts, question_source
+from ..project.any_export import ExportKind, write_export
 from ..project.project import Project
-from ..project.report import write_report
 from ..project.state import CurrentVersion, ProjectState
 from ..questions.dealing import Dealer
 from ..records import METHODS_WITHOUT_ANSWERS, Clustering, Floats, Ints, Progress
@@ -41,8 +41,6 @@ from .own_maps import OwnMaps
 from .returns import DataChange, data_changes
 from .tasks import Task
 from .whole_groups import WholeGroups
-
-ExportKind = Literal["labels", "report", "answers", "embedding", "map", "model", "project"]
 
 _THUMBNAIL_SIDE = 384
 # Among this many answers a search is slow enough to hold up a team's answers.
@@ -236,25 +234,16 @@ class Workspace:
             self._outweighed = (version.number, standing.last_event), ids
         return ids
 
-    def export(self, what: ExportKind, path: Path, exact: bool, progress: Progress) -> list[str]:
+    def export(
+        self,
+        what: ExportKind,
+        path: Path,
+        exact: bool,
+        progress: Progress,
+        columns: Sequence[str] = (),
+    ) -> list[str]:
         """As `Project` does, but with its progress and its notices."""
-        state = self._state
-        match what:
-            case "labels":
-                return exports.write_labels(state, path, exact, progress)
-            case "report":
-                return write_report(state, path, progress)
-            case "answers":
-                return exports.write_answers(state, path, exact)
-            case "embedding":
-                return exports.write_embedding(state, path, exact, progress)
-            case "map":
-                return exports.write_map(state, path, progress)
-            case "model":
-                self.project.save_model(path)
-            case "project":
-                self.project.save_archive(path)
-        return []
+        return write_export(self._state, what, path, exact, progress, columns)
 
 
 class Found(NamedTuple):

@@ -1,7 +1,7 @@
 """What a user takes away from a project. Each function returns what they should know of it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from ..data.column import Part
 from ..data.names import unique_names
 from ..data.readers.frames import cells_of_frame
+from ..data.sharing import shared_of
 from ..data.source import Source
 from ..data.writers.any_format import TABLE_SUFFIXES, check_suffix, suffixes_for, write_with_results
 from ..data.writers.map_page import write_map_page
@@ -20,7 +21,6 @@ from . import clusters
 from .exported_answers import exported_answers
 from .state import CurrentVersion, ProjectState
 
-# Gives a version's map. Scripts draw the UMAP if it is missing; the app takes what it shows.
 PAGE_SUFFIXES = (".html", ".htm")
 
 
@@ -65,14 +65,15 @@ def write_embedding(state: ProjectState, path: Path, exact: bool, progress: Prog
     return _write_table(path, table.set_axis(unique_names(table.columns), axis=1), exact, progress)
 
 
-def write_map(state: ProjectState, path: Path, progress: Progress) -> list[str]:
+def write_map(
+    state: ProjectState, path: Path, columns: Sequence[str], progress: Progress
+) -> list[str]:
     check_suffix(path, PAGE_SUFFIXES)
-    roles = (current := state.trained()).data.shown_columns
+    current = state.trained()
     return write_map_page(
         path,
         state.store.folder.name,
-        current.data.source,
-        sorted(roles, key=lambda name: roles[name] not in ("id", "text")),
+        shared_of(current.data.source, current.data.survey, columns),
         state.coordinates(current),
         branches_of(state, current),
         progress,

@@ -37,6 +37,7 @@ from ..records import (
 )
 from ..store import archive
 from ..store.log_writer import Author
+from ..store.origins import add_origins
 from ..store.store import Store
 from ..store.versions import Version
 from . import (
@@ -46,7 +47,6 @@ from . import (
     assignments,
     audits,
     clusters,
-    exports,
     fixes,
     group_names,
     imports,
@@ -61,16 +61,15 @@ from . import (
     team,
     versions,
 )
+from .any_export import ExportKind, write_export
 from .audits import Quality
 from .clusters import Profile
 from .fixes import Receipt, Signature
 from .plans import Label
-from .report import write_report
 from .saved_model import Model
 from .state import ProjectState
 from .team import Agreement
 
-_EXPORT, _ARCHIVE = "The export's path", "The archive's path"
 _MOST_AUDITED_AT_ONCE = 10_000
 
 
@@ -120,6 +119,7 @@ class Project:
         source, label_name = plans.with_label(source, label)
         checked = arguments.settings(given, max(len(source), MIN_ROWS))
         store = intake.create(path, source, replace(plan, label=label_name), checked, progress)
+        add_origins(store.folder, source.origins)
         project = cls(ProjectState(store))
         project._report_new_notes(())
         return project
@@ -132,7 +132,8 @@ class Project:
     def open_archive(cls, path: str | PathLike[str], folder: str | PathLike[str]) -> Self:
         """Make a project in `folder` of a file from `save_archive`."""
         target = arguments.path(folder, "The folder")
-        return cls(ProjectState(archive.unpack(arguments.path(path, _ARCHIVE), target)))
+        file = arguments.path(path, "The archive's path")
+        return cls(ProjectState(archive.unpack(file, target)))
 
     def __repr__(self) -> str:
         return f"Project.open({str(self._store.folder)!r})"
@@ -166,6 +167,7 @@ class Project:
         """Add rows after the present ones, keeping every answer and name. Then refine."""
         before, progress = self.notes, progress or no_progress
         source = read_source(data, checked_options(reading), progress)
+        add_origins(self._store.folder, source.origins)
         intake.append(self._state, plans.with_label(source, label)[0], progress, self._author)
         self._report_new_notes(before)
 
@@ -578,11 +580,11 @@ class Project:
 
     def save_model(self, path: str | PathLike[str]) -> None:
         """Write the model as one file, for `linkwise.load_model`."""
-        self.model()._save(arguments.path(path, "The model's path"))
+        self._export("model", path)
 
     def save_archive(self, path: str | PathLike[str]) -> None:
         """Write the whole project, but for its experiments, as one zip file."""
-        archive.pack(self._store, arguments.path(path, _ARCHIVE))
+        self._export("project", path)
 
     def export(
         self, path: str | PathLike[str], *, exact: bool = False, progress: Progress | None = None
@@ -591,27 +593,41 @@ class Project:
 
         The extension picks the format. With `exact`, a CSV file's formulas are not escaped.
         """
-        target = arguments.path(path, _EXPORT)
-        report(exports.write_labels(self._state, target, exact, progress or no_progress))
+        self._export("labels", path, exact=exact, progress=progress or no_progress)
 
     def export_answers(self, path: str | PathLike[str], *, exact: bool = False) -> None:
         """Write the standing answers with the rows' own ids, as `import_answers` takes them."""
-        report(exports.write_answers(self._state, arguments.path(path, _EXPORT), exact))
+        self._export("answers", path, exact=exact)
 
     def export_embedding(self, path: str | PathLike[str], *, exact: bool = False) -> None:
         """Write the learned embedding, as `.npy` or as a table with the rows' ids."""
-        target = arguments.path(path, _EXPORT)
-        report(exports.write_embedding(self._state, target, exact, no_progress))
+        self._export("embedding", path, exact=exact)
 
-    def export_report(self, path: str | PathLike[str]) -> None:
-        """Write the groups with their shares, examples and map, as HTML that stands alone."""
-        target = arguments.path(path, _EXPORT)
-        write_report(self._state, target, no_progress)
+    def export_report(self, path: str | PathLike[str], *, columns: Iterable[str] = ()) -> None:
+        """Write the groups with their shares, examples and map, as HTML that stands alone.
 
-    def export_map(self, path: str | PathLike[str]) -> None:
-        """Write the map as an HTML file that stands alone."""
-        target = arguments.path(path, _EXPORT)
-        report(exports.write_map(self._state, target, no_progress))
+        Of the rows it holds only what is learned from, and any further `columns`.
+        """
+        self._export("report", path, columns=columns)
+
+    def export_map(self, path: str | PathLike[str], *, columns: Iterable[str] = ()) -> None:
+        """Write the map as an HTML file that stands alone.
+
+        Of the rows it holds only what is learned from, and any further `columns`.
+        """
+        self._export("map", path, columns=columns)
+
+    def _export(
+        self,
+        what: ExportKind,
+        path: object,
+        *,
+        exact: bool = False,
+        progress: Progress = no_progress,
+        columns: Iterable[str] = (),
+    ) -> None:
+        target = arguments.path(path, "The export's path")
+        report(write_export(self._state, what, target, exact, progress, arguments.names(columns)))
 
     def _person(self, by: object) -> str | None:
         return self._store.log.person(_name(by))

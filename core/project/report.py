@@ -1,13 +1,13 @@
-"""Gathers what the report shows. The true labels are no part of it."""
+"""Gathers what the report shows. Of the rows, that is only what may be shared."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
 from ..data import display
 from ..data.display import Field
 from ..data.names import counted
-from ..data.source import UNLEARNED
+from ..data.sharing import shared_of
 from ..data.writers.any_format import check_suffix
 from ..data.writers.outline import groups_in
 from ..data.writers.report_page import Audit, Batch, Estimate, Examples, Report, write_report_page
@@ -24,10 +24,13 @@ _PURE = "Of two rows in one group, how often they belong together"
 _WHOLE = "Of two rows that belong together, how often they share a group"
 
 
-def write_report(state: ProjectState, path: Path, progress: Progress) -> list[str]:
+def write_report(
+    state: ProjectState, path: Path, columns: Sequence[str], progress: Progress
+) -> None:
     check_suffix(path, PAGE_SUFFIXES)
     branches = branches_of(state, current := state.trained())
-    groups, chooser, examples = groups_in(branches), _ExampleChooser(state, current), {}
+    chooser = _ExampleChooser(state, current, columns)
+    groups, examples = groups_in(branches), {}
     for done, group in enumerate(groups):
         progress("Choosing the examples", done / len(groups))
         examples[group] = chooser.of(group.rows, ASIDE if group.cluster is None else group.cluster)
@@ -41,44 +44,58 @@ def write_report(state: ProjectState, path: Path, progress: Progress) -> list[st
         _batch(state, chooser),
     )
     write_report_page(path, report)
-    return []
 
 
 class _ExampleChooser:
-    def __init__(self, state: ProjectState, current: CurrentVersion) -> None:
-        self._data = data = current.data
+    def __init__(
+        self, state: ProjectState, current: CurrentVersion, columns: Sequence[str]
+    ) -> None:
+        data = current.data
+        self._shared = shared_of(data.source, data.survey, columns)
         self._geometry, self._traits = state.geometry(current), state.traits(data)
         self._levels = display.levels(data.source)
 
     def of(self, rows: Ints, cluster: int = ASIDE) -> Examples:
         """Pictures and texts speak for themselves. Other rows get their cluster's traits too."""
-        source, typical = self._data.source, self._geometry.examples(rows, _PICTURES)
+        source, typical = self._shared.source, self._geometry.examples(rows, _PICTURES)
+        picked = [self._picked_cells(row) for row in typical]
         if source.is_pictured:
             found = (display.picture(source, row, self._levels) for row in typical)
-            return Examples(pictures=[display.thumbnail(e, _PICTURE_SIDE) for e in found if e])
-        items = [display.fields(source, row, self._data.shown_columns, {}) for row in typical]
+            pictures = [display.thumbnail(each, _PICTURE_SIDE) for each in found if each]
+            return Examples([" · ".join(each) for each in picked if each], pictures=pictures)
+        items = [display.fields(source, row, self._shared.learned, {}) for row in typical]
         texts = [" · ".join(e.text for e in item if e.role == "text" and e.text) for item in items]
         if all(texts):
-            different = dict.fromkeys(_brief(each, _LONGEST_TEXT) for each in texts)
+            different = dict.fromkeys(
+                " · ".join([_brief(text, _LONGEST_TEXT), *cells])
+                for text, cells in zip(texts, picked, strict=True)
+            )
             return Examples([*different][:_TEXTS])
         traits = [] if cluster == ASIDE else self._traits.of(self._geometry.labels, cluster)
         telling = [each.column for each in traits]
         lines = [
-            " · ".join(_cells(row, item, telling)) for row, item in zip(typical, items, strict=True)
+            " · ".join([f"Row {row}", *cells, *_few_cells(item, telling)])
+            for row, cells, item in zip(typical, picked, items, strict=True)
         ]
         if traits and self._traits.facets.single_cells.genes:
             return Examples(lines[:_TABLE_ROWS], traits=[f"Markers: {', '.join(telling)}"])
         words = [f"{each.summary}: {each.detail}" for each in traits[:_TRAITS]]
         return Examples(lines[:_TABLE_ROWS], traits=words)
 
+    def _picked_cells(self, row: int) -> list[str]:
+        item = display.fields(self._shared.source, row, self._shared.picked, {})
+        return [_cell(each) for each in item if each.text]
 
-def _cells(row: int, item: Sequence[Field], telling: Sequence[str]) -> Iterator[str]:
-    """What the row goes by, and a few of its cells, the `telling` ones first."""
-    ids = (f"{each.name} {each.text}" for each in item if each.role == "id" and each.text)
-    yield _brief(next(ids, f"Row {row}"), _LONGEST_CELL)
-    learned = {each.name: each.text for each in item if each.role not in UNLEARNED and each.text}
-    for name in [name for name in dict.fromkeys([*telling, *learned]) if name in learned][:_CELLS]:
-        yield f"{_brief(name, _LONGEST_CELL)}: {_brief(learned[name], _LONGEST_CELL)}"
+
+def _few_cells(item: Sequence[Field], telling: Sequence[str]) -> list[str]:
+    """The `telling` ones first."""
+    filled = {each.name: each for each in item if each.text}
+    names = [name for name in dict.fromkeys([*telling, *filled]) if name in filled]
+    return [_cell(filled[name]) for name in names[:_CELLS]]
+
+
+def _cell(field: Field) -> str:
+    return f"{_brief(field.name, _LONGEST_CELL)}: {_brief(field.text, _LONGEST_CELL)}"
 
 
 def _brief(text: str, length: int) -> str:

@@ -82,7 +82,19 @@ def read_source(
         source = source.noting(*turning_notes(source))
     if "image_folder" in options:
         source = replace(source, files=_file_set(Path(options["image_folder"]).expanduser()))
-    return _with_details(source, options, progress) if "details" in options else source
+    if "details" in options:
+        source = _with_details(source, options, progress)
+    return replace(source, origins=_origins(data, options))
+
+
+def _origins(data: object, options: ReadOptions) -> list[Path]:
+    read = [data, options.get("details")]
+    paths = [Path(each).expanduser() for each in read if isinstance(each, str | PathLike)]
+    # A folder in which a column's paths are looked up may hold all kinds of other things.
+    images = Path(options.get("image_folder", ".")).expanduser()
+    if images.is_file():
+        paths.append(images)
+    return [each.resolve() for each in paths]
 
 
 def _read_path(path: Path, options: ReadOptions, progress: Progress) -> Source:

@@ -11,7 +11,7 @@ import numpy as np
 from ...files import replacing
 from ...records import Floats, Progress
 from .. import display
-from ..source import Source
+from ..sharing import Shared
 from ..values import as_text
 from .outline import Branch, centre_of, groups_in, markers_for, walk
 
@@ -26,15 +26,16 @@ _PICTURE_SIDE = 96
 def write_map_page(
     path: Path,
     title: str,
-    source: Source,
-    columns: Sequence[str],
+    shared: Shared,
     places: Floats,
     branches: Sequence[Branch],
     progress: Progress,
 ) -> list[str]:
-    """Hovering shows a row's picture and its first few `columns`."""
+    """Hovering shows a row's picture, the picked columns, and the first few others."""
+    source, learned = shared.source, shared.learned
     rows, notices = len(source), []
-    columns = columns[:_MOST_COLUMNS]
+    texts_first = sorted(learned, key=lambda name: learned[name] != "text")
+    columns = [*shared.picked, *texts_first[:_MOST_COLUMNS]]
     if columns and rows > _MOST_DESCRIBED_ROWS:
         columns = []
         notices.append(f"With over {_MOST_DESCRIBED_ROWS:,} rows, the page shows no cells.")
