@@ -10,7 +10,7 @@ from .features.encoding_time import encoding_seconds
 from .features.fitting import Features, fit_features
 from .features.photographs import default_image_encoder
 from .features.pretrained import MULTILINGUAL_ENCODER, TEXT_ENCODER, Pretrained
-from .features.step import Encoders
+from .features.step import Encoders, Step
 from .features.vectors import Vectors
 from .source import Source
 from .survey import Survey
@@ -37,12 +37,13 @@ def build_dataset(
     encoders: Encoders,
     encoded_before: Mapping[str, Floats],
     progress: Progress,
+    steps_before: Sequence[Step] = (),
 ) -> Dataset:
     survey.check()
     images = [name for name, role in survey.learned.items() if role == "image"]
     source = source.with_pictures(images, progress)
     survey = _settled(survey, source, images)
-    features = fit_features(source, survey, encoders, encoded_before, progress)
+    features = fit_features(source, survey, encoders, encoded_before, progress, steps_before)
     notes = [*source.notes, *survey.warnings, *_notes_on(features, source)]
     return Dataset(source, survey, features, notes)
 

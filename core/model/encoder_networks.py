@@ -15,13 +15,26 @@ from PIL import Image
 
 from ..errors import LinkwiseError
 from ..records import Floats
+from .hub import downloaded_revision
 
 _CPU = torch.device("cpu")
-_TRIAL_TEXTS = ["The same words must give the same vector.", "Twice"]
+# Projects and saved models keep their encoder's vectors for the trial items, so these never change.
+_TRIAL_TEXTS = ["The same words must give the same vector.", "Twice", "Où est le train N° 47?"]
 _MARKS = 4  # tokens that an encoder adds to a text, or that a cut word may take
 
 
+def _trial_images() -> list[Image.Image]:
+    """Coloured and not square, so that the cropping and the order of the channels count too."""
+    y, x = np.mgrid[:96, :128]
+    channels = [2 * x, 255 * ((x // 16 + y // 16) % 2), 3 * np.hypot(x - 64, y - 48)]
+    return [Image.fromarray(np.dstack(channels).astype(np.uint8))]
+
+
 class TextNetwork:
+    # Both are set once it has loaded twice.
+    revision: str | None
+    trial_vectors: Floats
+
     def __init__(self, name: str, **options: Any) -> None:
         from sentence_transformers import SentenceTransformer
         from tokenizers import Tokenizer
@@ -64,6 +77,9 @@ class TextNetwork:
 
 
 class ImageNetwork:
+    revision: str | None
+    trial_vectors: Floats
+
     def __init__(self, name: str, **options: Any) -> None:
         from transformers import AutoImageProcessor, AutoModel
 
@@ -76,7 +92,7 @@ class ImageNetwork:
         self.summary = 0  # which of `_summaries` stands for an image
 
     def trial(self) -> list[Floats]:
-        return self._summaries([Image.radial_gradient("L").convert("RGB")], _CPU)
+        return self._summaries(_trial_images(), _CPU)
 
     def encode(self, images: Sequence[Image.Image], device: torch.device) -> Floats:
         return self._summaries(images, device)[self.summary]
@@ -126,6 +142,8 @@ def _loaded_twice(
     network = load(name, **options | {"local_files_only": True})
     for place, (old, new) in enumerate(zip(before, network.trial(), strict=True)):
         if np.linalg.norm(new - old) <= 1e-4 * np.linalg.norm(old):
+            network.revision = downloaded_revision(name, options.get("revision"))
+            network.trial_vectors = new
             return network, place
     raise LinkwiseError(
         f'The encoder "{name}" gives other vectors each time it is loaded, so new rows could not '

@@ -1,9 +1,8 @@
 """Pretrained networks that describe texts and images, from the model hub or from a folder."""
 
 import math
-import threading
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache, partial
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 from unicodedata import normalize
@@ -11,15 +10,18 @@ from unicodedata import normalize
 import numpy as np
 from PIL.Image import Image
 
+from ..data.features.fingerprint import EncoderChangedError, Fingerprint, are_alike
+from ..data.source import Role
 from ..records import Floats, Progress
 from .hub import from_hub, load_with_progress
+from .loaded_networks import LastLoaded
 
 if TYPE_CHECKING:
     import torch
 
     from .encoder_networks import ImageNetwork, TextNetwork
 
-_Network = TypeVar("_Network")
+_Network = TypeVar("_Network", "TextNetwork", "ImageNetwork")
 
 MOST_WINDOWS = 32
 TEXTS_A_BLOCK = 2048
@@ -51,10 +53,20 @@ class PretrainedEncoders:
             )
         return notes
 
+    def fingerprint(self, role: Role, encoder: str) -> Fingerprint:
+        if role == "text":
+            return _fingerprint(self._load(_text_network, encoder, None))
+        return _fingerprint(self._load(_image_network, encoder, None))
+
     def texts(
-        self, encoder: str, texts: Iterable[str], count: int, prompted: bool = True
+        self,
+        encoder: str,
+        texts: Iterable[str],
+        count: int,
+        prompted: bool = True,
+        expected: Fingerprint | None = None,
     ) -> Floats:
-        network = self._load(_text_network, encoder)
+        network = self._load(_text_network, encoder, expected)
         prompt = network.prompt if prompted else ""
         remaining, room = iter(texts), network.room(prompt)
         vectors = np.empty((count, network.width), np.float32)
@@ -78,20 +90,24 @@ class PretrainedEncoders:
             vectors[start : start + len(block)] = _unit(sums)[[places[text] for text in block]]
         return vectors
 
-    def images(self, encoder: str, images: Iterable[Image], count: int) -> Floats:
-        network = self._load(_image_network, encoder)
+    def images(
+        self, encoder: str, images: Iterable[Image], count: int, expected: Fingerprint | None = None
+    ) -> Floats:
+        network = self._load(_image_network, encoder, expected)
         remaining, found = iter(images), list[Floats]()
         while batch := list(islice(remaining, IMAGES_A_BATCH)):
             self.progress("Encoding the images", len(found) * IMAGES_A_BATCH / count)
             found.append(self._run(network.encode, batch))
         return _unit(np.concatenate(found))
 
-    def _load(self, load: Callable[[str], _Network], name: str) -> _Network:
-        def once() -> _Network:
-            with _loading_lock(name):
-                return load(name)
-
-        return load_with_progress(once, self.progress)
+    def _load(
+        self, load: LastLoaded[_Network], name: str, expected: Fingerprint | None
+    ) -> _Network:
+        revision = expected.revision if expected else None
+        network = load_with_progress(partial(load, name, revision), self.progress)
+        if expected and not are_alike(_fingerprint(network).trial, expected.trial).all():
+            raise EncoderChangedError(name)
+        return network
 
     def _run(self, encode: Callable[..., Floats], batch: Sequence[Any]) -> Floats:
         """As in training, a full GPU gets smaller batches, and then the CPU does the rest."""
@@ -121,24 +137,22 @@ class PretrainedEncoders:
         return [text[cuts[part] : cuts[part + 1]] for part in chosen]
 
 
-@cache
-def _loading_lock(_name: str) -> threading.Lock:
-    """One for each encoder, so that a slow download holds up no other."""
-    return threading.Lock()
-
-
-@lru_cache(maxsize=1)
-def _text_network(name: str) -> "TextNetwork":
+@LastLoaded
+def _text_network(name: str, revision: str | None) -> "TextNetwork":
     from .encoder_networks import load_text_network  # imports torch
 
-    return from_hub(load_text_network, name, "tfidf")
+    return from_hub(load_text_network, name, "tfidf", revision)
 
 
-@lru_cache(maxsize=1)
-def _image_network(name: str) -> "ImageNetwork":
+@LastLoaded
+def _image_network(name: str, revision: str | None) -> "ImageNetwork":
     from .encoder_networks import load_image_network  # imports torch
 
-    return from_hub(load_image_network, name, "pixels")
+    return from_hub(load_image_network, name, "pixels", revision)
+
+
+def _fingerprint(network: "TextNetwork | ImageNetwork") -> Fingerprint:
+    return Fingerprint(network.revision, _unit(network.trial_vectors))
 
 
 def _unit(vectors: Floats) -> Floats:

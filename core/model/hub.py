@@ -1,8 +1,10 @@
 """Loading from the model hub, which may refuse, or never answer."""
 
+import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
@@ -15,6 +17,7 @@ _LOADING = "Loading the encoder, which is downloaded on first use"
 _REPORT_SECONDS = 0.25
 _SILENT = "The model hub does not answer."
 _MOST_UNANSWERED = 2
+_COMMIT = re.compile("[0-9a-f]{40}")
 
 _Model = TypeVar("_Model")
 # The requests since the hub's last reply. None outside a load: the client's session is shared.
@@ -42,7 +45,32 @@ def load_with_progress(load: Callable[[], _Model], progress: Progress) -> _Model
     return loaded.result()
 
 
-def from_hub(load: Callable[..., _Model], name: str, plain_choice: str) -> _Model:
+def from_hub(
+    load: Callable[..., _Model], name: str, plain_choice: str, revision: str | None = None
+) -> _Model:
+    """At that commit if it can still be had, and otherwise the newest."""
+    if revision and _COMMIT.fullmatch(revision):
+        with suppress(LinkwiseError):
+            return _loaded(partial(load, revision=revision), name, plain_choice)
+    return _loaded(load, name, plain_choice)
+
+
+def downloaded_revision(name: str, revision: str | None) -> str | None:
+    """The commit that was loaded when `revision`, or the newest, was asked for."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_dir():
+        return None
+    # Sentence Transformers completes a name that has no owner.
+    for repository in [name] if "/" in name else [f"sentence-transformers/{name}", name]:
+        for file in ("config.json", "modules.json"):
+            path = try_to_load_from_cache(repository, file, revision=revision)
+            if isinstance(path, str):
+                return Path(path).parent.name
+    return None
+
+
+def _loaded(load: Callable[..., _Model], name: str, plain_choice: str) -> _Model:
     """Takes an earlier download if the hub is of no help, and explains a failure."""
     trouble, attempt = None, partial(load, name, trust_remote_code=False)
     try:

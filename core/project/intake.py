@@ -1,6 +1,6 @@
 """Takes data into a project: at first, as further rows, or under other roles."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -17,8 +17,9 @@ from ..data.survey import Plan, Survey, survey
 from ..data.truth import classes_of
 from ..errors import LinkwiseError
 from ..jobs.dask.encoders import DistributedEncoders
-from ..records import Fix, Floats, NewAnswer, Progress, Settings
+from ..records import Fix, NewAnswer, Progress, Settings
 from ..store.answer_log import Batch
+from ..store.data_files import DataFiles
 from ..store.locks import holding
 from ..store.log_writer import Author
 from ..store.standing import Standing
@@ -32,7 +33,7 @@ def create(
 ) -> Store:
     found = survey(source, plan, progress)
     known = _known_labels(None, source, found.plan, 0)
-    dataset = _build(source, found, {}, settings.device, progress)
+    dataset = _build(source, found, None, settings.device, progress)
     progress("Saving the project", 0)
     return Store.create(folder, dataset, settings, known)
 
@@ -61,7 +62,7 @@ def append(state: ProjectState, new: Source, progress: Progress, author: Author)
         ignored = {each.name: each.role for each in data.survey.columns if each.role == "ignored"}
         found = survey(source, replace(plan, roles={**ignored, **plan.roles}), progress)
         known = _known_labels(state, source, plan, data.rows)
-        dataset = _build(source, found, data.encoded(), store.settings().device, progress)
+        dataset = _build(source, found, data, store.settings().device, progress)
         progress("Saving the project", 0)
         store.change_data(data, dataset, None, known, author)
 
@@ -82,16 +83,17 @@ def revise(
             kept = [note for note in data.notes if note not in before.warnings]
             dataset = Dataset(source, found, None, [*kept, *found.warnings])
         else:
-            dataset = _build(source, found, data.encoded(), store.settings().device, progress)
+            dataset = _build(source, found, data, store.settings().device, progress)
         progress("Saving the project", 0)
         store.change_data(data, dataset, dropped, known, author)
 
 
 def _build(
-    source: Source, found: Survey, encoded: Mapping[str, Floats], device: str, progress: Progress
+    source: Source, found: Survey, before: DataFiles | None, device: str, progress: Progress
 ) -> Dataset:
     encoders = DistributedEncoders(device, progress)
-    dataset = build_dataset(source, found, encoders, encoded, progress)
+    encoded, steps = (before.encoded(), before.recipe.steps) if before else ({}, ())
+    dataset = build_dataset(source, found, encoders, encoded, progress, steps)
     return replace(dataset, notes=[*dataset.notes, *encoders.notes])
 
 

@@ -19,14 +19,15 @@ def closest_rows(state: ProjectState, text: str, count: int) -> Ints:
     A row without a text is never found, nor is any for a text whose words TF-IDF has not seen.
     """
     data = state.store.data()
-    steps = [(step, place) for step, place in data.recipe.places() if role_of(step) == "text"]
-    if not steps:
+    if "text" not in map(role_of, data.recipe.steps):
         raise LinkwiseError(
             "This project learns from no text, so it cannot be searched by meaning. "
             'Search by words, or give a column the role "text".'
         )
     query = Source(Cells.of({"text": pa.array([text])}), [Part(1)])
     encoders = PretrainedEncoders(state.store.settings().device, no_progress)
+    places = data.verified_recipe(encoders).places()
+    steps = [(step, place) for step, place in places if role_of(step) == "text"]
     features, cosines = data.features(), np.full(data.rows, np.nan)
     for step, place in steps:
         (vector,) = step.encode(query, "text", encoders)

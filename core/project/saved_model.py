@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ..data.features.blanks import blank_note
+from ..data.features.fingerprint import EncoderChangedError
 from ..data.features.new_rows import NewRows, oriented_as
 from ..data.features.recipe import Recipe, json_array, json_value, role_of
+from ..data.features.step import Encoders
 from ..data.names import counted
 from ..data.options import ReadOptions, checked_options
 from ..data.readers.any_source import Data, read_source
@@ -57,9 +59,11 @@ class Model:
         paths: Mapping[int, str] | None,
         novelty: Callable[[], Arrays],
         device: str,
+        verified_recipe: Callable[[Encoders], Recipe] | None = None,
     ) -> None:
         self._device = device  # of the pretrained encoders, which are most of the work
         self._recipe = recipe
+        self._verified_recipe = verified_recipe or (lambda _encoders: recipe)
         self._network = network
         self._names = dict(names)
         self._paths = paths  # None for a project without parents
@@ -135,12 +139,19 @@ class Model:
         names = state.cluster_names(current, np.append(network["ids"], other))
         paths = tree.paths(names) if (tree := state.tree()) else None
         device = device or state.store.settings().device
-        return cls(data.recipe, network, names, paths, partial(_fit_novelty, data), device)
+        novelty = partial(_fit_novelty, data)
+        return cls(data.recipe, network, names, paths, novelty, device, data.verified_recipe)
 
     def _save(self, path: Path) -> None:
+        try:
+            recipe = self._verified_recipe(DistributedEncoders(self._device, no_progress))
+        except EncoderChangedError:
+            raise
+        except LinkwiseError:  # the encoder is not on this machine, and saving does not need it
+            recipe = self._recipe
         arrays = {
             _ABOUT: json_array({"format": FORMAT, "names": self._names, "paths": self._paths}),
-            **prefixed("recipe", self._recipe.arrays()),
+            **prefixed("recipe", recipe.arrays()),
             **prefixed("network", self._network),
             **prefixed("novelty", self._novelty()),
         }
@@ -189,7 +200,7 @@ class Model:
                 yield features, blank
 
         encoders = DistributedEncoders(self._device, within_chunk)
-        rows = NewRows(source, self._recipe, encoders, progress)
+        rows = NewRows(source, self._verified_recipe(encoders), encoders, progress)
         size, fitted = min(rows.chunk_rows, len(source)), novelty() if novelty else None
         if dask := chosen_dask():
             shared = {"model": Shared((self._network, fitted))}

@@ -9,7 +9,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -26,7 +26,9 @@ from ..data.cells import Cells
 from ..data.column import Part
 from ..data.dataset import Dataset
 from ..data.features.blanks import blank_rows
+from ..data.features.pretrained import Pretrained
 from ..data.features.recipe import Recipe
+from ..data.features.step import Encoders
 from ..data.file_sets import ZIP_ERRORS
 from ..data.roles import ColumnReport
 from ..data.row_ids import row_ids
@@ -101,6 +103,17 @@ class DataFiles:
     @cached_property
     def recipe(self) -> Recipe:
         return Recipe.load(read_arrays(self.folder / self.files["recipe"]))
+
+    def verified_recipe(self, encoders: Encoders) -> Recipe:
+        """For new rows: with a fingerprint of each encoder, which earlier releases did not take."""
+        steps = [
+            step.verified(self.encoded()[step.key], self.source, encoders)
+            if isinstance(step, Pretrained) and not step.fingerprint
+            else step
+            for step in self.recipe.steps
+        ]
+        self.recipe = replace(self.recipe, steps=steps)  # so that the rows are encoded only once
+        return self.recipe
 
     @cached_property
     def blank(self) -> Bools:
@@ -186,7 +199,7 @@ def write_data(folder: Path, dataset: Dataset, before: DataFiles | None) -> Data
     files["recipe"] = write_recipe(folder, features.recipe)
     kept = before.encoded() if before else {}
     for key, vectors in features.encoded.items():
-        if len(kept.get(key, ())) != len(vectors):
+        if key not in kept or not np.array_equal(kept[key], vectors, equal_nan=True):
             files[f"encoded {key}"] = _write_array(folder, "encoded", vectors)
     return write_manifest(folder, dataset, files, uuid4().hex[:8])
 

@@ -204,6 +204,15 @@ def test_texts_get_the_same_vectors_and_notes(cluster, sentences, monkeypatch):
     assert (cluster.tasks_done() - done).sum() == 2
 
 
+def test_a_worker_with_another_encoder_under_the_same_name_is_refused(cluster):
+    there = DistributedEncoders("cpu", no_progress)
+    with on_dask(cluster.address):
+        own = there.fingerprint("text", TEXT_ENCODER)
+        assert len(there.texts(TEXT_ENCODER, ["a text"], 1, expected=own)) == 1
+        with pytest.raises(LinkwiseError, match="no longer the one that was used"):
+            there.texts(TEXT_ENCODER, ["a text"], 1, expected=replace(own, trial=-own.trial))
+
+
 def test_the_apps_worker_refines_on_dask_and_says_so(cluster, refined_folder, wait_for):
     supervisor, workspace = Supervisor(refined_folder.parent), Workspace(refined_folder)
     workspace.project.answer(0, 3, "must")

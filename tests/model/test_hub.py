@@ -12,6 +12,7 @@ from huggingface_hub import constants, hf_api
 from linkwise import LinkwiseError
 from linkwise.core.data.features.pretrained import TEXT_ENCODER
 from linkwise.core.model import encoders
+from linkwise.core.model.loaded_networks import loading_lock
 from linkwise.core.records import no_progress
 
 CACHE = Path(constants.HF_HUB_CACHE)
@@ -63,7 +64,7 @@ def hub(vector, tmp_path, monkeypatch):
         monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 0.3)
         yield hub
         hub.is_closing.set()
-        with encoders._loading_lock(TEXT_ENCODER):  # a load that was left behind has then ended
+        with loading_lock(TEXT_ENCODER):  # a load that was left behind has then ended
             hub.shutdown()
 
 

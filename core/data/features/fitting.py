@@ -1,6 +1,6 @@
 """Chooses a step for each learned column, and weighs the columns against each other."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -39,8 +39,13 @@ def fit_features(
     encoders: Encoders,
     encoded_before: Mapping[str, Floats],
     progress: Progress,
+    steps_before: Sequence[Step] = (),
 ) -> Features:
-    """`encoded_before` holds vectors for the source's first rows, which are not encoded again."""
+    """`encoded_before` holds vectors for the source's first rows, which are not encoded again.
+
+    `steps_before` are those of the project's present features.
+    """
+    in_use = {step.key: step for step in steps_before if isinstance(step, Pretrained)}
     steps: list[Step] = []
     encoded: dict[str, Floats] = {}
     learned = survey.learned
@@ -48,8 +53,12 @@ def fit_features(
         progress("Preparing the columns", len(steps) / len(learned))
         step = fit_step(source, name, role, survey.plan, encoded_before)
         if isinstance(step, Pretrained):
-            encoded[step.key] = _encode_rest(step, source, encoders, encoded_before.get(step.key))
-            step = replace(step, width=encoded[step.key].shape[1])
+            kept, before = encoded_before.get(step.key), in_use.get(step.key)
+            if kept is not None and before is not None:
+                step, vectors = _continued(before, step.levels, kept, source, encoders)
+            else:
+                step, vectors = _started(step, kept, source, encoders)
+            encoded[step.key] = vectors
         steps.append(step)
 
     width = sum(step.width for step in steps)
@@ -106,16 +115,33 @@ def fit_step(source: Source, name: str, role: Role, plan: Plan, kept: Container[
     return Measure.fit(source, name, role, name in plan.forgiving)
 
 
-def _encode_rest(
-    step: Pretrained, source: Source, encoders: Encoders, before: Floats | None
-) -> Floats:
-    if before is None:
-        return step.encode(source, step.column, encoders)
-    if len(before) == len(source):
-        return before
-    rest = source.between(len(before), len(source))
-    known = replace(step, width=before.shape[1])
-    return np.concatenate([before, known.encode(rest, step.column, encoders)])
+def _continued(
+    step: Pretrained, levels: Sequence[float], kept: Floats, source: Source, encoders: Encoders
+) -> tuple[Pretrained, Floats]:
+    """With the encoder that is in use, which must not have changed if there are further rows."""
+    if len(kept) < len(source):
+        step = replace(step.verified(kept, source, encoders), levels=levels)
+    return step, _with_rest(step, kept, source, encoders)
+
+
+def _started(
+    step: Pretrained, kept: Floats | None, source: Source, encoders: Encoders
+) -> tuple[Pretrained, Floats]:
+    """With a newly chosen encoder. What is `kept` of an earlier use serves if it still holds."""
+    step = step.with_fingerprint(encoders)
+    if kept is not None and step.reproduces(kept, source, encoders):
+        return step, _with_rest(step, kept, source, encoders)
+    vectors = step.encode(source, step.column, encoders)
+    if np.isnan(vectors[:, 0]).all():
+        raise LinkwiseError(f'Column "{step.column}" has no {step.role} to learn from.')
+    return step, vectors
+
+
+def _with_rest(step: Pretrained, kept: Floats, source: Source, encoders: Encoders) -> Floats:
+    if len(kept) == len(source):
+        return kept
+    rest = source.between(len(kept), len(source))
+    return np.concatenate([kept, step.encode(rest, step.column, encoders)])
 
 
 def _fit_scaling(step: Step, raw: NDArray[Any], variance: int) -> Scaling:

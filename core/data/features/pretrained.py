@@ -1,14 +1,17 @@
 """Texts and images as a pretrained encoder describes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Self
 
 import numpy as np
 
-from ...errors import LinkwiseError
 from ...records import Floats
 from ..source import Role, Source
+from ..subsets import subset
+from .fingerprint import EncoderChangedError, Fingerprint, are_alike
 from .images import each_image
 from .step import Encoders
 
@@ -16,6 +19,7 @@ TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 IMAGE_ENCODER = "facebook/dinov2-small"
 TFIDF, PIXELS = "tfidf", "pixels"
+_RECHECKED_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -24,33 +28,60 @@ class Pretrained:
     role: Role
     encoder: str
     levels: Sequence[float] = ()
-    width: int = 0  # known once something has been encoded
+    width: int = 0  # known once the encoder has been loaded
     # Whether texts get the model's prompt. Those of earlier releases did not, so new ones must not.
     prompted: bool = False
+    # The encoder's fingerprint. Earlier releases took none, and then the trial is empty.
+    revision: str | None = None
+    trial: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
 
     @property
     def key(self) -> str:
         """The same whenever the same rows would give the same vectors."""
         return f"{'prompted ' * self.prompted}{self.role}|{self.encoder}|{self.column}"
 
+    @property
+    def fingerprint(self) -> Fingerprint | None:
+        return Fingerprint(self.revision, self.trial) if self.trial.size else None
+
+    def with_fingerprint(self, encoders: Encoders) -> Self:
+        """That of the encoder as it is now."""
+        found = encoders.fingerprint(self.role, self.encoder)
+        return replace(self, revision=found.revision, trial=found.trial, width=found.trial.shape[1])
+
+    def reproduces(self, vectors: Floats, source: Source, encoders: Encoders) -> bool:
+        """Whether it gives those `vectors` for the source's first rows.
+
+        It tries the latest few. Most will do, as a later release may read an odd text otherwise.
+        """
+        rows = np.flatnonzero(~np.isnan(vectors[:, 0]))[-_RECHECKED_ROWS:]
+        # A copy, so that the encoders' notes do not count these rows.
+        again = self.encode(subset(source, rows), self.column, copy(encoders))
+        return bool(are_alike(again, vectors[rows]).mean() > 0.5)
+
+    def verified(self, vectors: Floats, source: Source, encoders: Encoders) -> Self:
+        """With a fingerprint. Where it has none, the `vectors` that it once gave vouch for one."""
+        if self.fingerprint:
+            return self
+        step = self.with_fingerprint(encoders)
+        if not step.reproduces(vectors, source, encoders):
+            raise EncoderChangedError(self.encoder)
+        return step
+
     def encode(self, source: Source, name: str, encoders: Encoders) -> Floats:
         if self.role == "text":
             column = source.column(name)
-            there, encode = (
-                ~column.gaps,
-                partial(
-                    encoders.texts, self.encoder, column.filled_texts(), prompted=self.prompted
-                ),
-            )
+            there, texts = ~column.gaps, column.filled_texts()
+            encode = partial(encoders.texts, self.encoder, texts, prompted=self.prompted)
         else:
             there = np.array([each is not None for each in each_image(source, name, self.levels)])
             images = filter(None, each_image(source, name, self.levels))
             encode = partial(encoders.images, self.encoder, images)
-        if not there.any() and not self.width:
-            raise LinkwiseError(f'Column "{name}" has no {self.role} to learn from.')
-        found = encode(int(there.sum())) if there.any() else np.empty((0, self.width), np.float32)
+        if not there.any():
+            return np.full((len(source), self.width), np.nan, np.float32)
+        found = encode(int(there.sum()), expected=self.fingerprint)
         if self.width not in (0, found.shape[1]):
-            raise LinkwiseError(f'The encoder "{self.encoder}" is no longer the one that was used.')
+            raise EncoderChangedError(self.encoder)
         if there.all():
             return found
         vectors = np.full((len(source), found.shape[1]), np.nan, np.float32)

@@ -7,19 +7,32 @@ from numpy.typing import NDArray
 from PIL.Image import Image
 
 from ...records import Floats, Progress
-from ..source import Source
+from ..source import Role, Source
+from .fingerprint import Fingerprint
 
 
 class Encoders(Protocol):
-    """Pretrained networks, by the name of a model or the path of its folder."""
+    """Pretrained networks, by the name of a model or the path of its folder.
+
+    An encoder that does not have the `expected` fingerprint is refused.
+    """
 
     progress: Progress
 
+    def fingerprint(self, role: Role, encoder: str) -> Fingerprint: ...
+
     def texts(
-        self, encoder: str, texts: Iterable[str], count: int, prompted: bool = True
+        self,
+        encoder: str,
+        texts: Iterable[str],
+        count: int,
+        prompted: bool = True,
+        expected: Fingerprint | None = None,
     ) -> Floats: ...
 
-    def images(self, encoder: str, images: Iterable[Image], count: int) -> Floats: ...
+    def images(
+        self, encoder: str, images: Iterable[Image], count: int, expected: Fingerprint | None = None
+    ) -> Floats: ...
 
 
 class Step(Protocol):
