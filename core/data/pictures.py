@@ -19,6 +19,7 @@ from .column import Column
 from .file_sets import FileSet, Unreadable, opened
 from .limits import MAX_IMAGE_BYTES, MAX_PIXELS
 from .names import counted, listing
+from .transparency import on_white
 from .values import is_binary, is_stored_file
 
 SUFFIXES = (
@@ -155,7 +156,11 @@ def each_picture(pictures: Cells, column: str) -> Iterator[Image.Image | None]:
 
 def picture_of_pixels(pixels: np.ndarray, black: float, white: float) -> Image.Image:
     levels = (np.nan_to_num(pixels.astype(float), nan=black) - black) / ((white - black) or 1)
-    return Image.fromarray(np.rint(255 * levels.clip(0, 1)).astype(np.uint8))
+    image = Image.fromarray(np.rint(255 * levels.clip(0, 1)).astype(np.uint8))
+    if image.mode != "RGBA":
+        return image
+    # A fourth channel that is nowhere zero may be no opacity, but another band of light.
+    return on_white(image) if levels[..., 3].min() <= 0 else image.convert("RGB")
 
 
 def pixel_range(images: np.ndarray) -> tuple[float, float]:
@@ -216,7 +221,4 @@ def _plain(image: Image.Image) -> Image.Image:
     if image.mode.startswith(("I", "F")):  # converting to RGB would clip these to white
         pixels = np.asarray(image, np.float32)
         return Image.fromarray(np.where(np.isfinite(pixels), pixels, np.float32(0)))
-    plain = Image.new("RGB", image.size, "white")  # also leaves the file's metadata behind
-    layer = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    plain.paste(layer, mask=layer if layer.mode == "RGBA" else None)
-    return plain
+    return on_white(image)

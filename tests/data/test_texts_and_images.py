@@ -10,7 +10,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from linkwise import LinkwiseError, Project, load_model
-from linkwise.core.data import pictures
+from linkwise.core.data import display, pictures
 from linkwise.core.data.features.pretrained import IMAGE_ENCODER, TEXT_ENCODER
 from linkwise.core.hosting.workspace import Workspace
 from linkwise.core.model import encoders
@@ -126,6 +126,33 @@ def test_every_mode_and_rotation_gives_the_picture_that_a_viewer_shows(tmp_path)
     assert len(copies) == 5
     for copy in copies:
         np.testing.assert_allclose(np.asarray(copy, float), np.dstack([shown] * 3), atol=3)
+
+
+def test_white_ink_on_transparency_looks_like_black_ink(tmp_path):
+    alpha = np.zeros((20, 20), np.uint8)
+    alpha[4:16, 4:9], alpha[4:16, 9] = 255, 100
+    white = np.full_like(alpha, 255)
+    layers = {"black": [0 * white] * 3, "white": [white] * 3, "grey": [white]}
+    for name, colours in layers.items():
+        Image.fromarray(np.dstack([*colours, alpha])).save(tmp_path / f"{name}.png")
+    palette = Image.fromarray(alpha).convert("P")
+    palette.putpalette([255] * 768)
+    palette.save(tmp_path / "palette.png", transparency=bytes(range(256)))
+    array, _ = look(np.stack([np.dstack([white] * 3 + [alpha])] * 3))
+    shown = [*pictures.each_picture(look(tmp_path)[0].pictures, "file")]
+    shown.append(display.picture(array, 0, display.levels(array)))
+    assert len(shown) == 5
+    for each in shown:
+        np.testing.assert_allclose(np.asarray(each, float), np.dstack([255 - alpha] * 3), atol=2)
+
+
+def test_white_beside_other_ink_or_with_nothing_cut_out_stays_white(tmp_path):
+    card = np.full((20, 20, 4), 255, np.uint8)
+    Image.fromarray(card).save(tmp_path / "blank.png")
+    card[:2, :, 3], card[10, 10, :3] = 0, 0
+    Image.fromarray(card).save(tmp_path / "dot.png")
+    copies = pictures.each_picture(look(tmp_path)[0].pictures, "file")
+    assert [np.sum(np.asarray(each.convert("L")) < 255) for each in copies] == [0, 1]
 
 
 def test_unreadable_images_are_listed_and_the_rest_go_on(tmp_path, photos):
