@@ -26,7 +26,6 @@ def show(workspaces: Workspaces, open_project: OpenProject) -> None:
         else:
             created = _welcome(workspaces, open_project)
     if created:
-        workspaces.forget(created)
         open_project(created)
 
 

@@ -17,6 +17,7 @@ from ..data.facets import Facets
 from ..data.features.measures import Measure
 from ..data.sorting import sorted_rows
 from ..data.source import Source
+from ..errors import LinkwiseError
 from ..map.projection import principal_plane
 from ..project import arguments, assignments, clusters, intake
 from ..project.answers import conflicts, question_source
@@ -36,6 +37,7 @@ from ..store.versions import DRAFT, Version
 from .curve import Point, progress_curve
 from .editor import Editor
 from .group_choices import GroupChoices
+from .identity import identify, identity_of
 from .inbox_contents import InboxContents, inbox_contents
 from .own_maps import OwnMaps
 from .returns import DataChange, data_changes
@@ -77,6 +79,7 @@ class Workspace:
         self.project = Project(self._state)
         self.folder = self._store.folder
         self.name = name or Path(folder).name
+        self.identity = identify(self.folder)
         self.sharing_reads = self._store.sharing_reads
         # For short reads that many tabs poll. Threads that run them at once only slow each other.
         self.turn = threading.Lock()
@@ -95,6 +98,8 @@ class Workspace:
 
     def editor(self, person: str | None, key: str | None = None) -> Editor:
         """For one action of this person's. With a `key`, it is stored only once."""
+        if identity_of(self.folder) != self.identity:  # a form outlives its project
+            raise LinkwiseError(f'"{self.name}" has been deleted or renamed. Reload the page.')
         return Editor(self._state, Author(person, key))
 
     def data(self) -> DataFiles:

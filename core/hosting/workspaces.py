@@ -4,7 +4,8 @@ import threading
 
 from ..errors import LinkwiseError
 from ..experiments.manager import ExperimentManager
-from .home import Trash, project_folder
+from .home import Trash, list_projects, project_folder
+from .identity import identity_of
 from .options import Hosting
 from .public_demo import PublicDemo
 from .tasks import Task
@@ -16,7 +17,10 @@ DEMO_COPY = "/demo/"
 
 
 class Workspaces:
-    """One workspace a project, shared by every tab and request, so its data is read once."""
+    """One workspace a project, shared by every tab and request, so its data is read once.
+
+    Whoever gives an identity gets that project, whatever its name is now, and never another.
+    """
 
     def __init__(self, hosting: Hosting) -> None:
         demo = PublicDemo(hosting.home, hosting.samples) if hosting.public_demo else None
@@ -28,18 +32,21 @@ class Workspaces:
         self._by_name: dict[str, Workspace] = {}
         self._demo_copies: dict[str, tuple[float, Workspace]] = {}
 
-    def for_page(self, visitor: Visitor, name: str) -> Workspace:
+    def for_page(self, visitor: Visitor, name: str, identity: str | None = None) -> Workspace:
         if self.public_demo:
             return self.public_demo.open(visitor.guest or "", name)
-        return self._project(name)
+        return self._project(name, identity)
 
-    def for_request(self, visitor: Visitor, name: str) -> Workspace:
+    def for_request(self, visitor: Visitor, name: str, identity: str | None = None) -> Workspace:
         if self.public_demo:
-            return self.public_demo.get(visitor.guest or "", name)
+            copy = self.public_demo.get(visitor.guest or "", name)
+            if identity and identity != copy.identity:
+                raise LinkwiseError("This tab's copy of the sample has expired. Reload the page.")
+            return copy
         project, _, number = name.partition(DEMO_COPY)
         if number.isdecimal() and len(number) < 10:
             return self._demo_copy(project, int(number))
-        return self._project(name)
+        return self._project(name, identity)
 
     def admit(self, visitor: Visitor, name: str, actions: int) -> int:
         """How many of these actions may be done. Only the public demo has a limit."""
@@ -55,23 +62,33 @@ class Workspaces:
         if self.is_changing(name):
             raise LinkwiseError(f'The data of "{name}" is being changed. Wait for that to end.')
         Trash(self.home).delete(name)
-        self.forget(name)
+        self._forget(name)
 
-    def forget(self, name: str) -> None:
-        """Drop what is known of an earlier project of this name."""
+    def _forget(self, name: str) -> None:
         with self._lock:
             self._by_name.pop(name, None)
             self._demo_copies.pop(name, None)
 
-    def _project(self, name: str) -> Workspace:
+    def _project(self, name: str, identity: str | None) -> Workspace:
         folder = project_folder(self.home, name)
+        present = identity_of(folder)
+        known = self._by_name.get(name)
+        if known and known.identity != present:
+            self._forget(name)
+        if identity and identity != present:
+            return self._renamed(name, identity)
         if not folder.is_dir():
-            self.forget(name)
             raise LinkwiseError(f'There is no project named "{name}".')
         with self._lock:
             if name not in self._by_name:
                 self._by_name[name] = Workspace(folder)
             return self._by_name[name]
+
+    def _renamed(self, former_name: str, identity: str) -> Workspace:
+        for name in list_projects(self.home):
+            if identity_of(self.home / name) == identity:
+                return self._project(name, identity)
+        raise LinkwiseError(f'The project "{former_name}" that this tab had open has been deleted.')
 
     def _demo_copy(self, project: str, number: int) -> Workspace:
         demo = ExperimentManager(project_folder(self.home, project)).get(number)

@@ -26,7 +26,13 @@ from .. import (
 )
 from ..widgets import settings
 from ..widgets.component import MODULES, WEB_FOLDER, styles
-from ..widgets.session import current_visitor, open_screen
+from ..widgets.session import (
+    current_visitor,
+    leave_project,
+    open_screen,
+    remember_project,
+    remembered_identity,
+)
 from ..widgets.text import show_html, show_problem
 
 # The bar has the sections. One with several screens lists them in a second line.
@@ -57,6 +63,7 @@ def show(workspaces: Workspaces) -> None:
     workspace, problem = _requested_workspace(workspaces)
 
     def open_project(name: str) -> None:
+        leave_project()
         open_screen("map", name)
 
     demo = workspaces.public_demo
@@ -121,7 +128,14 @@ def _path(title: str) -> str:
 
 def _requested_workspace(workspaces: Workspaces) -> tuple[Workspace | None, str | None]:
     name = st.query_params.get("project")
+    if name is None:
+        leave_project()
+        return None, None
     try:
-        return None if name is None else workspaces.for_page(current_visitor(), name), None
+        workspace = workspaces.for_page(current_visitor(), name, remembered_identity(name))
     except LinkwiseError as error:
         return None, str(error)
+    remember_project(workspace)
+    if workspace.name != name:
+        st.query_params["project"] = workspace.name
+    return workspace, None

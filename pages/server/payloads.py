@@ -26,6 +26,8 @@ def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
         lambda replay: [replay.next_step(step, person) for step in ("undo", "redo")]
     )
     return {
+        "project": workspace.name,
+        "identity": workspace.identity,
         "me": person,
         "present": len(workspace.dealer.greet(person)),
         "notices": workspace.notices.unread(),
@@ -36,7 +38,7 @@ def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
         "clustered": version is not None,
         "layout": _layout_id(version, workspace.names(version)),
         "recolouring": recoloured and f"{recoloured.version}-{recoloured.last_event}",
-        "data": f"{workspace.folder.name}/{workspace.data().name}",
+        "data": f"{workspace.identity}/{workspace.data().name}",
         "method": method,
         "usesAnswers": method not in METHODS_WITHOUT_ANSWERS,
         "lastDone": last_done and last_done.id,

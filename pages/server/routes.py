@@ -1,5 +1,6 @@
 """The routes that the browser calls. Those under /api take `?project=NAME`.
 
+With `&identity=` as well, they reach that very project, and no later one of its name.
 Every file comes from this server too, so the app works offline.
 """
 
@@ -43,9 +44,8 @@ class Api:
     def _route(self, method: str, name: str, handler: Handler) -> Route:
         def respond(request: Request, body: bytes) -> Response:
             try:
-                project = request.query_params.get("project", "")
                 given = json_object(body) if method == "POST" else dict(request.query_params)
-                reply = self._handle(handler, request.state.visitor, project, given)
+                reply = self._handle(handler, request, given)
                 return reply if isinstance(reply, Response) else JSONResponse(reply)
             except LinkwiseError as error:
                 message = str(error).encode(errors="replace").decode()
@@ -61,9 +61,12 @@ class Api:
         most = _MOST_GUEST_BYTES if self._workspaces.public_demo else _MOST_BYTES
         return Route(f"/api/{name}", endpoint, methods=[method], max_body_size=most)
 
-    def _handle(self, handler: Handler, visitor: Visitor, project: str, given: Json) -> object:
+    def _handle(self, handler: Handler, request: Request, given: Json) -> object:
+        visitor: Visitor = request.state.visitor
+        project = request.query_params.get("project", "")
+        identity = request.query_params.get("identity")
         count = len(actions.checked(given.get("actions", [])))
-        workspace = self._workspaces.for_request(visitor, project)
+        workspace = self._workspaces.for_request(visitor, project, identity)
         admitted = self._workspaces.admit(visitor, project, count)
         with workspace.sharing_reads():
             person = workspace.log.person(visitor.name)

@@ -30,7 +30,7 @@ const SCREENS = {
   team: TeamScreen,
 };
 
-export const mount = mounting(({ project, screen }, signal) => build(Session.of(project), screen, signal));
+export const mount = mounting(({ project, identity, screen }, signal) => build(Session.of(project, identity), screen, signal));
 
 function build(session, name, signal) {
   session.isPicking = () => false;

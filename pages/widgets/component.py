@@ -52,7 +52,8 @@ class Screen:
 
         def show(workspace: Workspace) -> None:
             css = styles(*_BASE_STYLES, *_widget_styles(), "narrow")
-            mount("mount", css, name, {"screen": name, "project": workspace.name})
+            data = {"screen": name, "project": workspace.name, "identity": workspace.identity}
+            mount("mount", css, name, data)
 
         return cls(show, routes, in_public_demo)
 

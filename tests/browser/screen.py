@@ -26,6 +26,12 @@ _PIXEL = """(plot, [x, y]) => {
   return [...plot.getContext("2d").getImageData(x - left, y - top, 1, 1).data.slice(0, 3)];
 }"""
 
+_REMEMBER_KINDS = """async ([project, kinds]) => {
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: "{}" };
+  const { state } = await (await fetch(`/api/sync?project=${project}`, request)).json();
+  localStorage.setItem(`linkwise/${state.identity}/ask`, JSON.stringify(kinds));
+}"""
+
 _WATCH_FOR_RERUN = """() => {
   const state = "data-test-script-state";
   window.hasRerun = false;
@@ -54,8 +60,7 @@ class Screen:
     def review(self, project: str, kinds: str) -> None:
         """Opens Review as someone who last kept it to "Pairs" or to "Rows"."""
         self.page.goto(f"{self.url}/web/logo.svg")
-        remember = "([name, kinds]) => localStorage.setItem(name, JSON.stringify(kinds))"
-        self.page.evaluate(remember, [f"linkwise/{project}/ask", kinds.lower()])
+        self.page.evaluate(_REMEMBER_KINDS, [quote(project), kinds.lower()])
         self.page.goto(f"{self.url}/review?project={quote(project)}")
 
     def ask_about(self, kinds: str) -> None:

@@ -1,5 +1,8 @@
+import shutil
+
 from playwright.sync_api import expect
 
+from linkwise.core.hosting.home import Trash
 from linkwise.core.hosting.workspace import Workspace
 
 from ..five_blobs import first_version, rows_of
@@ -86,6 +89,24 @@ def test_answers_are_stored_once_despite_lost_replies_and_a_reload(screen, works
     screen.page.unroute_all(behavior="ignoreErrors")
     screen.wait_until_saved()
     assert stored(workspace) == meant
+
+
+def test_waiting_answers_keep_to_their_project_when_another_takes_its_name(
+    screen, server, workspace, refined_once
+):
+    screen.review(workspace.name, "Pairs")
+    screen.shown_pair()
+    screen.page.route("**/api/sync*", lambda route: route.abort())
+    meant, trash = press_quickly(screen, "sd"), Trash(server.home)
+    trash.delete(workspace.name)
+    namesake = Workspace(shutil.copytree(refined_once, workspace.folder))
+    screen.page.unroute_all(behavior="ignoreErrors")
+    expect(screen.banner).to_contain_text("has been deleted. This tab keeps 2 unsaved actions")
+
+    restored = trash.restore(trash.contents()[0])
+    expect(screen.page.locator(".lw-brand")).to_contain_text(restored)
+    assert stored(Workspace(server.home / restored)) == meant
+    assert stored(namesake) == []
 
 
 def test_group_is_split_by_a_key_and_then_divided_on_its_own_map(screen, server):

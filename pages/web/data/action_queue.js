@@ -14,8 +14,8 @@ export class ActionQueue {
   /** What somebody did in this tab before another person signed in. */
   held = [];
 
-  constructor(project) {
-    this.#stored = new Stored(project, "actions");
+  constructor(identity) {
+    this.#stored = new Stored(identity, "actions");
     this.waiting = this.#stored.read() ?? [];
     // They would survive a reload, but not the closing of the tab.
     addEventListener("beforeunload", (event) => this.waiting.length + this.held.length && event.preventDefault());

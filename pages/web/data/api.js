@@ -8,12 +8,12 @@ export class Hindrance extends Error {}
 
 /** The server's routes for one project. */
 export class Api {
-  constructor(project) {
-    this.project = project;
+  constructor(project, identity) {
+    this.project = identity ? { project, identity } : { project };
   }
 
   address(route, parameters = {}) {
-    return `/api/${route}?${new URLSearchParams({ project: this.project, ...parameters })}`;
+    return `/api/${route}?${new URLSearchParams({ ...this.project, ...parameters })}`;
   }
 
   get(route, parameters = {}) {

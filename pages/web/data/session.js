@@ -52,16 +52,18 @@ export class Session extends EventTarget {
   #fetchingLayout = false;
   #wake = () => {};
 
-  static of(project) {
-    if (!sessions.has(project)) sessions.set(project, new Session(project));
-    return sessions.get(project);
+  static of(project, identity) {
+    if (!sessions.has(identity)) sessions.set(identity, new Session(project, identity));
+    return sessions.get(identity);
   }
 
-  constructor(project) {
+  /** `project` is the name, which another project may take. A demo's copy comes with no `identity`. */
+  constructor(project, identity) {
     super();
     this.project = project;
-    this.api = new Api(project);
-    this.actions = new ActionQueue(project);
+    this.identity = identity ?? project;
+    this.api = new Api(project, identity);
+    this.actions = new ActionQueue(this.identity);
     this.items = new Items(this.api);
     this.groups = new Groups(this);
     this.questions = new Questions(this);
@@ -148,7 +150,7 @@ export class Session extends EventTarget {
   }
 
   #rest() {
-    const busy = !this.trouble && !document.hidden && !this.#isFarFromDone() && (this.state.busy || this.heldLayout);
+    const busy = this.state && !this.trouble && !document.hidden && !this.#isFarFromDone() && (this.state.busy || this.heldLayout);
     return new Promise((resolve) => {
       this.#wake = resolve;
       // The more people are at work, the less often each asks.
@@ -186,8 +188,9 @@ export class Session extends EventTarget {
     if (this.state && this.state.me !== state.me) this.actions.resendHeld();
     this.acknowledged += acknowledged.length;
     this.refusal = refusals.at(-1) ?? this.refusal;
+    const isRenamed = state.identity === this.identity && state.project !== this.project;
     // With other rows or columns, nothing that the page holds is still true.
-    if (this.state && this.state.data !== state.data) return location.reload();
+    if (isRenamed || (this.state && this.state.data !== state.data)) return this.#startAfresh(isRenamed && state.project);
     this.trouble = null;
     if (this.state?.job.stage !== state.job.stage) this.#stageBegan = performance.now();
     this.state = state;
@@ -196,6 +199,13 @@ export class Session extends EventTarget {
     if (!this.#isAboutToRecolour()) this.questions.refresh(`${state.layout}/${this.saved.digest}/${state.present}`);
     this.#fetchLayout();
     this.releaseLayout();
+  }
+
+  /** A session that only sends what waits must not reload the page of another project. */
+  #startAfresh(newName) {
+    if (!this.#screens) return;
+    if (newName) location.replace(`?${new URLSearchParams({ project: newName })}`);
+    else location.reload();
   }
 
   #takeAnswers(saved) {

@@ -1,12 +1,12 @@
-/** A value that outlives a reload of this tab. Without storage it is simply not kept. */
+/** A value for the project of this `identity`, which outlives a reload of this tab. Without storage it is simply not kept. */
 export class Stored {
   #name;
   #storage;
 
   /** A `lasting` one outlives the tab too. */
-  constructor(project, name, { lasting = false } = {}) {
+  constructor(identity, name, { lasting = false } = {}) {
     this.#storage = lasting ? "localStorage" : "sessionStorage";
-    this.#name = `linkwise/${project}/${name}`;
+    this.#name = `linkwise/${identity}/${name}`;
   }
 
   read() {

@@ -56,8 +56,8 @@ export function matching(nodes, text) {
 export class Folds {
   #stored;
 
-  constructor(project, list) {
-    this.#stored = new Stored(project, `folds/${list}`);
+  constructor(identity, list) {
+    this.#stored = new Stored(identity, `folds/${list}`);
     this.names = new Set(this.#stored.read() ?? []);
   }
 

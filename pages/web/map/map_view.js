@@ -50,8 +50,8 @@ export class MapView {
 
   constructor(session, onPick, signal, { plain = false } = {}) {
     [this.#session, this.#signal, this.#look.links] = [session, signal, !plain];
-    this.#folds = new Folds(session.project, plain ? "overview" : "legend");
-    const viewport = new Viewport(session.project, plain ? "overview" : "view");
+    this.#folds = new Folds(session.identity, plain ? "overview" : "legend");
+    const viewport = new Viewport(session.identity, plain ? "overview" : "view");
     const parts = (this.#parts = this.#build(viewport, onPick, signal));
     const layers = [parts.plot, parts.overlay, parts.hoverCard].map((part) => part.element);
     const area = el("div.lw-area", {}, layers, parts.caption, parts.held);

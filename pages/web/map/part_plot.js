@@ -31,7 +31,7 @@ export class PartPlot {
   constructor(session, layout, onSelect, signal) {
     [this.#session, this.#layout] = [session, layout];
     const redraw = () => this.#overlay.redraw();
-    this.#viewport = new Viewport(session.project, "own-map");
+    this.#viewport = new Viewport(session.identity, "own-map");
     this.#viewport.showAll(layout);
     this.#hoverCard = new HoverCard(session);
     const plot = (this.#plot = new Plot(this.#viewport, { onMove: redraw, onRest: redraw }));

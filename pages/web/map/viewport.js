@@ -17,8 +17,8 @@ export class Viewport {
   #stored;
   #zoom;
 
-  constructor(project, name) {
-    this.#stored = new Stored(project, name);
+  constructor(identity, name) {
+    this.#stored = new Stored(identity, name);
     [this.#zoom, this.#frame, this.#settled] = this.#stored.read() ?? [null, WHOLE, false];
   }
 

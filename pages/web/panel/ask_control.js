@@ -11,7 +11,7 @@ const CHOICES = {
 /** Which kinds of question Review asks. The browser remembers it for each project. */
 export class AskControl {
   constructor(session, onChange) {
-    const stored = new Stored(session.project, "ask", { lasting: true });
+    const stored = new Stored(session.identity, "ask", { lasting: true });
     const mark = () => nodes.forEach((node) => (node.ariaPressed = node.dataset.ask === this.value));
     const nodes = Object.entries(CHOICES).map(([ask, [words, title]]) => {
       const onclick = () => {

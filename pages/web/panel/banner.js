@@ -23,8 +23,10 @@ export function banner(session, signal) {
   return element;
 }
 
-function message({ state, trouble, mayRecover, actions: { held } }) {
-  if (trouble) return ["bad", mayRecover ? `${trouble} This page keeps trying, and sends what waits.` : trouble];
+function message({ state, trouble, mayRecover, actions: { held, waiting } }) {
+  if (trouble && mayRecover) return ["bad", `${trouble} This page keeps trying, and sends what waits.`];
+  if (trouble && waiting.length) return ["bad", `${trouble} This tab keeps ${counted(waiting.length, "unsaved action")} for it.`];
+  if (trouble) return ["bad", trouble];
   if (!state) return null;
   if (held.length) {
     const [{ by }] = held;

@@ -25,7 +25,7 @@ export class GroupTree {
 
   /** `onChoose(node)` hears of the chosen group or parent, and `onHint(text)` of a key in vain. */
   constructor(session, hooks) {
-    [this.#session, this.#hooks, this.#folds] = [session, hooks, new Folds(session.project, "groups")];
+    [this.#session, this.#hooks, this.#folds] = [session, hooks, new Folds(session.identity, "groups")];
     this.#level = new LevelChoice(this.#folds, () => this.#draw());
     this.#search.addEventListener("input", () => this.#draw());
     this.#acceptDrops(this.#top, () => true, (keys) => this.#place(keys, null));

@@ -44,7 +44,7 @@ export function pairMarkers(session, rows) {
 
 /** An element that `draw(reply)` fills, at once if this version has had that reply before. */
 function load(session, route, query, draw) {
-  const key = JSON.stringify([session.project, session.layout.version.number, route, query]);
+  const key = JSON.stringify([session.identity, session.layout.version.number, route, query]);
   const node = el("div", {}, el("small", {}, "Ranking the genes…"));
   const failed = (error) => {
     replies.delete(key);
