@@ -92,9 +92,13 @@ class Editor:
 
     # Rows
 
-    def assign(self, rows: ArrayLike, group: int | str, replacing: object = None) -> None:
+    def assign(
+        self, rows: ArrayLike, group: int | str, replacing: object = None, name: object = ""
+    ) -> None:
+        """A group without a name takes `name` in the same action, unless another has it by now."""
         chosen = arguments.rows(rows, len(self.project))
-        self._give(partial(assignments.planned, self._state, chosen, group), replacing)
+        plan = partial(assignments.planned, self._state, chosen, group)
+        self._give(plan, replacing, arguments.typed_name(name, "A group's name"))
 
     def pass_over(self, row: object) -> None:
         unsure = assignments.unsure_of(self._state, self._state.checked_row(row))
@@ -194,15 +198,20 @@ class Editor:
 
         steps.take(self._store, "undo", self.author, choose)
 
-    def _give(self, plan: Callable[[Standing], Fix], replacing: object) -> None:
-        def write(log: LogWriter, new: Fix) -> None:
+    def _give(self, plan: Callable[[Standing], Fix], replacing: object, name: str = "") -> None:
+        def write(log: LogWriter, new: Fix, takes_name: bool) -> None:
             old = [] if replacing is None else [_standing(log.replay, replacing).id]
             if not _is_last_word(log.standing(), new := replace(new, by=log.by)):
                 log.give(new)
                 log.retract(old)
+            if takes_name:
+                log.choose({f"name/{new.cluster}": name})
 
         def planned(standing: Standing) -> Write:
-            return partial(write, new=plan(standing))
+            new = plan(standing)
+            is_wanted = bool(name) and not new.name
+            takes_name = is_wanted and not group_names.shared_name(self._state, {new.cluster: name})
+            return partial(write, new=new, takes_name=takes_name)
 
         self._log.act_on_plan(self.author, planned)
 

@@ -44,6 +44,13 @@ class Part:
     examples: list[int]
 
 
+@dataclass(frozen=True)
+class Description:
+    parts: list[Part]
+    taken: list[str]  # the names that the other groups bear
+    ended: list[str]  # the names of the groups that no part would go on as
+
+
 class OwnMaps:
     """Any thread may use it."""
 
@@ -68,8 +75,7 @@ class OwnMaps:
     def with_count(self, rows: Ints, parts: Ints, count: int) -> Ints:
         return own_map.with_count(self._places(rows), parts, count)
 
-    def described(self, rows: Ints, parts: Ints) -> tuple[list[Part], list[str]]:
-        """With the names that the other groups bear."""
+    def described(self, rows: Ints, parts: Ints) -> Description:
         planner = fixes.planner(self._state, self._state.store.log.standing())
         numbers, names = np.unique(parts).tolist(), self._names()
         row_sets = [rows[parts == each] for each in numbers]
@@ -81,7 +87,9 @@ class OwnMaps:
             for number, id, name, members in zip(numbers, ids, suggested, row_sets, strict=True)
         ]
         here = {*planner.labels[rows].tolist()}
-        return found, [name for id, name in names.items() if id not in here]
+        taken = [name for id, name in names.items() if id not in here]
+        ended = [name for id, name in names.items() if id in here and id not in ids]
+        return Description(found, taken, ended)
 
     def divide(
         self, groups: Sequence[object], given: Sequence[object], since: object, author: Author

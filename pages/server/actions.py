@@ -66,7 +66,7 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
             editor.answer(a, b, kind, insist=action.get("insist") is not False)
         case {"type": "assign", "rows": rows, "group": group}:
             chosen = workspace.chosen_group(group, action.get("members", ()))
-            editor.assign(rows, chosen, action.get("replacing"))
+            editor.assign(rows, chosen, action.get("replacing"), action.get("name", ""))
         case {"type": "unsure", "rows": [row]}:
             editor.pass_over(row)
         case {"type": "list-groups", "names": [*names]}:

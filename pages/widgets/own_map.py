@@ -27,8 +27,9 @@ def _parts(workspace: Workspace, given: Json) -> Json:
     if (count := given.get("count")) is not None:
         count = arguments.integer(count, "The number of parts", 1, MOST_PARTS)
         parts = workspace.own_maps.with_count(rows, parts, count)
-    described, taken = workspace.own_maps.described(rows, parts)
-    return {"parts": ints(parts), "described": [*map(vars, described)], "taken": taken}
+    found = workspace.own_maps.described(rows, parts)
+    names = {"taken": found.taken, "ended": found.ended}
+    return {"parts": ints(parts), "described": [*map(vars, found.parts)]} | names
 
 
 ROUTES: list[tuple[str, str, Handler]] = [

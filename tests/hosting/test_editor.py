@@ -115,3 +115,15 @@ def test_a_resent_action_reaches_the_backup_that_a_crash_left_behind(workspace):
     carry_out(workspace, None, [action], 1)
     (workspace.folder / "project.db").unlink()
     assert kinds(Workspace(workspace.folder)) == ["must"]
+
+
+def test_choosing_a_cluster_by_its_suggested_name_names_it_in_the_same_action(workspace):
+    editor, project = workspace.editor(None), workspace.project
+    editor.assign([0], 1, name="Play music")
+    assert project.names()[1] == "Play music"
+    editor.assign([1], 1, name="Songs")  # from a page that lags behind
+    editor.assign([2], 2, name="play MUSIC")
+    assert project.names() == {0: "Cluster 0", 1: "Play music", 2: "Cluster 2"}
+    for _ in range(3):
+        editor.step("undo")
+    assert (project.names()[1], len(project.assignments())) == ("Cluster 1", 0)

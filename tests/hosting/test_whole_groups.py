@@ -270,3 +270,18 @@ def test_benchmark_asks_about_whole_groups_in_one_arm_only(coarse):
     assert not [*without_whole_groups(coarse.project).whole.ranked()]
     _, end = play(coarse.project, TRUTH, 25, 0.0, True, 0)
     assert end == {"effort": 25, "acc": 1, "split yes": 1}
+
+
+def test_own_map_says_which_named_groups_a_division_would_end(coarse):
+    names = {home_of(coarse, 2): "cats", home_of(coarse, 3): "dogs", home_of(coarse, 4): "eels"}
+    coarse.editor("Ana").rename(names)
+    found = coarse.own_maps.open([*names])
+    assert coarse.own_maps.described(found.rows, found.present).ended == []
+
+    fewer = (TRUTH[found.rows] == 4).astype(int)
+    said = coarse.own_maps.described(found.rows, fewer)
+    parts = [found.rows[fewer == each] for each in (0, 1)]
+    divide(coarse, [*names], parts, [part.name for part in said.parts])
+    left = {each.name for each in coarse.choices.listing().groups}
+    assert said.ended in (["cats"], ["dogs"])
+    assert {*names.values()} - left == {*said.ended}
