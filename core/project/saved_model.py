@@ -1,6 +1,6 @@
 """A trained model apart from its project: it labels new rows, and is saved as one file."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
 from os import PathLike
@@ -29,8 +29,10 @@ from ..jobs.dask.encoders import DistributedEncoders
 from ..records import ASIDE, Arrays, Bools, Floats, Ints, Progress, no_progress, prefixed, section
 from ..store.array_files import read_arrays, read_one_array, write_arrays
 from ..store.data_files import DataFiles
+from ..store.origins import origins_of
 from ..store.store import Store, is_project
 from . import arguments
+from .destinations import check_destination
 from .exports import label_table
 from .state import CurrentVersion, ProjectState
 
@@ -59,9 +61,11 @@ class Model:
         paths: Mapping[int, str] | None,
         novelty: Callable[[], Arrays],
         device: str,
+        origins: Callable[[], Sequence[Path]],
         verified_recipe: Callable[[Encoders], Recipe] | None = None,
     ) -> None:
         self._device = device  # of the pretrained encoders, which are most of the work
+        self._origins = origins  # its own file, or those that its project's rows came from
         self._recipe = recipe
         self._verified_recipe = verified_recipe or (lambda _encoders: recipe)
         self._network = network
@@ -107,7 +111,9 @@ class Model:
     ) -> list[str]:
         """Write the new rows with `predict_table`'s columns. Returns what the user should know."""
         target, progress = arguments.path(path, "The output's path"), progress or no_progress
-        source = oriented_as(self._recipe, read_source(data, checked_options(reading), progress))
+        given = read_source(data, checked_options(reading), progress)
+        check_destination(target, [*given.origins, *self._origins()])
+        source = oriented_as(self._recipe, given)
         check_suffix(target, suffixes_for(source))
         notes: list[str] = []
         table = self._table(source, propose, progress, notes)
@@ -140,7 +146,10 @@ class Model:
         paths = tree.paths(names) if (tree := state.tree()) else None
         device = device or state.store.settings().device
         novelty = partial(_fit_novelty, data)
-        return cls(data.recipe, network, names, paths, novelty, device, data.verified_recipe)
+        origins = partial(origins_of, state.store.folder)
+        return cls(
+            data.recipe, network, names, paths, novelty, device, origins, data.verified_recipe
+        )
 
     def _save(self, path: Path) -> None:
         try:
@@ -151,7 +160,7 @@ class Model:
             recipe = self._recipe
         arrays = {
             _ABOUT: json_array({"format": FORMAT, "names": self._names, "paths": self._paths}),
-            **prefixed("recipe", recipe.arrays()),
+            **prefixed("recipe", recipe.without_other_columns().arrays()),
             **prefixed("network", self._network),
             **prefixed("novelty", self._novelty()),
         }
@@ -286,6 +295,7 @@ def load_model(path: str | PathLike[str], *, device: str | None = None) -> Model
         recipe = Recipe.load(section(arrays, "recipe"))
         novelty = partial(section, arrays, "novelty")
         network = section(arrays, "network")
-        return _ModelFromFile(recipe, network, names, paths, novelty, device or "auto")
+        own = [file.resolve()]
+        return _ModelFromFile(recipe, network, names, paths, novelty, device or "auto", lambda: own)
     except (DamagedError, *_MALFORMED):
         raise LinkwiseError(f'"{file.name}" is damaged, or is not a Linkwise model.') from None

@@ -3,9 +3,10 @@
 import shutil
 import zipfile
 
+import pandas as pd
 import pytest
 
-from linkwise import LinkwiseError, Project
+from linkwise import LinkwiseError, Project, load_model
 from linkwise.core.hosting.workspace import Workspace
 from linkwise.core.records import no_progress
 
@@ -64,6 +65,25 @@ def test_nothing_is_written_among_any_projects_own_files(given, tmp_path, refine
     with pytest.raises(LinkwiseError, match="keeps its own files there"):
         workspace.export("answers", tmp_path / "link" / "a.csv", False, no_progress)
     given.export_answers("p/answers.csv")
+
+
+def test_apply_replaces_neither_its_input_nor_its_model(refined_folder, tmp_path, blobs):
+    with pd.ExcelWriter(book := tmp_path / "in.xlsx", engine="openpyxl") as writer:
+        for sheet in ("Rows", "Notes"):
+            blobs.to_excel(writer, sheet_name=sheet, index=False)
+    before = book.read_bytes()
+    Project.open(refined_folder).save_model(tmp_path / "model.csv")
+    model = load_model(tmp_path / "model.csv")
+    for path in (book, tmp_path / "model.csv", refined_folder / "data" / "out.csv"):
+        with pytest.raises(LinkwiseError, match=r"replace the input|own files"):
+            model.apply(book, path)
+    assert book.read_bytes() == before
+
+
+def test_a_projects_model_does_not_replace_the_projects_input(given, blobs):
+    given.refine()
+    with pytest.raises(LinkwiseError, match="replace the input"):
+        load_model("p").apply(blobs, "first.csv")
 
 
 def test_nothing_is_written_into_an_input_folder(tmp_path, photos):

@@ -31,7 +31,7 @@ def staff(tmp_path_factory, blobs):
     return project
 
 
-@pytest.mark.parametrize("write", [Project.export_map, Project.export_report])
+@pytest.mark.parametrize("write", [Project.export_map, Project.export_report, Project.save_model])
 def test_no_ignored_column_id_true_label_or_path_is_shared(staff, tmp_path, write):
     write(staff, tmp_path / "out.html")
     content = (tmp_path / "out.html").read_bytes()

@@ -65,9 +65,8 @@ class NewRows:
 
 def oriented_as(recipe: Recipe, source: Source) -> Source:
     """Turned, if its columns are what the recipe takes as rows."""
-    names = [name for step in recipe.steps for name in getattr(step, "names", ()) or [step.column]]
     first = recipe.steps[0]
-    return oriented(source, recipe.habits, names, getattr(first, "length", first.width))
+    return oriented(source, recipe.habits, recipe.columns, getattr(first, "length", first.width))
 
 
 def _match_columns(source: Source, recipe: Recipe) -> Mapping[str, str]:

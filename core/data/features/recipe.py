@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from ...records import Arrays, Floats, prefixed, section
-from ..column import Part
+from ..column import Part, codes_for
 from ..source import Role
 from .filling import MOST_COLUMNS, Filling
 from .images import Pixels
@@ -44,6 +44,21 @@ class Recipe:
         """Of one row's features. Pixels alone keep their grid, so that the model sees edges."""
         first, *others = self.steps
         return first.shape if isinstance(first, Pixels) and not others else self.scaling.mean.shape
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that are learned from, and the names of a vector's values."""
+        return [name for step in self.steps for name in getattr(step, "names", ()) or [step.column]]
+
+    def without_other_columns(self) -> Self:
+        """A code such as "salary=-99" would tell of a column that is not learned from."""
+
+        def used(entries: Sequence[str]) -> list[str]:
+            return [each for each in entries if any(codes_for(name, [each]) for name in names)]
+
+        names = [*(step.column for step in self.steps), *self.columns]
+        gaps, not_gaps = used(self.habits.gaps), used(self.habits.not_gaps)
+        return replace(self, habits=replace(self.habits, gaps=gaps, not_gaps=not_gaps))
 
     def places(self) -> Iterator[tuple[Step, slice]]:
         return places_of(self.steps)
