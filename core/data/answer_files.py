@@ -1,17 +1,22 @@
 """Reads a table of pairs, of assignments, or of both."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from ..errors import LinkwiseError
+from ..errors import LinkwiseError, report
 from ..records import AnswerKind, NewAnswer
+from .column import Part
+from .doubts import label_warnings
 from .names import listing
 from .row_references import rows_of_lines, rows_of_pairs, unescaped
 from .source import Source
-from .values import label_keys
+from .truth import labels_of, labels_problem
+from .values import NO_LABEL, label_key, label_keys
 
 _SPELLINGS: dict[AnswerKind, tuple[str, ...]] = {
     "must": ("must", "must link", "ml", "same", "same group", "yes", "true", "1"),
@@ -47,7 +52,7 @@ class Assignment(NamedTuple):
 
     @property
     def group(self) -> tuple[str, str]:
-        return self.name.casefold(), self.number
+        return label_key(self.name), self.number
 
     @property
     def about(self) -> tuple[int, str | None]:
@@ -55,18 +60,28 @@ class Assignment(NamedTuple):
 
 
 def read_answers(
-    table: Source, ids: "pd.Series[str] | None", rows: int, by: str | None
+    table: Source,
+    ids: "pd.Series[str] | None",
+    rows: int,
+    by: str | None,
+    group_keys: Collection[str],
+    habits: Part,
 ) -> list[NewAnswer | Assignment]:
-    """All of the table's lines, or an error. `ids` are the project's, if it has any."""
+    """All of the table's lines, or an error.
+
+    The project gives its `ids`, if it has any, the keys of its groups' names, and the `habits` by
+    which it reads known labels.
+    """
     names = {name.lower(): name for name in table.cells.names}
     kind_name = next((names[name] for name in _KIND_COLUMNS if name in names), None)
     authors = [each or by for each in _texts(table, names.get("by"))]
-    groups = _groups(table, names)
     row_name = next((names[name] for name in _row_columns(ids) if name in names), None)
     has_kinds = kind_name and _spelled(table, kind_name).isin(_KIND_OF).all()
     if "group" in names and row_name and not has_kinds:
         # A line without a group says nothing, so that a list of all rows can be filled in partly.
-        is_filled = (table.column(names["group"]).text.str.strip() != "").to_numpy()
+        groups = _groups(table, names, group_keys, habits)
+        is_filled = np.array([bool(name or number) for name, number, _ in groups], bool)
+        is_filled &= (table.column(names["group"]).text != "").to_numpy()
         found = rows_of_lines(table, row_name, ids, rows, is_filled).tolist()
         return [Assignment(found[n], authors[n], *groups[n]) for n in np.flatnonzero(is_filled)]
 
@@ -85,6 +100,8 @@ def read_answers(
     if (looped := (a == b) & is_pair).any():
         raise LinkwiseError(f"Row {looped.argmax()} of the pairs links a row with itself.")
     insist = _insisting(table, names.get("insist"))
+    # Here the kind says which lines have a group, so "NA" is a name like any other.
+    groups = _groups(table, names, {*group_keys, *NO_LABEL}, habits)
     lines: list[NewAnswer | Assignment] = []
     for place, (one, other, kind) in enumerate(zip(a.tolist(), b.tolist(), kinds, strict=True)):
         name, number, at = groups[place]
@@ -102,14 +119,28 @@ def _row_columns(ids: "pd.Series[str] | None") -> list[str]:
     return ["row", *([] if ids is None else [str(ids.name).lower()]), "id"]
 
 
-def _groups(table: Source, names: Mapping[str, str]) -> list[tuple[str, str, str]]:
+def _groups(
+    table: Source, names: Mapping[str, str], literal: Collection[str], habits: Part
+) -> list[tuple[str, str, str]]:
     """Each line's name or else its number, and its time. `assignments()` repeats such a number."""
-    columns = (_texts(table, names.get(each)) for each in ("group", "cluster", "at"))
+    written, numbers, times = (_texts(table, names.get(n)) for n in ("group", "cluster", "at"))
+    labels = _labels(table, names["group"], literal, habits) if "group" in names else written
     found = []
-    for name, number, at in zip(*columns, strict=True):
-        is_named = name.strip() not in ("", number)
-        found.append((name, "", at) if is_named else ("", number, at))
+    for cell, label, number, at in zip(written, labels, numbers, times, strict=True):
+        is_named = cell not in ("", number)
+        found.append((label, "", at) if is_named else ("", number, at))
     return found
+
+
+def _labels(table: Source, name: str, literal: Collection[str], habits: Part) -> list[str]:
+    """Read as known labels are, except the cells whose keys are `literal`."""
+    column = table.with_habits(replace(habits, verbatim=table.parts[0].verbatim)).column(name)
+    is_literal = label_keys(column.text).isin(literal)
+    others = replace(column, cells=pa.chunked_array([column.text.mask(is_literal, "")]))
+    if problem := labels_problem(others):
+        raise LinkwiseError(problem)
+    report(label_warnings(others))
+    return [*map(unescaped, labels_of(others).mask(is_literal, column.text))]
 
 
 def _texts(table: Source, name: str | None) -> list[str]:

@@ -18,9 +18,9 @@ from .features.vectors import check_finite, check_shape
 from .limits import MAX_ROWS, check_limit, check_table_size
 from .names import find_names, listing, similar_names
 from .readers.h5ad import with_matrix_like
-from .roles import measures_problem, read_measures
+from .roles import measures_problem, read_measures, ticks_problem
 from .source import Matrix, Role, Source
-from .survey import Survey
+from .survey import Survey, label_problems
 from .values import STORED_FILE, as_text, is_binary, is_numeric, is_stored_file, is_text, is_vector
 from .vectors import read_vectors
 
@@ -39,6 +39,9 @@ def appended(old: Source, new: Source, found: Survey, progress: Progress) -> Sou
     if new.matrix and not sparse.issparse(new.matrix.values):
         check_finite(new.matrix.values.reshape(len(new), -1), 0)
     matched = similar_names(old.cells.names, new.cells.names)
+    label, known = matched.get(found.plan.label or ""), matched.get(found.plan.known or "")
+    if problems := label_problems(new, label, known):
+        raise LinkwiseError(problems[0])
     pictures = None
     if old.pictures is not None:
         wanted = [matched[name] for name in old.pictures.names if name in matched]
@@ -64,6 +67,8 @@ def appended(old: Source, new: Source, found: Survey, progress: Progress) -> Sou
 
 def _check(old: Source, name: str, new: Column, role: Role, forgiving: bool) -> None:
     """Before the rows are joined, so that a message cites the row of the user's own file."""
+    if role == "number" and not forgiving and (problem := ticks_problem(new, old.parts[0])):
+        raise LinkwiseError(problem)
     if role in ("number", "date"):
         if problem := measures_problem(new, role, read_measures(new, role), forgiving):
             raise LinkwiseError(problem)

@@ -30,6 +30,7 @@ class Part:
     not_gaps: Sequence[str] = ()
     levels: Sequence[float] | None = None  # of black and white, in images of over 8 bits
     turned: bool = False  # whether the file had the items as its columns
+    verbatim: bool = True  # whether mails, markup and wrapped labels count as they are written
 
     def or_else(self, usual: "Part") -> "Part":
         return replace(
@@ -39,6 +40,13 @@ class Part:
             gaps=[*dict.fromkeys([*usual.gaps, *self.gaps])],
             not_gaps=[*dict.fromkeys([*usual.not_gaps, *self.not_gaps])],
             levels=usual.levels or self.levels,
+            verbatim=usual.verbatim,
+        )
+
+    def for_column(self, name: str) -> "Part":
+        """With the codes that hold in that column, as codes for any column."""
+        return replace(
+            self, gaps=codes_for(name, self.gaps), not_gaps=codes_for(name, self.not_gaps)
         )
 
 
@@ -70,6 +78,10 @@ class Column:
     @property
     def holds_text(self) -> bool:
         return is_text(self.cells.type)
+
+    @property
+    def is_verbatim(self) -> bool:
+        return all(part.verbatim for part in self.parts)
 
     @cached_property
     def text(self) -> "pd.Series[str]":

@@ -10,7 +10,7 @@ import pandas as pd
 from ..records import Bools, Floats
 from .column import Column
 from .names import counted, listing
-from .truth import classes_of, listed_labels
+from .truth import classes_of, wrapped_labels
 from .values import label_keys
 
 # As surveys and instruments write "no answer": -1, -99, -999.9, 9, 98, 777.
@@ -67,7 +67,7 @@ def label_warnings(column: Column) -> list[str]:
     classes = classes_of(column)
     unlabelled = np.ones(len(column), bool) if classes is None else classes.codes < 0
     warnings = _dropped_words(column, unlabelled, "unlabelled")
-    several = [cell for cell, each in listed_labels(column.text).items() if len(set(each)) > 1]
+    several = [cell for cell, each in wrapped_labels(column).items() if len(set(each or ())) > 1]
     if count := int(column.text.isin(several).sum()):
         warnings.append(
             f'Unlabelled, as "{column.name}" gives them several labels: {counted(count, "row")}.'

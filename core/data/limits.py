@@ -10,6 +10,7 @@ MAX_VALUES = 1_000_000_000
 MAX_MAGNITUDE = 1e100  # squares of anything smaller still sum within float64
 MAX_TABLE_BYTES = 4 * 10**9
 MAX_LINE_LENGTH = 20_000_000  # also of a cell, and in bytes of a text file
+MAX_LABEL_LENGTH = 200  # also of any other name
 MAX_FILES = 500_000
 MAX_IMAGE_BYTES = 500 * 10**6
 MAX_PIXELS = 150_000_000

@@ -11,7 +11,7 @@ import pyarrow as pa
 from ..errors import LinkwiseError
 from ..records import Floats
 from . import pictures
-from .column import CORRECT, Column, Parsed
+from .column import CORRECT, Column, Parsed, Part
 from .dates import holds_dates, look_like_dates, read_dates
 from .doubts import suspect_codes
 from .file_sets import FileSet, Unreadable, opened
@@ -19,6 +19,7 @@ from .limits import MAX_IMAGE_BYTES, MAX_MAGNITUDE
 from .names import SAVED_INDEX, counted
 from .numbers import read_numbers
 from .source import Role
+from .ticks import holds_ticks
 from .values import (
     EXACT_INTEGERS,
     as_text,
@@ -83,6 +84,18 @@ def measures_problem(column: Column, role: Role, parsed: Parsed, forgiving: bool
     return parsed.doubt
 
 
+def ticks_problem(new: Column, first: Part) -> str | None:
+    """For new rows in a column of numbers. `first` is how the project's first file was read."""
+    if first.decimal != "." or first.verbatim or not holds_ticks(new):
+        return None
+    place = int((~new.text.str.isdecimal() & ~new.gap_like).argmax())
+    return (
+        f'Column "{new.name}" was learned as numbers, but {new.cite(place)} looks like several '
+        f"ticked boxes.{new.line_of(place)} If it is a number, write it with a point. If not, give "
+        'the column the role "category" in the project.'
+    )
+
+
 def names_images(column: Column, files: FileSet | None) -> bool:
     """Whether the cells are paths of images, and some of those are there."""
     if files is None or not _are_image_paths(sample := _sample(column)):
@@ -108,6 +121,8 @@ def _detect(column: Column, files: FileSet | None) -> ColumnReport:
         return _report(column, "ignored", "holds lists or bytes")
     if holds_dates(kind):
         return _dates(column, read_dates(column))
+    if holds_ticks(column):
+        return _report(column, "category", "lists the boxes that were ticked")
     if column.holds_text and _may_be_numbers(column):
         parsed = read_numbers(column)
         if _mostly_fits(parsed) and not _is_codes(parsed):

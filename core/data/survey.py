@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ..errors import LinkwiseError
@@ -15,9 +14,10 @@ from .doubts import category_warnings, codes_warnings, label_warnings
 from .limits import MIN_ROWS
 from .names import find_names, listing
 from .numbers import read_numbers
+from .own_columns import own_columns, own_columns_note
 from .roles import ColumnReport, describe
 from .source import UNLEARNED, Matrix, Role, Source
-from .truth import Classes, classes_of, gives_away, read_classes
+from .truth import Classes, classes_of, column_of_labels, gives_away, labels_problem
 from .values import label_keys
 
 _LABEL_NAMES = ("label", "labels", "class", "target", "true_label", "truth")
@@ -34,6 +34,10 @@ class Plan:
     text_encoder: str | None = None
     image_encoder: str | None = None
 
+    @property
+    def label_columns(self) -> list[str]:
+        return [name for name in (self.label, self.known) if name is not None]
+
     def choosing(self, roles: Mapping[str, Role]) -> "Plan":
         """To insist on a role is to accept the loss of the cells that do not fit it."""
         forgiving = sorted({*self.forgiving, *roles})
@@ -47,10 +51,11 @@ class Survey:
     columns: list[ColumnReport]
     giveaways: list[str]
     doubts: Sequence[str] = ()  # about cells that may be misread
+    label_problems: Sequence[str] = ()  # why the true or known labels cannot be used
 
     @property
     def learned(self) -> dict[str, Role]:
-        apart = (self.plan.label, self.plan.known)
+        apart = self.plan.label_columns
         return {
             c.name: c.role for c in self.columns if c.role not in UNLEARNED and c.name not in apart
         }
@@ -62,7 +67,7 @@ class Survey:
         if not self.learned:
             remarks = [f'"{each.name}" {each.remark}' for each in self.columns if each.remark]
             return [f"No column is left to learn from{': ' * bool(remarks)}{listing(remarks, 5)}."]
-        return [each.problem for each in self.faulty if each.problem]
+        return [*self.label_problems, *(each.problem for each in self.faulty if each.problem)]
 
     @property
     def faulty(self) -> list[ColumnReport]:
@@ -104,9 +109,20 @@ def likely_label(names: Sequence[str]) -> str | None:
 
 
 def truth_of(source: Source, label: str | None) -> Classes | None:
+    column = _true_labels(source, label)
+    return None if column is None else classes_of(column)
+
+
+def label_problems(source: Source, label: str | None, known: str | None) -> list[str]:
+    columns = [_true_labels(source, label), None if known is None else source.column(known)]
+    problems = [labels_problem(column) for column in columns if column is not None]
+    return [each for each in problems if each]
+
+
+def _true_labels(source: Source, label: str | None) -> Column | None:
     if label is not None:
-        return classes_of(source.column(label))
-    return None if source.labels is None else read_classes(pd.Series(source.labels, dtype="str"))
+        return source.column(label)
+    return None if source.labels is None else column_of_labels(source.labels, source.parts)
 
 
 def survey(
@@ -117,14 +133,18 @@ def survey(
 ) -> Survey:
     """`findings` keeps what was found in each column, for further surveys of the same source."""
     plan, findings = _as_spelled(plan, source), {} if findings is None else findings
-    reports = []
+    reports, results = [], own_columns(source)
     for place, name in enumerate(source.cells.names):
         progress("Looking at the columns", place / len(source.names))
         role = plan.roles.get(name) or source.usual_roles.get(name)
         if (asked := (name, role, name in plan.forgiving)) not in findings:
             findings[asked] = describe(source.column(name), source.files, *asked[1:])
         report = findings[asked]
-        if source.matrix and role is None and report.role not in UNLEARNED:
+        if role is None and name in results:
+            report = ColumnReport(
+                name, "ignored", report.missing, remark="is Linkwise's own result"
+            )
+        elif source.matrix and role is None and report.role not in UNLEARNED:
             report = ColumnReport(name, "ignored", report.missing, remark="is a detail")
         reports.append(report)
     if source.matrix:
@@ -132,13 +152,19 @@ def survey(
     found = Survey(len(source), plan, reports, [])
     if not found.learned:
         found = replace(found, columns=[_in_spare_role(each, source) for each in reports])
+    if (labelling := ("labels", plan.label, plan.known)) not in findings:
+        findings[labelling] = label_problems(source, plan.label, plan.known)
+    found = replace(found, label_problems=findings[labelling])
     doubts = _doubts(source, found, findings)
+    used = {*found.learned, *plan.label_columns}
+    if ignored := [name for name in results if name not in used]:
+        doubts.append(own_columns_note(ignored))
     return replace(found, giveaways=_giveaways(source, found, findings), doubts=doubts)
 
 
 def _as_spelled(plan: Plan, source: Source) -> Plan:
-    labels = [name for name in (plan.label, plan.known) if name is not None]
-    spelled = find_names(labels, source.cells.names) | find_names(plan.roles, source.names)
+    spelled = find_names(plan.label_columns, source.cells.names)
+    spelled |= find_names(plan.roles, source.names)
     label, known = spelled.get(plan.label or ""), spelled.get(plan.known or "")
     if label is not None and label == known:
         raise LinkwiseError(

@@ -1,22 +1,21 @@
 """Labels as classes, and the columns that would give true labels away to the model."""
 
-import re
-from ast import literal_eval
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 from scipy.stats import entropy
 
 from ..errors import LinkwiseError
-from ..records import Bools, Ints
-from .column import Column
+from ..records import Ints
+from .column import Column, Part
+from .limits import MAX_LABEL_LENGTH
 from .values import NO_LABEL, label_keys, without_point_zero
+from .wrapped_labels import listed_labels, nested_labels
 
-_ITEM = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?[0-9]+(?:\.[0-9]*)?|null|None|nan)"""
-_LIST = rf"[\[({{]\s*(?:{_ITEM}(?:[,\s]+{_ITEM})*,?)?\s*[\])}}]"
 _SHARE = 0.95
 _LEAST_ROWS_A_VALUE = 3  # with fewer, a column fits any labels by chance
 _LEAST_ENTROPY = 0.3  # in nats: a column that is nearly constant gives little away
@@ -37,39 +36,64 @@ def labels_as_text(labels: ArrayLike | pd.Series, rows: int) -> NDArray[np.objec
     return pd.Series(column.ravel()).astype("str").fillna("").to_numpy(object)
 
 
-def classes_of(column: Column) -> Classes | None:
-    return read_classes(column.text.mask(column.coded, ""), column.kept)
+def column_of_labels(labels: NDArray[np.object_], parts: Sequence[Part]) -> Column:
+    """For true labels that are in no column, and to which no option on gaps applies."""
+    habits = Part(len(labels), verbatim=parts[0].verbatim)
+    return Column("label", pa.chunked_array([labels], pa.large_string()), [habits])
 
 
-def listed_labels(labels: "pd.Series[str]") -> dict[str, list[str]]:
-    """The labels in each cell that holds a list of them, as labelling tools write."""
-    cells = pd.Series(labels.unique(), dtype="str")
-    cells = cells[cells.str.fullmatch(_LIST) & ~cells.str.fullmatch(r"\([^,]+\)")]
-    return {cell: [*filter(None, map(_item, re.findall(_ITEM, cell)))] for cell in cells}
+def wrapped_labels(column: Column) -> dict[str, list[str] | None]:
+    """The labels in each cell that is a list or an object. None where they cannot be found."""
+    nested = {} if column.is_verbatim else nested_labels(column.text)
+    return nested | listed_labels(column.text)
 
 
-def _item(written: str) -> str:
-    with suppress(ValueError, SyntaxError):
-        return str(literal_eval(written)).strip() if written != "None" else ""
-    return "" if written in ("null", "nan") else written.strip("\"'")
-
-
-def read_classes(labels: "pd.Series[str]", kept: Bools | bool = False) -> Classes | None:
-    """Each class goes by its commonest spelling. A list counts if it holds exactly one label.
-
-    The `kept` rows have a label even if it looks like a gap.
-    """
-    if listed := listed_labels(labels):
-        only = {cell: each[0] if len(set(each)) == 1 else "" for cell, each in listed.items()}
+def labels_of(column: Column) -> "pd.Series[str]":
+    """Each row's label, or "" for a gap. A list or an object counts if it holds exactly one."""
+    labels = column.text.mask(column.coded, "")
+    only = {
+        cell: each[0] if len(set(each)) == 1 else ""
+        for cell, each in wrapped_labels(column).items()
+        if each is not None
+    }
+    if only:
         labels = labels.map(only).astype("str").fillna(labels)
-    keys = label_keys(labels)
-    known = ~keys.isin(NO_LABEL) | kept
+    return labels.mask(label_keys(labels).isin(NO_LABEL) & ~column.kept, "")
+
+
+def labels_problem(column: Column) -> str | None:
+    """Why the column cannot serve as labels."""
+    unread = [cell for cell, each in wrapped_labels(column).items() if each is None]
+    if unread:
+        place = int(column.text.isin(unread).argmax())
+        return (
+            f'Column "{column.name}", {column.cite(place)} holds JSON in which no label can be '
+            f"found.{column.line_of(place)} Put the label alone in the cell."
+        )
+    lengths = labels_of(column).str.len().to_numpy()
+    if (too_long := lengths > MAX_LABEL_LENGTH).any():
+        place = int(too_long.argmax())
+        return (
+            f'Column "{column.name}", {column.cite(place)} has a label of {lengths[place]:,} '
+            f"characters, and a label has at most {MAX_LABEL_LENGTH}.{column.line_of(place)} "
+            "Shorten it, or choose another column for the labels."
+        )
+    return None
+
+
+def classes_of(column: Column) -> Classes | None:
+    """Each class goes by its commonest spelling."""
+    labels = labels_of(column)
+    keys, known = label_keys(labels), labels != ""
     if not known.any():
         return None
     spelled = pd.DataFrame({"key": keys, "name": labels})[known].value_counts().reset_index()
     spelled = spelled.drop_duplicates("key")
-    spelled["name"] = without_point_zero(spelled["name"].str.strip().str.normalize("NFC"))
-    pairs = sorted(zip(spelled["name"], spelled["key"], strict=True), key=_numbers_first)
+    names = spelled["name"].str.normalize("NFC")
+    # Beside 1.1, the label 1.0 is a code, and not a whole number that became a float.
+    if column.is_verbatim or not spelled["key"].str.fullmatch(r"[0-9]+(?:\.[0-9]+)+").any():
+        names = without_point_zero(names)
+    pairs = sorted(zip(names, spelled["key"], strict=True), key=_numbers_first)
     codes = pd.Index([key for _, key in pairs]).get_indexer(pd.Index(keys))
     return Classes(codes.astype(np.int64), [name for name, _ in pairs])
 

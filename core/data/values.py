@@ -1,9 +1,11 @@
 """Cells between their forms: Python values, typed columns, and text."""
 
 import json
+import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,7 @@ EXACT_INTEGERS = 2**53
 _VECTOR = pa.list_(pa.float64())
 STORED_FILE = pa.struct({"bytes": pa.binary(), "path": pa.string()})
 _LONGEST_HEX = 64  # bytes, which is enough for any hash
+_POINT_ZERO = re.compile(r"^(-?[0-9]+)\.0+$")  # in pandas, gaps turn 3 into 3.0
 
 
 def is_gap(cell: str) -> bool:
@@ -105,16 +108,20 @@ def as_text(cells: pa.Array | pa.ChunkedArray) -> "pd.Series[str]":
     return text
 
 
-def label_keys(text: "pd.Series[str]") -> "pd.Series[str]":
+def label_key(label: str) -> str:
     """Equal for labels that differ only in case, spaces, or the way that they were typed."""
+    key = " ".join(normalize("NFKC", label).casefold().split())
+    return _POINT_ZERO.sub(r"\1", key)
+
+
+def label_keys(text: "pd.Series[str]") -> "pd.Series[str]":
     codes, distinct = pd.factorize(text)
-    keys = pd.Series(distinct).str.normalize("NFKC").str.casefold()
-    keys = keys.str.replace(r"\s+", " ", regex=True).str.strip()
-    return pd.Series(without_point_zero(keys).array.take(codes), text.index)
+    keys = pd.array([*map(label_key, distinct.tolist())], dtype="str")
+    return pd.Series(keys.take(codes), text.index)
 
 
 def without_point_zero(text: "pd.Series[str]") -> "pd.Series[str]":
-    return text.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)  # gaps turn 3 into 3.0
+    return text.str.replace(_POINT_ZERO.pattern, r"\1", regex=True)
 
 
 def plain_values(values: Iterable[object]) -> list[object]:

@@ -11,11 +11,11 @@ from unicodedata import category
 
 import numpy as np
 
+from ..data.limits import MAX_LABEL_LENGTH
 from ..errors import LinkwiseError
 from ..model.overrides import check_overrides
 from ..records import KINDS, METHODS, AnswerKind, Ints, Settings
 
-_LONGEST_NAME = 200
 _Choice = TypeVar("_Choice", bound=str)
 
 
@@ -70,8 +70,8 @@ def names(value: object) -> list[str]:
 
 def typed_name(value: object, what: str) -> str:
     name = " ".join((optional_text(value, what) or "").split())
-    if len(name) > _LONGEST_NAME or any(category(each) == "Cc" for each in name):
-        raise LinkwiseError(f"{what} is at most {_LONGEST_NAME} printable characters.")
+    if len(name) > MAX_LABEL_LENGTH or any(category(each) == "Cc" for each in name):
+        raise LinkwiseError(f"{what} is at most {MAX_LABEL_LENGTH} printable characters.")
     return name
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..data.values import label_key
 from ..errors import LinkwiseError
 from ..evidence.assignments import AssignedRows
 from ..evidence.fixes import merged_into
@@ -31,14 +32,14 @@ def groups(state: ProjectState) -> list[Group]:
     """With those that await a refinement, and without those that a fix has ended since."""
     names, standing = state.given_names(), state.store.log.standing()
     found = [Group(each, names.get(each)) for each in state.outset(standing).groups.tolist()]
-    used = {each.name.casefold() for each in found if each.name}
-    return found + [Group(None, n) for n in state.store.names.listed() if n.casefold() not in used]
+    used = {label_key(each.name) for each in found if each.name}
+    return found + [Group(None, n) for n in state.store.names.listed() if label_key(n) not in used]
 
 
 def list_groups(state: ProjectState, names: Iterable[str], author: Author) -> None:
     distinct: dict[str, str] = {}
     for name in filter(None, names):
-        distinct.setdefault(name.casefold(), name)
+        distinct.setdefault(label_key(name), name)
     state.store.log.choose(author, {"list": [*distinct.values()]})
 
 
@@ -100,7 +101,7 @@ def assignment_table(state: ProjectState) -> pd.DataFrame:
 
 
 def ids_by_name(state: ProjectState, standing: Standing) -> dict[str, int]:
-    """By casefolded name: the group that bears it, or else that which was assigned to under it.
+    """By a name's `label_key`: the group that bears it, or else the one assigned to under it.
 
     "Other" never leads to the group that it was merged into.
     """
@@ -112,7 +113,7 @@ def ids_by_name(state: ProjectState, standing: Standing) -> dict[str, int]:
     }
     present = {name: cluster for cluster, name in groups(state) if name and cluster is not None}
     named = [*earlier.items(), *present.items()]
-    return {name.casefold(): now.get(cluster, cluster) for name, cluster in named}
+    return {label_key(name): now.get(cluster, cluster) for name, cluster in named}
 
 
 def _numbered(outset: Outset, cluster: int) -> int:
@@ -123,12 +124,12 @@ def _numbered(outset: Outset, cluster: int) -> int:
 
 def _named(state: ProjectState, standing: Standing, rows: Ints, name: str) -> tuple[int, str]:
     """A new name takes the cluster that most of its rows lie in, if that awaits a name."""
-    if (cluster := ids_by_name(state, standing).get(name.casefold())) is not None:
+    if (cluster := ids_by_name(state, standing).get(label_key(name))) is not None:
         return cluster, state.given_names().get(cluster, "")
     names, outset = state.store.names, state.outset(standing)
     if is_other(name):
         return names.reserve_ids(), name
-    name = next((each for each in names.listed() if each.casefold() == name.casefold()), name)
+    name = next((each for each in names.listed() if label_key(each) == label_key(name)), name)
     counts = np.bincount(outset.labels[rows] - ASIDE)
     home = int(counts.argmax()) + ASIDE
     # A merge or a split says where a cluster ends, and leaves open what it is.

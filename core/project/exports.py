@@ -12,7 +12,13 @@ from ..data.names import unique_names
 from ..data.readers.frames import cells_of_frame
 from ..data.sharing import shared_of
 from ..data.source import Source
-from ..data.writers.any_format import TABLE_SUFFIXES, check_suffix, suffixes_for, write_with_results
+from ..data.writers.any_format import (
+    TABLE_SUFFIXES,
+    check_suffix,
+    number_columns,
+    suffixes_for,
+    write_with_results,
+)
 from ..data.writers.map_page import write_map_page
 from ..data.writers.outline import Branch
 from ..files import replacing
@@ -46,8 +52,8 @@ def write_labels(state: ProjectState, path: Path, exact: bool, progress: Progres
     paths = tree.paths(names) if tree else None
     table = label_table(clustering.labels, clustering.confidence, names, paths)
     table = table.assign(map_x=places[:, 0], map_y=places[:, 1])
-    numbers = [each.name for each in data.survey.columns if each.role in ("number", "ignored")]
-    return write_with_results(path, data.source, table, numbers, exact, progress)
+    numbers, labels = number_columns(data.source, data.survey), data.survey.plan.label_columns
+    return write_with_results(path, data.source, table, numbers, exact, progress, labels)
 
 
 def write_answers(state: ProjectState, path: Path, exact: bool) -> list[str]:

@@ -25,7 +25,9 @@ def import_table(
 ) -> int:
     """Returns how many of its lines were new. They are one action of `author`, or one each."""
     data = state.store.data()
-    lines = read_answers(table, data.ids, data.rows, by)
+    group_keys = ids_by_name(state, state.store.log.standing())
+    habits = data.source.parts[0].for_column(data.survey.plan.known or "")
+    lines = read_answers(table, data.ids, data.rows, by, group_keys, habits)
     people = {name: state.store.log.person(name) for name in {line.by for line in lines}}
     pairs = {
         place: line._replace(insist=line.insist and insist, by=people[line.by])

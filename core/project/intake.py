@@ -15,6 +15,7 @@ from ..data.row_ids import repeated_ids_note
 from ..data.source import Source
 from ..data.survey import Plan, Survey, survey
 from ..data.truth import classes_of
+from ..data.values import label_key
 from ..errors import LinkwiseError
 from ..jobs.dask.encoders import DistributedEncoders
 from ..records import Fix, NewAnswer, Progress, Settings
@@ -61,6 +62,7 @@ def append(state: ProjectState, new: Source, progress: Progress, author: Author)
         plan = data.survey.plan
         ignored = {each.name: each.role for each in data.survey.columns if each.role == "ignored"}
         found = survey(source, replace(plan, roles={**ignored, **plan.roles}), progress)
+        found = replace(found, label_problems=())  # `appended` has checked the new rows' labels
         known = _known_labels(state, source, plan, data.rows)
         dataset = _build(source, found, data, store.settings().device, progress)
         progress("Saving the project", 0)
@@ -76,6 +78,8 @@ def revise(
         found = survey(source, change(before.plan), progress)
         if found.plan == before.plan:
             return
+        if found.label_problems:
+            raise LinkwiseError(found.label_problems[0])
         is_same_column = found.plan.known == before.plan.known
         dropped = None if is_same_column else before.plan.known and author_of(before.plan.known)
         known = _known_labels(state, source, found.plan, data.rows if is_same_column else 0)
@@ -113,7 +117,7 @@ def _known_labels(state: ProjectState | None, source: Source, plan: Plan, first_
         given: list[NewAnswer | Fix] = [*pairs]
         for code, label in enumerate(map(group_name, known.names)):
             if len(rows := first_row + np.flatnonzero(known.codes[first_row:] == code)):
-                cluster = ids[label.casefold()] if label.casefold() in ids else new_id()
+                cluster = ids[label_key(label)] if label_key(label) in ids else new_id()
                 name = names.get(cluster, label)  # a group that is there keeps its own
                 given.append(Fix("assign", rows, cluster, len(source), by=author, name=name))
         return given

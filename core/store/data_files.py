@@ -142,7 +142,10 @@ class DataFiles:
     def shown_columns(self) -> dict[str, Role]:
         """Those that a person sees of a row: not the true label, which would sway them."""
         hidden = (self.survey.plan.label, self.source.matrix and self.source.matrix.name)
-        return {each.name: each.role for each in self.survey.columns if each.name not in hidden}
+        roles = {each.name: each.role for each in self.survey.columns if each.name not in hidden}
+        if (known := self.survey.plan.known) is not None:
+            roles[known] = "category"  # also where the labels look like numbers
+        return roles
 
     def features(self) -> Floats:
         return self._array(self.files["features"])

@@ -84,7 +84,8 @@ def read_source(
         source = replace(source, files=_file_set(Path(options["image_folder"]).expanduser()))
     if "details" in options:
         source = _with_details(source, options, progress)
-    return replace(source, origins=_origins(data, options))
+    parts = [replace(part, verbatim=options.get("verbatim", False)) for part in source.parts]
+    return replace(source, parts=parts, origins=_origins(data, options))
 
 
 def _origins(data: object, options: ReadOptions) -> list[Path]:

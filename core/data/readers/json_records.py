@@ -44,19 +44,31 @@ def read_json(path: Path, options: ReadOptions, progress: Progress) -> Source:
 def _table(path: Path, read: _Rows, options: ReadOptions, progress: Progress) -> Source:
     # A column's type is known only at the end, so the rows are read twice.
     kinds: dict[str, set[pa.DataType | None]] = defaultdict(set)
+    objects: set[str] = set()
     for count, row in enumerate(read(no_progress), 1):
         for name, value in row.items():
-            kinds[name].add(kind_of(value))
+            if isinstance(value, dict) and value:
+                objects.add(name)
+            else:
+                kinds[name].add(kind_of(value))
         check_table_size(count, len(kinds))
     if not kinds:
         raise LinkwiseError(f'"{path.name}" is empty.')
+    # A field that is a text in some rows keeps its objects too, since they may wrap its labels.
+    mixed = {name for name in objects if pa.string() in kinds.get(name, ())}
     types = {name: common_kind(found) for name, found in kinds.items()}
     schema = pa.schema(zip(unique_names(types), types.values(), strict=True))
     rows = read(progress)
 
+    def cells(group: list[dict[str, Any]], name: str) -> list[Any]:
+        values = [row.get(name) for row in group]
+        if name in objects and name not in mixed:
+            return [None if isinstance(each, dict) else each for each in values]
+        return values
+
     def groups() -> Iterator[pa.Table]:
         while group := list(islice(rows, min(_MOST_ROWS_AT_ONCE, group_rows(len(types))))):
-            columns = [typed_column([row.get(n) for row in group], t) for n, t in types.items()]
+            columns = [typed_column(cells(group, name), kind) for name, kind in types.items()]
             yield pa.table(columns, schema=schema)
 
     return table_source(Cells.spool(schema, groups()), options)
@@ -121,8 +133,10 @@ def _rows(path: Path, options: ReadOptions, progress: Progress) -> Iterator[dict
 
 
 def _flattened(given: Any, prefix: str) -> Iterator[tuple[str, Any]]:
+    """Each nested object, and then its fields."""
     for name, value in given.items():
         if isinstance(value, dict) and value:
+            yield prefix + name, value
             yield from _flattened(value, f"{prefix}{name}.")
         elif isinstance(value, str):  # JSON can spell half of a character, which no table holds
             yield prefix + name, value.encode(errors="replace").decode()

@@ -14,12 +14,15 @@ from ...errors import LinkwiseError
 from ...files import replacing
 from ...records import Progress
 from ..cell_styles import padded_width, styled_cells, usual_styles
-from ..cells import group_rows
+from ..cells import Cells, group_rows
+from ..column import Column
 from ..names import unique_names
 from ..numbers import NUMBER, read_numbers
 from ..pictures import holds_images
 from ..source import Source
-from ..values import is_binary, is_stored_file, is_text, typed_column
+from ..survey import Survey
+from ..ticks import holds_ticks
+from ..values import is_binary, is_stored_file, is_text, typed_column, without_point_zero
 from .delimited import write_delimited
 from .excel import check_fits, write_excel
 from .h5ad import write_annotated
@@ -46,14 +49,19 @@ def write_with_results(
     numbers: Collection[str],
     exact: bool,
     progress: Progress,
+    labels: Collection[str] = (),
 ) -> list[str]:
-    """Returns what the user should know. `numbers` are columns to type as such where possible."""
+    """Returns what the user should know. `numbers` are columns to type as such where possible.
+
+    A column of `labels` that holds text stays text.
+    """
     suffix = check_suffix(path, suffixes_for(source))
     if suffix == ".h5ad":
         write_annotated(path, source.annotated, results)
         return []
     # A code such as -99 is written as the number that it was.
     source = replace(source, parts=[replace(part, gaps=()) for part in source.parts])
+    source = _without_styles(source, labels)
     typed = _plain_numbers(source, numbers) if suffix in (".xlsx", ".parquet") else {}
     retyped = _retyped(source) if suffix == ".parquet" else {}
     tables = _tables(source, results, typed, retyped, progress)
@@ -71,6 +79,34 @@ def write_with_results(
             for table in tables:
                 writer.write_table(table)
     return []
+
+
+def number_columns(source: Source, survey: Survey) -> list[str]:
+    """The measurements, and the ignored columns that hold no codes. Labels are never numbers."""
+    return [
+        each.name
+        for each in survey.columns
+        if each.name in source.cells.names and each.name not in survey.plan.label_columns
+        if each.role == "number"
+        or (each.role == "ignored" and not _holds_codes(source.column(each.name)))
+    ]
+
+
+def _holds_codes(column: Column) -> bool:
+    """Ticked boxes, or cells such as 1.1 and 1.10, which as numbers would be one."""
+    if not column.holds_text or not column.text.str.fullmatch(f"(?:{NUMBER})?").all():
+        return False
+    spellings = without_point_zero(column.text[column.text != ""]).nunique()
+    return holds_ticks(column) or pd.Series(read_numbers(column).values).nunique() < spellings
+
+
+def _without_styles(source: Source, names: Collection[str]) -> Source:
+    """No style then gives those columns' text another type."""
+    if source.styles is None:
+        return source
+    texts = {name for name in names if is_text(source.cells.schema.field(name).type)}
+    kept = {name: source.styles.column(name) for name in source.styles.names if name not in texts}
+    return replace(source, styles=Cells.of(kept) if kept else None) if texts else source
 
 
 def _bytes_notices(source: Source) -> list[str]:
