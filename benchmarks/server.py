@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from collections.abc import Mapping
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPMessage
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple, Self
 from urllib.parse import urlencode
 
@@ -36,6 +38,9 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         place = f"--home={home}", f"--port={self.port}"
         self.command = [sys.executable, "-m", "linkwise", *place, *options]
+        self.printed = ""  # as it started
+        self.link: str | None = None  # the path of the owner's link, where there is no login
+        self.owners_cookie: str | None = None  # where the system cannot tell the owner
 
     def __enter__(self) -> Self:
         self.start()
@@ -45,14 +50,24 @@ class Server:
         self.stop()
 
     def start(self, command: list[str] | None = None, env: Mapping[str, str] = {}) -> None:
-        # Outside the checkout, where Streamlit finds no .streamlit folder.
-        self.process = psutil.Popen(
-            command or [*self.command, "--no-browser"],
-            cwd=self.home,
-            env={**os.environ, **self.env, **env},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-        )
+        with TemporaryFile("a+") as output:
+            # Outside the checkout, where Streamlit finds no .streamlit folder.
+            self.process = psutil.Popen(
+                command or [*self.command, "--no-browser"],
+                cwd=self.home,
+                env={**os.environ, **self.env, **env},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+            )
+            self._wait_until_it_answers()
+            output.seek(0)
+            self.printed = output.read()
+        if found := re.search(r"/enter\S+", self.printed):
+            self.link = found[0]
+            if cookie := self.request(self.link).headers["set-cookie"]:
+                self.owners_cookie = cookie.partition(";")[0]
+
+    def _wait_until_it_answers(self) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(ConnectionError):
@@ -86,10 +101,11 @@ class Server:
         body: str | None = None,
         method: str | None = None,
     ) -> Reply:
+        sent = dict(headers)
+        if self.owners_cookie:
+            sent["Cookie"] = f"{self.owners_cookie}; {sent.get('Cookie', '')}"
         with closing(HTTPConnection("127.0.0.1", self.port, PATIENCE_SECONDS)) as connection:
-            connection.request(
-                method or ("GET" if body is None else "POST"), path, body, {**headers}
-            )
+            connection.request(method or ("GET" if body is None else "POST"), path, body, sent)
             response = connection.getresponse()
             return Reply(
                 response.status, response.read().decode(errors="replace"), response.headers

@@ -4,15 +4,21 @@ import os
 import re
 import shutil
 import socket
+import sys
 import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 from uuid import uuid4
 
 from .errors import LinkwiseError
+from .privacy import PRIVATE_FILE, PRIVATE_FOLDER
+
+if sys.platform != "win32":
+    import fcntl
 
 _Result = TypeVar("_Result")
 
@@ -33,16 +39,21 @@ def explained_os_errors(action: str) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write, which takes the place of `path` once it is complete and on disk."""
+def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """A file to write, which takes the place of `path` once it is complete and on disk.
+
+    It is open to no more accounts than `mode`, the umask and the file that it replaces allow.
+    """
     with explained_os_errors(f'write "{path}"'):
         path.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):
+            mode &= path.stat().st_mode | PRIVATE_FILE
         draft = new_draft(path.parent)
         try:
-            with draft.open("wb") as file:
+            with open(draft, "wb", opener=partial(os.open, mode=mode)) as file:
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
+                _sync(file.fileno())
             move(draft, path)
             sync_folder(path.parent)
         finally:
@@ -51,13 +62,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 @contextmanager
 def building(folder: Path) -> Iterator[Path]:
-    """A hidden folder to fill, which then becomes `folder`: that is whole or absent."""
+    """A hidden, private folder to fill, which then becomes `folder`: that is whole or absent."""
     with explained_os_errors(f'create "{folder}"'):
         folder = folder.resolve()
         new_parents = [parent for parent in folder.parents if not parent.exists()]
         draft = new_draft(folder.parent)
         try:
-            draft.mkdir(parents=True)
+            draft.mkdir(PRIVATE_FOLDER, parents=True)
             yield draft
             check_vacant(folder)
             if folder.exists():
@@ -140,6 +151,15 @@ def sync_folder(folder: Path) -> None:
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _sync(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the data in the drive's cache, where a power cut loses it."""
+    if sys.platform != "win32" and hasattr(fcntl, "F_FULLFSYNC"):
+        with suppress(OSError):  # network drives lack it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)

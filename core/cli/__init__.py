@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
 from ..errors import LinkwiseError
-from ..files import explained_os_errors
 from ..hosting.options import Hosting
 from ..jobs.dask.choice import on_dask
 from .parser import parser
@@ -15,8 +14,23 @@ from .parser import parser
 # Also takes the address, the port, and whether to open a browser.
 Serve = Callable[[Hosting, str, int, bool], None]
 
+_BROKEN_PIPE = 141  # what a shell reports of a program that SIGPIPE has ended
+
 
 def main(serve: Serve, argv: Sequence[str] | None = None) -> int:
+    try:
+        try:
+            return _exit_code(serve, argv)
+        finally:
+            print(end="", flush=True)  # here, since a failure as Python exits cannot be caught
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. What is still buffered needs somewhere to go.
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return _BROKEN_PIPE
+
+
+def _exit_code(serve: Serve, argv: Sequence[str] | None) -> int:
     options = parser().parse_args(argv)
     try:
         with nullcontext() if options.scheduler is None else on_dask(options.scheduler):
@@ -53,6 +67,4 @@ def _serve(options: Namespace, serve: Serve) -> None:
         from ..project.arguments import device
 
         os.environ["LINKWISE_DEVICE"] = device(options.device)  # the worker inherits it
-    with explained_os_errors(f'use "{hosting.home}" as the home folder'):
-        hosting.home.mkdir(parents=True, exist_ok=True)
     serve(hosting, options.listen, options.port, not options.no_browser)

@@ -3,6 +3,7 @@
 import re
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -13,15 +14,43 @@ from ..data.known_labels import is_column
 from ..errors import LinkwiseError
 from ..experiments.manager import is_running_in
 from ..files import explained_os_errors, move
+from ..privacy import PRIVATE_FOLDER, make_private
 from ..project.project import Project
 from ..records import Method
 from ..store.store import Store, is_project, project_folders, release
+from .options import DEFAULT_HOME
 
 _LONGEST_NAME = 200  # in bytes; file systems stop at 255
 # What Windows refuses or alters. It is refused everywhere, since projects move between machines.
 _NOT_ON_WINDOWS = re.compile(r'[<>"|?*]|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *(\..*)?", re.I)
 KEPT_DAYS = 30
+_FOLDERS_OF_PROJECTS = (".deleted", ".public-demo")
+_BOOKKEEPING = (".signed-in", ".signed-out", ".DS_Store")
+
+
+def prepare_home(home: Path) -> None:
+    """Create it, and keep other accounts out of all that the app has there.
+
+    A folder that the user chose keeps its mode if it also holds other things.
+    """
+    with explained_os_errors(f'use "{home}" as the home folder'):
+        home.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+        entries = [each for each in home.iterdir() if each.name not in _BOOKKEEPING]
+    own = [each for each in entries if _holds_projects(each)]
+    for folder in own:
+        make_private(folder)
+    if own == entries or home == DEFAULT_HOME.expanduser().resolve():
+        make_private(home)
+
+
+def _holds_projects(entry: Path) -> bool:
+    if entry.name in _FOLDERS_OF_PROJECTS:
+        return True
+    with suppress(LinkwiseError, OSError):  # it is another account's
+        # Another program's folder may have a database of the same name, but not these too.
+        return is_project(entry) and any(entry.glob("data/features*.npy"))
+    return False
 
 
 def list_projects(home: Path) -> list[str]:
@@ -96,7 +125,7 @@ class Trash:
             raise LinkwiseError(f'An experiment is running in "{name}". Cancel it first.')
         release(folder)
         with explained_os_errors(f'delete "{name}"'):
-            self._folder.mkdir(exist_ok=True)
+            self._folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
             try:
                 move(folder, self._folder / f"{time.time_ns()}-{name}")
             except PermissionError as error:

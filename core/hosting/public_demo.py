@@ -12,6 +12,7 @@ from uuid import uuid4
 from ..data.known_labels import is_column
 from ..errors import LinkwiseError
 from ..files import explained_os_errors
+from ..privacy import PRIVATE_FOLDER
 from ..store.archive import copy_project
 from ..store.store import Store, release
 from .home import create_digits_sample, free_name
@@ -43,7 +44,7 @@ class PublicDemo:
         originals = [Store.open(each) for each in samples]
         shutil.rmtree(self.folder, ignore_errors=True)
         with explained_os_errors(f'create "{self.folder}"'):
-            self.folder.mkdir(parents=True)
+            self.folder.mkdir(PRIVATE_FOLDER, parents=True)
         names = [self._copy_without_names(each) for each in originals]
         self.samples = {
             name: Workspace(self.folder / name)

@@ -16,6 +16,7 @@ from ..data.file_sets import ZIP_ERRORS, Archive
 from ..data.limits import MAX_UNPACKED_BYTES
 from ..errors import DamagedError, LinkwiseError
 from ..files import building, check_vacant, explained_os_errors, replacing
+from ..privacy import PRIVATE_FILE
 from ..records import KINDS
 from .connections import is_damaged
 from .data_files import DataFiles
@@ -35,7 +36,7 @@ _PARTS = ("data", "starts", "versions", "labels", "maps")
 
 def pack(store: Store, path: Path) -> None:
     with (
-        replacing(path) as file,
+        replacing(path, PRIVATE_FILE) as file,
         zipfile.ZipFile(file, "w", strict_timestamps=False) as archive,
         TemporaryDirectory(prefix="linkwise-") as scratch,
     ):

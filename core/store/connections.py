@@ -16,7 +16,9 @@ def address_of(path: PurePath, mode: str) -> str:
 
 def connected(path: Path, mode: str = "rw") -> closing[sqlite3.Connection]:
     address = address_of(path, mode)
-    return closing(sqlite3.connect(address, uri=True, timeout=30, isolation_level=None))
+    connection = sqlite3.connect(address, uri=True, timeout=30, isolation_level=None)
+    connection.execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache
+    return closing(connection)
 
 
 def is_damaged(path: Path) -> bool:

@@ -13,6 +13,7 @@ from typing import Self
 from ..data.dataset import Dataset
 from ..errors import LinkwiseError
 from ..files import building, explained_os_errors, remove_old_drafts
+from ..privacy import make_private
 from ..records import Settings
 from . import choices, data_states, events, placements
 from .answer_log import AnswerLog, Batch
@@ -44,6 +45,7 @@ class Store:
         self._database = Database(self.folder)
         if self._database.format() < FORMAT:
             migrate(self._database, self.folder)
+        make_private(self.folder)
         self.refinement_lock = self.folder / "refinement.lock"
         self.data_lock = self.folder / "data.lock"
         self._data: DataFiles | None = None

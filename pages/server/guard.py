@@ -13,6 +13,11 @@ from starlette.websockets import WebSocketClose
 from ...core.hosting.options import is_loopback
 from .sign_in import Admission, SignIn
 
+SIGNED_OUT = "You are signed out. Reload the page."
+# Streamlit takes a Host with any other sign for a foreign site, and then asks an outside host for
+# this machine's address.
+_HOST = re.compile(r"[\w.:\[\]-]+", re.ASCII)
+_PROXY_HEADER = re.compile(r"forwarded|via|x-forwarded-.*|x-real-ip")
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d+){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 _POLICY_VIOLATION = 1008
 _HEADERS = {
@@ -40,8 +45,9 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
-        admission = self._sign_in.admission(request.cookies)
-        refusal = self._refusal(request, admission)
+        refusal = self._refusal_of_source(request)
+        admission = None if refusal else self._sign_in.admission_of(request)
+        refusal = refusal or self._refusal_of_visitor(request, admission)
         request.state.visitor = admission and admission.visitor
 
         async def send_reply(message: Message) -> None:
@@ -83,27 +89,43 @@ class Guard:
             del self._websockets[life]
             life.reschedule(0)
 
-    def _refusal(self, request: HTTPConnection, admission: Admission | None) -> Response | None:
-        host, path = request.headers.get("host", ""), request.scope["path"]
-        if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+    def _refusal_of_source(self, request: HTTPConnection) -> Response | None:
+        if not _is_from_this_site(request):
             return PlainTextResponse("Requests from another site are refused.", 403)
         if not self._sign_in.hosting.is_shared and not _is_from_this_machine(request):
             return PlainTextResponse("Open Linkwise at its localhost address.", 403)
+        return None
+
+    def _refusal_of_visitor(
+        self, request: HTTPConnection, admission: Admission | None
+    ) -> Response | None:
+        path = request.scope["path"]
         if request.scope["type"] == "http" and path in self._sign_in.open_paths:
             return None
         if admission is None:
-            if "text/html" not in request.headers.get("accept", ""):
-                return JSONResponse({"error": "You are signed out. Reload the page."}, 401)
-            query = request.scope["query_string"].decode("latin-1")
-            return self._sign_in.welcome(request.cookies, f"{path}?{query}".rstrip("?"))
+            return self._reply_to_stranger(request)
         if admission.visitor.guest and "/_stcore/upload_file" in path:
             return PlainTextResponse("The demo takes no uploads.", 403)
         return None
 
+    def _reply_to_stranger(self, request: HTTPConnection) -> Response:
+        path, query = request.scope["path"], request.scope["query_string"].decode("latin-1")
+        if "text/html" in request.headers.get("accept", ""):
+            return self._sign_in.welcome(request.cookies, f"{path}?{query}".rstrip("?"))
+        # Streamlit's page shows a JSON string as words, an object raw, and plain text not at all.
+        return JSONResponse({"error": SIGNED_OUT} if path.startswith("/api/") else SIGNED_OUT, 401)
+
+
+def _is_from_this_site(request: HTTPConnection) -> bool:
+    host, origin = request.headers.get("host", ""), request.headers.get("origin")
+    if origin is None:
+        return True
+    return bool(_HOST.fullmatch(host)) and origin in (f"http://{host}", f"https://{host}")
+
 
 def _is_from_this_machine(request: HTTPConnection) -> bool:
     """A foreign Host is DNS rebinding. A proxy would let the world in, looking local."""
-    is_proxied = any(name in request.headers for name in ("forwarded", "x-forwarded-for"))
+    is_proxied = any(map(_PROXY_HEADER.fullmatch, request.headers))
     return (
         bool(_LOOPBACK_HOST.fullmatch(request.headers.get("host", "")))
         and is_loopback(request.client.host if request.client else None)

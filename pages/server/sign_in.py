@@ -1,4 +1,4 @@
-"""Signing in, and its page: from this machine, with a token, or as a guest of the public demo."""
+"""Signing in, and its page: with a token, or as a guest of the public demo."""
 
 import re
 import secrets
@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from html import escape
 from typing import NamedTuple
-from urllib.parse import parse_qsl, quote, unquote
+from urllib.parse import parse_qsl
 
 from itsdangerous import BadData, URLSafeTimedSerializer
-from starlette.requests import Request
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
@@ -23,7 +23,7 @@ from ...core.project import arguments
 
 Cookies = Mapping[str, str]
 
-_COOKIE_SECONDS = 30 * 24 * 3600
+COOKIE_SECONDS = 30 * 24 * 3600
 _LONGEST_FORM_BYTES = 10_000
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 _TOKEN_FIELD = '<label>Access token <input name="token" type="password" required></label>'
@@ -60,8 +60,12 @@ class SignIn(ABC):
         self.hosting = hosting
         self.sign_outs = SignOuts(hosting.home)
 
-    def admission(self, cookies: Cookies) -> Admission | None:
+    def admission_of(self, request: HTTPConnection) -> Admission | None:
         """None for someone who may not enter."""
+        return self.admission(request.cookies)
+
+    def admission(self, cookies: Cookies) -> Admission | None:
+        """As far as the cookies tell, which is enough behind the guard."""
         found = self._read(cookies)
         return None if found and found.sign_in_id and found.sign_in_id in self.sign_outs else found
 
@@ -76,11 +80,14 @@ class SignIn(ABC):
     def routes(self) -> list[Route]:
         return []
 
+    def remove_expired(self) -> None:
+        self.sign_outs.remove_expired()
+
 
 class FormSignIn(SignIn):
     """A form at /login, which sets a cookie, and /logout, which removes it."""
 
-    open_paths = ("/login", "/logout")
+    open_paths: tuple[str, ...] = ("/login", "/logout")
 
     @abstractmethod
     def _page(self, name: str | None, onward: str) -> tuple[str, str]:
@@ -91,8 +98,6 @@ class FormSignIn(SignIn):
         """The cookie's value, unless it raises."""
 
     def welcome(self, cookies: Cookies, onward: str) -> Response:
-        if admission := self.admission(cookies):
-            return sign_in_page(*self._page(admission.visitor.name, onward), 200)
         return sign_in_page(*self._page(None, onward), 401)
 
     def routes(self) -> list[Route]:
@@ -103,7 +108,10 @@ class FormSignIn(SignIn):
         ]
 
     def _show(self, request: Request) -> Response:
-        return self.welcome(request.cookies, request.query_params.get("onward", "/"))
+        onward = request.query_params.get("onward", "/")
+        if admission := self.admission(request.cookies):
+            return sign_in_page(*self._page(admission.visitor.name, onward), 200)
+        return self.welcome(request.cookies, onward)
 
     async def _enter(self, request: Request) -> Response:
         given = dict(parse_qsl((await request.body()).decode(errors="replace")))
@@ -114,29 +122,13 @@ class FormSignIn(SignIn):
             return sign_in_page(str(error), self._page(given.get("name"), onward)[1], 401)
         response = RedirectResponse(onward, 303)
         is_secure = request.headers.get("origin", "").startswith("https:")
-        response.set_cookie(self.cookie, value, _COOKIE_SECONDS, secure=is_secure, httponly=True)
+        response.set_cookie(self.cookie, value, COOKIE_SECONDS, secure=is_secure, httponly=True)
         return response
 
     def _leave(self, _request: Request) -> Response:
         response = RedirectResponse("/", 303)
         response.delete_cookie(self.cookie)
         return response
-
-
-class LocalSignIn(FormSignIn):
-    """Anyone on this machine is in. The form only takes a name."""
-
-    cookie = "linkwise-name"
-
-    def _read(self, cookies: Cookies) -> Admission:
-        name = unquote(cookies.get(self.cookie, "")) or None
-        return Admission(Visitor(name, is_local=True))
-
-    def _page(self, name: str | None, onward: str) -> tuple[str, str]:
-        return "Answers from this browser carry this name.", form(onward, "Save", name_field(name))
-
-    def _admit(self, given: Mapping[str, str]) -> str:
-        return quote(_name(given), safe="")
 
 
 class TokenSignIn(FormSignIn):
@@ -151,7 +143,7 @@ class TokenSignIn(FormSignIn):
 
     def _read(self, cookies: Cookies) -> Admission | None:
         with suppress(BadData):
-            match self._signer.loads(cookies.get(self.cookie, ""), _COOKIE_SECONDS):
+            match self._signer.loads(cookies.get(self.cookie, ""), COOKIE_SECONDS):
                 case [name, sign_in_id]:
                     visitor = Visitor(name, data_folder=self.hosting.data_folder)
                     return Admission(visitor, sign_in_id)
@@ -166,7 +158,7 @@ class TokenSignIn(FormSignIn):
             given.get("token", "").strip().encode(), self._token.encode()
         ):
             raise LinkwiseError("That is not this server's token.")
-        if not (name := _name(given)):
+        if not (name := given_name(given)):
             raise LinkwiseError(
                 "Give your name, so that the team can tell whose answers are whose."
             )
@@ -193,7 +185,7 @@ class GuestSignIn(FormSignIn):
         return secrets.token_hex(16)
 
 
-def _name(given: Mapping[str, str]) -> str:
+def given_name(given: Mapping[str, str]) -> str:
     return arguments.typed_name(given.get("name"), "Your name")
 
 

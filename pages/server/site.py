@@ -6,7 +6,6 @@ import os
 import socket
 import threading
 import tomllib
-import webbrowser
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -19,23 +18,27 @@ from streamlit.web.bootstrap import load_config_options
 from ...core.errors import LinkwiseError
 from ...core.files import remove_old_drafts
 from ...core.grouping.posterior import load_sampler
-from ...core.hosting.home import Trash
-from ...core.hosting.options import LOOPBACK, Hosting
+from ...core.hosting.home import Trash, prepare_home
+from ...core.hosting.options import Hosting
 from ...core.hosting.workspaces import Workspaces
 from ...core.jobs.processes import Supervisor
 from ..widgets.session import remember_visitor
 from ..widgets.text import show_problem
 from . import navigation
-from .guard import Guard
+from .guard import SIGNED_OUT, Guard
+from .owner import OwnerSignIn
 from .routes import Api, asset_routes
-from .sign_in import GuestSignIn, LocalSignIn, SignIn, TokenSignIn
+from .sign_in import GuestSignIn, SignIn, TokenSignIn
+from .way_in import showing_the_way_in
 
 _TIDYING_SECONDS = 30
 _CONFIG_FILE = Path(__file__).parents[2] / ".streamlit" / "config.toml"
 
 
 class Site:
-    def __init__(self, hosting: Hosting) -> None:
+    def __init__(self, hosting: Hosting, open_browser: bool = False) -> None:
+        prepare_home(hosting.home)
+        self._open_browser = open_browser
         self._hosting, self._sign_in = hosting, _sign_in_for(hosting)
         self._workspaces = workspaces = Workspaces(hosting)
         self._supervisor = Supervisor(workspaces.home)
@@ -48,7 +51,7 @@ class Site:
 
     def show(self) -> None:
         if (admission := self._sign_in.admission(st.context.cookies)) is None:
-            show_problem("You are signed out. Reload the page.")
+            show_problem(SIGNED_OUT)
             return
         remember_visitor(admission.visitor)
         navigation.show(self._workspaces)
@@ -61,7 +64,8 @@ class Site:
         threading.Thread(target=load_sampler, daemon=True).start()
         tidying = asyncio.create_task(self._keep_tidy())
         try:
-            yield
+            with showing_the_way_in(self._sign_in, self._open_browser):
+                yield
         finally:
             tidying.cancel()
             self._supervisor.stop()
@@ -71,7 +75,7 @@ class Site:
         await asyncio.to_thread(remove_old_drafts, home)
         while True:
             await asyncio.to_thread((demo or Trash(home)).remove_expired)
-            await asyncio.to_thread(self._sign_in.sign_outs.remove_expired)
+            await asyncio.to_thread(self._sign_in.remove_expired)
             await asyncio.sleep(_TIDYING_SECONDS)
 
 
@@ -82,7 +86,7 @@ def _sign_in_for(hosting: Hosting) -> SignIn:
         return OidcSignIn(hosting)
     if hosting.token:
         return TokenSignIn(hosting, hosting.token)
-    return GuestSignIn(hosting) if hosting.public_demo else LocalSignIn(hosting)
+    return GuestSignIn(hosting) if hosting.public_demo else OwnerSignIn(hosting)
 
 
 def serve(hosting: Hosting, address: str, port: int, open_browser: bool) -> None:
@@ -92,19 +96,8 @@ def serve(hosting: Hosting, address: str, port: int, open_browser: bool) -> None
     options |= {"server.address": address, "server.port": port}
     load_config_options(options)  # the OIDC sign-in reads them before the server starts
     _check_free(address, port)
-    site = Site(hosting)
-
-    @asynccontextmanager
-    async def lifespan(app: st.App) -> AsyncIterator[None]:
-        async with site.lifespan(app):
-            if open_browser:
-                # The socket already listens. A thread, because some browsers do not return.
-                host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(address, address)
-                url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-                threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-            yield
-
-    app = st.App(site.show, routes=site.routes, middleware=site.middleware, lifespan=lifespan)
+    site = Site(hosting, open_browser)
+    app = st.App(site.show, routes=site.routes, middleware=site.middleware, lifespan=site.lifespan)
     app.run(config=options)
 
 

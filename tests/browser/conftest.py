@@ -36,6 +36,12 @@ def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
         yield server
 
 
+def follow_link(context: BrowserContext, server: Server) -> None:
+    """Where the system cannot tell the owner."""
+    if server.owners_cookie:
+        context.request.get(f"{server.url}{server.link}")
+
+
 def new_context(browser: Browser) -> BrowserContext:
     context = browser.new_context(viewport={"width": 1366, "height": 680})
     context.set_default_timeout(PATIENCE_SECONDS * 1000)
@@ -62,6 +68,7 @@ def new_screen(browser: Browser) -> Iterator[Callable[..., Screen]]:
 
         if context is None:
             contexts.append(context := new_context(browser))
+        follow_link(context, server)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("request", lambda request: note_address(request.url))
@@ -85,6 +92,7 @@ def screen(
     screen = new_screen(server, context=cached_context)
     stored = {"origin": server.url, "storageTypes": "cookies,local_storage"}
     cached_context.new_cdp_session(screen.page).send("Storage.clearDataForOrigin", stored)
+    follow_link(cached_context, server)
     yield screen
     for page in cached_context.pages:
         page.close()

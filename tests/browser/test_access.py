@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from benchmarks.server import Client, Server, free_port
 from linkwise import Project
 from linkwise.core.hosting.public_demo import MOST_ACTIONS
+from linkwise.pages.server.guard import SIGNED_OUT
 
 from ..child_processes.sitecustomize import WITHOUT_WORKER
 from .test_server import WEBSOCKET
@@ -52,7 +53,7 @@ def sign_out(screen, server, path):
     expect(delete).to_be_enabled()
     screen.page.goto(server.url + path)
     expect(delete).to_be_disabled()
-    expect(other_tab.get_by_role("dialog")).to_contain_text("You are signed out")
+    expect(other_tab.get_by_role("dialog").locator("code")).to_have_text(SIGNED_OUT)
     other_tab.close()
     assert_shut(server, cookies)
     assert_shut(server, cookies_of(screen))

@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 
 from benchmarks.server import Server
 
+from ..child_processes.sitecustomize import OUTSIDE_CALLS, WITHOUT_WORKER
+
 CHECKOUT = Path(__file__).parents[2]
 PATHS = ["/", "/_stcore/health", "/web/mount.js", "/api/layout?project={}"]
 WEBSOCKET = {
@@ -39,6 +41,7 @@ def sync(server, workspace, actions, headers=None):
         {"Origin": "http://127.0.0.1:1"},
         {"Origin": "null"},
         {"X-Forwarded-For": "127.0.0.1"},
+        {"X-Real-IP": "127.0.0.1"},
     ],
 )
 def test_foreign_host_or_origin_is_refused_on_every_route(server, workspace, foreign):
@@ -81,19 +84,47 @@ def test_busy_port_is_explained(server):
     assert f"Cannot listen on port {server.port}" in result.stderr
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in browser is a shell script")
-def test_command_opens_the_browser_and_takes_its_worker_along(tmp_path, wait_for):
-    opener, opened = tmp_path / "opener", tmp_path / "opened"
-    opener.write_text(f'#!/bin/sh\necho "$1" > {opened}\n')
+def start_with_browser(server, wait_for):
+    """Returns what the browser was given on its command line."""
+    opener, opened = server.home / "opener", server.home / "opened"
+    opener.write_text(f'#!/bin/sh\necho "$@" > {opened}\n')
     opener.chmod(0o755)
+    server.start(server.command, {"BROWSER": str(opener)})
+    return wait_for(lambda: opened.exists() and opened.read_text().strip())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it opens the link")
+def test_command_opens_the_browser_and_takes_its_worker_along(tmp_path, wait_for):
     server = Server(tmp_path)
     try:
-        server.start(server.command, {"BROWSER": str(opener)})
+        assert start_with_browser(server, wait_for) == server.url
         worker = server.worker()
-        assert wait_for(lambda: opened.exists() and opened.read_text().strip()) == server.url
     finally:
         server.stop()
     assert not worker.is_running()
+
+
+@pytest.mark.parametrize("by_streamlit", [False, True])
+def test_a_server_on_every_address_asks_no_outside_host_for_its_own(tmp_path, by_streamlit):
+    token, called = "a-token-for-the-tests", tmp_path / "called"
+    env = {"LINKWISE_TOKEN": token, "LINKWISE_HOME": str(tmp_path), OUTSIDE_CALLS: str(called)}
+    server = Server(tmp_path, "--listen=0.0.0.0", env=env | {WITHOUT_WORKER: "1"})
+    command = [sys.executable, "-m", "streamlit", "run", str(CHECKOUT / "app.py")]
+    command += ["--server.address=0.0.0.0", f"--server.port={server.port}"]
+    try:
+        server.start(command if by_streamlit else None)
+        signed_in = WEBSOCKET | server.sign_in(name="simulated", token=token)
+        for host, origin, status in [
+            ("team.invalid", "team.invalid", 101),
+            ("team.invalid", "other.invalid", 403),
+            ("team.invalid/x", "team.invalid/x", 403),
+        ]:
+            headers = signed_in | {"Host": host, "Origin": f"http://{origin}"}
+            assert server.request("/_stcore/stream", headers).status == status
+    finally:
+        server.stop()
+    assert f"Open Linkwise at {server.url}" in server.printed
+    assert not called.exists()
 
 
 def test_streamlit_runs_a_checkout_of_any_name(browser, tmp_path):
@@ -109,8 +140,9 @@ def test_streamlit_runs_a_checkout_of_any_name(browser, tmp_path):
         server.start([*command, f"--server.port={server.port}"], {"LINKWISE_HOME": str(tmp_path)})
         assert server.request("/web/copied.txt")[0] == 200
         assert listening_on(server) == {"127.0.0.1"}
+        assert f"{server.url}/enter?key=" in server.printed
         with browser.new_page() as page:
-            page.goto(server.url)
+            page.goto(server.url + server.link)
             expect(page.get_by_text("None yet. Try the digits")).to_be_visible()
     finally:
         server.stop()

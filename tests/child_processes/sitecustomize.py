@@ -12,6 +12,8 @@ from functools import partial
 from importlib.machinery import PathFinder
 
 WITHOUT_WORKER = "LINKWISE_TESTS_WITHOUT_WORKER"
+WITHOUT_ACCOUNTS = "LINKWISE_TESTS_WITHOUT_ACCOUNTS"
+OUTSIDE_CALLS = "LINKWISE_TESTS_OUTSIDE_CALLS"
 HOLD_MARK = "held by a test"
 # With Python's own threshold, the collector takes much of the time of importing PyTorch.
 ALLOCATIONS_A_COLLECTION = 100_000
@@ -52,6 +54,19 @@ def hold_jobs(refining):
     refining._refine = refine_when_let
 
 
+def tell_no_accounts(peers):
+    """As on macOS and Windows."""
+    if WITHOUT_ACCOUNTS in os.environ:
+        peers.peer_account = lambda client, server: None
+
+
+def note_outside_calls(net_util):
+    """Streamlit's two ways to find this machine's address. Each only makes the named folder."""
+    if folder := os.environ.get(OUTSIDE_CALLS):
+        for name in ("get_internal_ip", "get_external_ip"):
+            setattr(net_util, name, partial(os.makedirs, folder, exist_ok=True))
+
+
 class ChangeAfterImport:
     def __init__(self, name, change):
         self.name, self.change = name, change
@@ -71,5 +86,7 @@ if __name__ == "sitecustomize":
         ChangeAfterImport("linkwise.core.model.pretraining", narrow_networks),
         ChangeAfterImport("linkwise.core.grouping.posterior", few_chains),
         ChangeAfterImport("linkwise.core.jobs.processes", leave_out_worker),
+        ChangeAfterImport("linkwise.core.hosting.peers", tell_no_accounts),
+        ChangeAfterImport("streamlit.net_util", note_outside_calls),
         ChangeAfterImport("linkwise.core.jobs.refining", hold_jobs),
     ]

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -112,6 +113,21 @@ def test_a_mistake_gives_status_2_and_a_message(tmp_path, argv, message):
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there a closed pipe gives another error")
+@pytest.mark.parametrize("argv", ["--help", "inspect narrow.csv", "inspect wide.csv"])
+def test_a_reader_that_stops_early_ends_the_command_quietly(tmp_path, monkeypatch, argv):
+    for name, width in (("narrow", 2), ("wide", 150)):  # one fits in the buffer, one does not
+        pd.DataFrame({f"c{n}": [0.5, n, 7] for n in range(width)}).to_csv(tmp_path / f"{name}.csv")
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "linkwise", *argv.split()]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True, cwd=tmp_path)
+    os.close(writer)
+    assert done.returncode == 141
+    assert "Error" not in done.stderr
 
 
 def test_help_loads_nothing_heavy():
