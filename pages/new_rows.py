@@ -8,7 +8,7 @@ from ..core.data.writers.any_format import suffixes_for
 from ..core.errors import LinkwiseError
 from ..core.hosting.workspace import Workspace
 from .widgets.component import Screen
-from .widgets.data_change import follow_change, start_change
+from .widgets.data_change import DataChanges
 from .widgets.download import Offer, show_offer
 from .widgets.intake.reading import pick, read
 from .widgets.intake.rows import show_rows, show_summary
@@ -27,41 +27,43 @@ _MEANINGS = {
 
 def _show(workspace: Workspace) -> None:
     with st.container(key="sheet"):
-        if follow_change(workspace):
+        changes = DataChanges.of(workspace, "new-rows", "The new rows were not added.")
+        if changes.follow():
             open_screen("inbox", workspace.name)
         drawn_in = situation(workspace)
         with st.container(border=True, key="card-new-rows"):
             try:
-                _take_in(workspace, f"new-rows-{workspace.data().name}")
+                _take_in(workspace, changes)
             except LinkwiseError as error:
                 show_problem(error)
         redraw_on_change(workspace, drawn_in)
 
 
-def _take_in(workspace: Workspace, key: str) -> None:
+def _take_in(workspace: Workspace, changes: DataChanges) -> None:
     st.subheader("Bring in new rows", anchor=False)
     way = st.radio("What to do with them", _MEANINGS, captions=[*_MEANINGS.values()])
     st.caption("They need the columns that are learned from. The others may be missing.")
-    picked = pick(key, side_by_side=True)
-    if picked is None or (given := read(key, picked)) is None:
+    picked = pick(changes.key, side_by_side=True)
+    if picked is None or (given := read(changes.key, picked)) is None:
         return
-    source = remembered("turned-rows", [given], lambda: workspace.as_rows(given))
+    basis = [given, workspace.data().name]
+    source = remembered("turned-rows", basis, lambda: workspace.as_rows(given))
     show_summary(source, source.notes)
     show_rows(source, 3)
     if way == _ADD:
-        _add(workspace, source)
+        _add(workspace, source, changes)
     else:
         _label(workspace, source, picked.path.name.partition(".")[0])
 
 
-def _add(workspace: Workspace, source: Source) -> None:
+def _add(workspace: Workspace, source: Source, changes: DataChanges) -> None:
     basis = [source, workspace.data().name]
     warning = remembered("repeated-ids", basis, lambda: workspace.repeated_ids_warning(source))
     if warning:
         show_note(warning)
     words = f"Add {counted(len(source), 'row')}{' all the same' * bool(warning)}"
     if st.button(words, type="secondary" if warning else "primary"):
-        start_change(workspace, lambda project, progress: project.append(source, progress=progress))
+        changes.start(lambda project, progress: project.append(source, progress=progress))
 
 
 def _label(workspace: Workspace, source: Source, stem: str) -> None:

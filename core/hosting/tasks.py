@@ -14,6 +14,7 @@ class Task:
     fraction: float = 0.0
     problem: str | None = None
     cancelled: bool = False
+    on_failure: Callable[[str], None] | None = None
     ended: threading.Event = field(default_factory=threading.Event)
 
     @property
@@ -21,8 +22,11 @@ class Task:
         return self.ended.is_set()
 
     @classmethod
-    def start(cls, work: Callable[[Progress], object]) -> "Task":
-        task = cls()
+    def start(
+        cls, work: Callable[[Progress], object], on_failure: Callable[[str], None] | None = None
+    ) -> "Task":
+        """`on_failure` gets the problem before the task ends, whether or not anyone is watching."""
+        task = cls(on_failure=on_failure)
         threading.Thread(target=task._run, args=[work], daemon=True).start()
         return task
 
@@ -35,6 +39,8 @@ class Task:
             self.problem = f"Something went wrong, and nothing was changed: {error!r}"
             raise
         finally:
+            if self.problem and self.on_failure:
+                self.on_failure(self.problem)
             self.ended.set()
 
     def _report(self, stage: str, fraction: float) -> None:

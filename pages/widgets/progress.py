@@ -29,12 +29,12 @@ def progress_bar() -> Iterator[Progress]:
         place.empty()
 
 
-def follow(task: Task) -> None:
+def follow(task: Task, key: str = "stop-task") -> None:
     """Show its progress until it ends."""
     place = st.empty()
     with place.container(horizontal=True, vertical_alignment="bottom"):
         bar = st.progress(0.0, task.stage)
-        st.button("Stop", on_click=setattr, args=(task, "cancelled", True), key="stop-task")
+        st.button("Stop", on_click=setattr, args=(task, "cancelled", True), key=key)
     while not task.finished:
         bar.progress(min(1.0, task.fraction), task.stage)
         task.ended.wait(_REDRAW_SECONDS)

@@ -44,8 +44,8 @@ def wait_for_refinement(workspace: Workspace, progress: Progress) -> None:
 
 
 def situation(workspace: Workspace) -> object:
-    """Equal for as long as the data, the saved work and the current version stay as they are."""
-    return workspace.export_key(), workspace.pending()
+    """Equal for as long as the data, the saved work, the version and the notices stay the same."""
+    return workspace.export_key(), workspace.pending(), workspace.notices.unread()
 
 
 @st.fragment(run_every=_WATCH_SECONDS)

@@ -6,6 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from linkwise import Project, load_model
+from linkwise.core.store.locks import holding
 
 
 def test_doubts_about_a_file_are_settled_in_the_preview(screen, server, tmp_path):
@@ -91,6 +92,51 @@ def test_rows_pairs_and_roles_change_under_an_open_map(screen, workspace, blobs,
     screen.wait_for_version(3)
     assert project.roles()["a"] == "ignored"
     assert project.answers()["holds"].tolist() == [True, True]
+
+
+def test_apply_keeps_an_edit_through_another_tabs_change_and_says_when_there_is_none(
+    screen, workspace
+):
+    page, project = screen.page, workspace.project
+    page.goto(f"{screen.url}/data?project={workspace.name}")
+    last_event = workspace.log.last_event()
+    screen.button("Apply changes").click()
+    expect(page.get_by_text("There is nothing to apply")).to_be_visible()
+    assert workspace.log.last_event() == last_event
+
+    screen.choose_role(0, "ignored")
+    expect(page.get_by_text("There is nothing to apply")).to_have_count(0)
+    screen.settle()
+    project.revise(roles={"b": "ignored"}, label=None)
+    screen.button("Apply changes").click()
+    expect(page.get_by_text("Done. Your answers are kept")).to_be_visible()
+    assert [project.roles()[each] for each in "abc"] == ["ignored", "ignored", "number"]
+    assert workspace.data().survey.plan.label is None
+
+
+def test_an_append_that_fails_after_the_user_has_left_is_told_on_other_screens(
+    screen, workspace, blobs, save
+):
+    page = screen.page
+    page.goto(f"{screen.url}/new-rows?project={workspace.name}")
+    lacking = save(blobs[:6].drop(columns="a").to_csv(index=False), "more.csv")
+    page.locator("input[type=file]").set_input_files(lacking)
+    screen.button("Add 6 rows").click()
+    expect(screen.problem).to_contain_text('"a"')
+    expect(screen.button("Understood")).to_have_count(0)
+
+    with holding(workspace.folder / "data.lock"):  # the append waits for it
+        screen.button("Add 6 rows").click()
+        expect(screen.button("Stop")).to_be_visible()
+        screen.go_to("Map")
+        screen.wait_for_umap()
+    told = page.get_by_text(re.compile('The new rows were not added.*"a"'))
+    expect(told).to_be_visible()
+    screen.go_to("Data")
+    expect(screen.button("Apply changes")).to_be_visible()
+    expect(told).to_be_visible()
+    screen.button("Understood").click()
+    expect(told).to_have_count(0)
 
 
 def test_clusters_are_named_and_the_model_labels_new_data(

@@ -76,11 +76,14 @@ def _encoder(key: str, role: Role, start: Plan) -> str | None:
     current = getattr(start, f"{role}_encoder")
     titles = {**_ENCODERS[role]}
     titles.setdefault(current, current)
+    # Until the user chooses, the box follows the project, whose encoder another tab may change.
+    edited = f"{key}-{role}-encoder-before-edit"
     title = st.selectbox(
         f"{role.capitalize()} encoder",
         titles.values(),
         list(titles).index(current),
-        key=f"{key}-{role}-encoder",
+        key=f"{key}-{role}-encoder-{st.session_state.get(edited, current)}",
+        on_change=lambda: st.session_state.setdefault(edited, current),
         accept_new_options=True,
         persist_state="page",
         help="Or type a model's name on the Hugging Face hub, or the path of its folder.",
