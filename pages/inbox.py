@@ -16,6 +16,7 @@ def _inbox(workspace: Workspace, _given: Json) -> Json | None:
         ],
         "doubtful": ints(found.doubtful),
         "changes": records(found.changes.reset_index()),
+        "warnings": found.warnings,
         "canTakeOut": found.can_take_out,
     }
 

@@ -104,11 +104,14 @@ def _import(options: Namespace, _progress: Progress) -> str:
 
 
 def _refine(options: Namespace, progress: Progress) -> str:
-    version = _open(options).refine(progress=progress)
+    project = _open(options)
+    version = project.refine(progress=progress)
     facts = [f"{version.clusters} clusters", f"{version.moved:,} rows moved"]
     facts += [f"{name.upper()} {value:.3f}" for name, value in (version.scores or {}).items()]
     caveat = f" {LEARNED_FROM_LABELS}" * version.learned_from_labels
-    return f"Version {version.number}: {', '.join(facts)}.{caveat}"
+    count = len(project.proposals())
+    waiting = f" Proposed in the inbox: {counted(count, 'new group')}." if count else ""
+    return f"Version {version.number}: {', '.join(facts)}.{caveat}{waiting}"
 
 
 def _export(options: Namespace, progress: Progress) -> str:

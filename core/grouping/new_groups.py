@@ -6,6 +6,7 @@ regard to which are new, and finds the radius within which new rows are most in 
 excess is beyond chance, the new rows are joined into groups along the neighbour graph.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -28,6 +29,7 @@ _ROUNDS, _RESTART, _WIDEST = 3, 0.2, 150  # of the ranking around each row
 _FOR_A_PART = 0.65  # of the evidence that makes a group, for rows to count towards one
 _BELONGING = 0.25  # the share of a row's links that makes it a member
 _JOINING = 0.06  # the share of the smaller part's links that makes two parts one group
+_NEARLY_ALL, _LEAST_BATCH = 0.8, 20  # a share of a batch that is proposed as new, and its rows
 
 
 class Standard(NamedTuple):
@@ -69,6 +71,47 @@ def new_groups(
     members = members[nearest(new, points[len(known) :], 1)[:, 0]]
     found = sorted(filter(len, map(np.flatnonzero, members.T)), key=len, reverse=True)
     return [by_typicality(new, rows) for rows in found]
+
+
+def carried_on(
+    points: Floats, earlier: Sequence[Ints], groups: Sequence[Ints], first: int
+) -> list[Ints]:
+    """The `earlier` proposals, and after them those of the batch whose rows begin at `first`.
+
+    `groups` were found among the batch's rows together with the earlier ones that still wait. A
+    group that is much the same as an earlier proposal adds its rows of the batch to that.
+    """
+    found = [*earlier]
+    number_of = np.full(len(points), NO_GROUP)
+    for number, rows in enumerate(earlier):
+        number_of[rows] = number
+    for group in groups:
+        old, new = group[group < first], group[group >= first]
+        continued = [
+            number
+            for number, shared in enumerate(np.bincount(number_of[old]))
+            if 2 * shared > min(len(earlier[number]), len(group))
+        ]
+        if continued:
+            hosts = old[np.isin(number_of[old], continued)]
+            homes = number_of[hosts[nearest(points[new], points[hosts], 1)[:, 0]]]
+            for number in np.unique(homes):
+                found[number] = by_typicality(points, np.r_[found[number], new[homes == number]])
+        elif len(new) >= LEAST_ROWS or not len(old):
+            found.append(new)
+    return found
+
+
+def batch_effect_notes(candidates: Ints) -> list[str]:
+    """A warning, if one is due. `candidates` has each row's proposed group, or `NO_GROUP`."""
+    count, proposed = len(candidates), int(np.sum(candidates != NO_GROUP))
+    if count < _LEAST_BATCH or proposed < _NEARLY_ALL * count:
+        return []
+    return [
+        f"Nearly the whole batch is proposed as new: {proposed:,} of {count:,} rows. This may be "
+        "a batch effect: rows that were measured, scaled or written in another way look new even "
+        "if they are of known kinds. Check that before you accept a group."
+    ]
 
 
 def by_typicality(points: Floats, rows: Ints) -> Ints:

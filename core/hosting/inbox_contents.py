@@ -20,14 +20,14 @@ class InboxContents:
     proposals: list[tuple[Proposal, str]]  # each with a suggested name
     doubtful: Ints  # of the rows in no proposal, those that nobody has placed. The worst first.
     changes: pd.DataFrame
+    warnings: list[str]
     can_take_out: bool
 
 
 def inbox_contents(state: ProjectState) -> InboxContents:
     store, proposals = state.store, inbox.proposals(state)
     table = inbox.inbox_table(state, proposals)
-    taken = state.given_names().values()
-    names = clusters.names_for(state, [each.rows for each in proposals], taken)
+    names = clusters.proposal_names(state, proposals)
     fixes = state.outset(store.log.standing()).fixes
     is_open = ~(fixes.settled | (fixes.pinned.event > 0))[table["row"]] & (table["candidate"] < 0)
     doubtful = table[is_open & (table["unusual"] | (table["confidence"] < _SURE))]
@@ -37,6 +37,7 @@ def inbox_contents(state: ProjectState) -> InboxContents:
         rows=batches.latest_rows(state),
         proposals=[*zip(proposals, names, strict=True)],
         doubtful=np.asarray(doubtful.sort_values("confidence", kind="stable")["row"]),
-        changes=batches.share_changes(state, table["row"][table["candidate"] >= 0]),
+        changes=batches.share_changes(state, inbox.of_batches(proposals)),
+        warnings=inbox.warnings(state, proposals),
         can_take_out=before is not None and store.has_data(before.manifest),
     )

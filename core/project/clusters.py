@@ -14,10 +14,11 @@ from ..data.phrases import essence
 from ..data.traits import Trait, Traits
 from ..errors import LinkwiseError
 from ..evidence.fixes import Fixes
-from ..records import Floats, Ints, ids_in
+from ..records import ASIDE, Floats, Ints, ids_in
 from ..store.data_files import DataFiles
 from ..store.log_writer import Author
 from .assignments import groups
+from .inbox import Proposal, guest_rows
 from .state import ProjectState
 
 _SHOWN_MEMBERS = 24
@@ -84,7 +85,8 @@ def rename(state: ProjectState, names: Mapping[int, str], author: Author) -> Non
 def suggested_names(state: ProjectState) -> dict[int, str]:
     """Where two clusters would get the same name, an unnamed one has it, and then the larger."""
     geometry, given = state.geometry(current := state.current()), state.given_names()
-    offers = _offers(geometry.labels, state.traits(current.data))
+    guests = guest_rows(state, current)
+    offers = _offers(geometry.labels, state.traits(current.data), guests.tobytes())
     sizes = dict(zip(geometry.clusters.tolist(), geometry.sizes.tolist(), strict=True))
     ids = sorted(sizes, key=lambda cluster: (cluster in given, -sizes[cluster]))
     taken = [*given.values(), *state.tree().parents.values()]
@@ -110,6 +112,23 @@ def names_for(
     return _different(data, map(_Offer, row_sets, names), taken)
 
 
+def proposal_names(state: ProjectState, proposed: Sequence[Proposal]) -> list[str]:
+    return names_for(state, [each.rows for each in proposed], state.given_names().values())
+
+
+def proposal_table(state: ProjectState, proposed: Sequence[Proposal]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "candidate": pd.Series([each.number for each in proposed], dtype="int64"),
+            "name": pd.Series(proposal_names(state, proposed), dtype="str"),
+            "size": pd.Series([len(each.rows) for each in proposed], dtype="int64"),
+            "origin": pd.Series([each.origin for each in proposed], dtype="str"),
+            "nearest": pd.Series([each.nearest for each in proposed], dtype="Int64"),
+            "rows": pd.Series([each.rows.tolist() for each in proposed], dtype="object"),
+        }
+    )
+
+
 def rows_not_dealt_with(state: ProjectState, rank: Floats) -> Ints:
     """The rows that are not must-linked, pinned, locked or set aside, the lowest `rank` first."""
     fixes = state.outset(standing := state.store.log.standing()).fixes
@@ -127,9 +146,11 @@ def _members(labels: Ints, cluster: int) -> Ints:
 
 
 @while_array_lives
-def _offers(labels: Ints, traits: Traits) -> dict[int, _Offer]:
-    ids = ids_in(labels).tolist()
-    row_sets = [np.flatnonzero(labels == each) for each in ids]
+def _offers(labels: Ints, traits: Traits, guests: bytes) -> dict[int, _Offer]:
+    """A cluster is not named after its `guests`, which are the rows of another topic."""
+    ids, own = ids_in(labels).tolist(), labels.copy()
+    own[np.frombuffer(guests, np.int64)] = ASIDE
+    row_sets = [np.flatnonzero(own == each) for each in ids]
     offers = map(_Offer, row_sets, possible_names(traits, row_sets, broad=False))
     return dict(zip(ids, offers, strict=True))
 

@@ -1,47 +1,30 @@
-"""The latest batch's rows, and the new groups that are proposed there and in "Other".
-
-The search looks only at the rows, and at the first version that had them. So it finds the same
-groups, under the same numbers, whatever has been accepted, dismissed or refined since.
-"""
+"""The latest batch's rows, and the proposed groups: which of them wait, and deciding on them."""
 
 import zlib
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from ..caching import while_array_lives
 from ..errors import LinkwiseError
 from ..evidence.other import is_other, other_group, rows_in_other
 from ..grouping.fix_plans import Planner
 from ..grouping.nearest import nearest, sampled
-from ..grouping.new_groups import (
-    LEAST_ROWS,
-    MOST_KNOWN,
-    NO_GROUP,
-    Standard,
-    by_typicality,
-    new_groups,
-)
+from ..grouping.new_groups import MOST_KNOWN, NO_GROUP, batch_effect_notes
 from ..grouping.unusual_rows import are_unusual
-from ..records import ASIDE, Bools, Fix, Floats, Ints
+from ..records import ASIDE, Bools, Fix, Ints
 from ..store.answer_log import Write
 from ..store.log_writer import Author, LogWriter
 from ..store.replay import Replay
 from ..store.standing import Standing
+from ..store.versions import DRAFT
 from . import assignments
-from .batches import latest_rows
-from .state import ProjectState
+from .batches import groups_before, latest_rows
+from .proposal_search import found_in_batches, found_in_other
+from .state import CurrentVersion, ProjectState
 
 _Origin = Literal["batch", "other"]
-_IN_A_BATCH = Standard()
-# A topic may have a few rows in Other and many misfiled. So the search there asks for less, and
-# sets the rows against few known ones, among which those few meet.
-_IN_OTHER = Standard(excess=6, evidence=3, beyond_chance=0, apart=0)
-_KNOWN_AN_OTHER_ROW, _LEAST_KNOWN = 3, 100
-_MOST_OLD_ROWS = 0.02  # in a cluster of the batch, beside what chance would put there
 _MUCH_THE_SAME = 2 / 3  # of two sets of rows: the share of their union that is in both
 
 
@@ -58,9 +41,7 @@ class Proposal:
 def inbox_table(state: ProjectState, proposed: list[Proposal]) -> pd.DataFrame:
     """The latest batch's rows. It has none before anything is appended."""
     geometry, batch = state.geometry(current := state.trained()), latest_rows(state)
-    rows, candidate = np.arange(batch.start, batch.stop), np.full(batch.stop, NO_GROUP)
-    for each in proposed:
-        candidate[each.rows] = each.number
+    rows = np.arange(batch.start, batch.stop)
     unusual = are_unusual(geometry.points, geometry.neighbours, geometry.labels, batch.start)
     return pd.DataFrame(
         {
@@ -68,30 +49,51 @@ def inbox_table(state: ProjectState, proposed: list[Proposal]) -> pd.DataFrame:
             "cluster": current.clustering.labels[rows],
             "confidence": current.clustering.confidence[rows],
             "unusual": unusual | current.data.blank[rows],
-            "candidate": candidate[rows],
+            "candidate": _candidates(state, proposed),
         }
     )
 
 
+def of_batches(proposed: list[Proposal]) -> list[Ints]:
+    """The rows of each one that is not from Other."""
+    return [each.rows for each in proposed if each.origin == "batch"]
+
+
+def warnings(state: ProjectState, proposed: list[Proposal]) -> list[str]:
+    """What the user should know of the latest batch before accepting anything."""
+    return batch_effect_notes(_candidates(state, proposed))
+
+
 def proposals(state: ProjectState) -> list[Proposal]:
-    """Those that nobody has dealt with, each without the rows that the user has placed."""
-    state.trained()  # says so, if there is none
-    outset = state.outset(standing := state.store.log.standing())
-    others, fixes = _other_groups(state, standing), outset.fixes
-    is_placed = fixes.settled | ((fixes.pinned.event > 0) & ~np.isin(fixes.pinned.group, others))
-    is_dismissed = state.store.log.read(_dismissed_rows)
-    named = state.given_names().keys() - others
+    """Those that nobody has dealt with: first the batches', and then Other's.
+
+    Each is without the rows that the user has placed.
+    """
+    decisions = _Decisions(state, current := state.trained())
+    in_batches = found_in_batches(state, current, decisions.undecided, decisions.in_other)
+    in_other = found_in_other(state, current, decisions.put_in_other, in_batches)
+    listed: list[tuple[Ints, _Origin]] = [(decisions.undecided(e), "batch") for e in in_batches]
+    listed += [(decisions.undecided_in_other(each), "other") for each in in_other]
     waiting = [
-        replace(each, rows=each.rows[~is_placed[each.rows]])
-        for each in _all_proposals(state, standing, others)
-        if np.mean(is_placed[each.rows] | is_dismissed[each.rows]) <= 0.5
-        if _cluster_of_their_own(each.rows, outset.labels) not in named
+        Proposal(n, rows, None, origin) for n, (rows, origin) in enumerate(listed) if len(rows)
     ]
-    own = [_cluster_of_their_own(each.rows, outset.labels) for each in waiting]
-    labels = np.where(np.isin(outset.labels, [*others, *own]), ASIDE, outset.labels)
+
+    own = [_cluster_of_their_own(state, each.rows, decisions.labels) for each in waiting]
+    labels = np.where(np.isin(decisions.labels, [*decisions.others, *own]), ASIDE, decisions.labels)
     for each in waiting:
         labels[each.rows] = ASIDE
     return [replace(each, nearest=_nearest(state, each.rows, labels)) for each in waiting]
+
+
+def guest_rows(state: ProjectState, current: CurrentVersion) -> Ints:
+    """The rows that were proposed as new, but that only the model has put in an earlier group."""
+    guests = [np.empty(0, np.int64)]
+    if current.version.number != DRAFT and latest_rows(state):
+        decisions, labels = _Decisions(state, current), current.clustering.labels
+        for rows in found_in_batches(state, current, decisions.undecided, decisions.in_other):
+            is_guest = np.isin(labels[rows], groups_before(state, rows, labels))
+            guests.append(rows[is_guest & ~decisions.is_placed[rows]])
+    return np.concatenate(guests)
 
 
 def accept(state: ProjectState, number: int, name: int | str, author: Author) -> int:
@@ -129,66 +131,44 @@ def dismiss(state: ProjectState, number: int, author: Author) -> None:
     state.store.log.act_on_plan(author, plan, "choose")
 
 
-def _all_proposals(state: ProjectState, standing: Standing, others: list[int]) -> list[Proposal]:
-    """First the batch's, with the rows that were in Other when it came, and then Other's.
+class _Decisions:
+    """What people have said so far of the rows that may be proposed."""
 
-    A row that has left Other since is still searched, so that its leaving changes no number.
-    """
-    points, first = state.geometry(state.trained()).points, latest_rows(state).start
-    is_usable = ~state.store.data().blank
-    earlier = [*takewhile(lambda each: each.size <= first < len(points), standing.actions)]
-    were_other = rows_in_other(earlier, len(points))
-    in_batch = _search(
-        points, np.r_[were_other, first : len(points)], is_usable, MOST_KNOWN, _IN_A_BATCH
-    )
-    for each in in_batch:
-        is_usable[each] = False
-    for each in _clusters_of_the_batch(state, first):
-        if is_usable[each].mean() > 0.5:
-            in_batch = [*in_batch, by_typicality(points, each[is_usable[each]])]
-            is_usable[each] = False
+    def __init__(self, state: ProjectState, current: CurrentVersion) -> None:
+        self._state, log = state, state.store.log
+        outset = state.outset(standing := log.standing())
+        self._is_dismissed = log.read(_dismissed_rows)
+        if not len(outset.labels) == len(self._is_dismissed) == current.data.rows:
+            raise LinkwiseError("This project's data has changed. Refine it first.")
+        self.labels, self.others = outset.labels, _other_groups(state, standing)
+        self.in_other = rows_in_other(standing.actions, current.data.rows)
+        self.put_in_other = [each for each in standing.actions if each.cluster in self.others]
+        self._named = state.given_names().keys() - self.others
+        self.is_placed = outset.fixes.settled | (outset.fixes.pinned.event > 0)
+        self.is_placed[self.in_other] = True
+        self._is_open_in_other = np.isin(self.labels, self.others) & ~outset.fixes.settled
 
-    # Where Other is an ordinary group, `were_other` has none of its rows.
-    since = standing.actions[len(earlier) * (other_group(earlier) is not None) :]
-    put = [np.r_[each.rows, each.peers] for each in since if each.cluster in others]
-    rows = pd.unique(np.concatenate([were_other, *put]))
-    most_known = np.clip(_KNOWN_AN_OTHER_ROW * is_usable[rows].sum(), _LEAST_KNOWN, MOST_KNOWN)
-    in_other = _search(points, rows, is_usable, most_known, _IN_OTHER)
-    in_other = sorted(in_other, key=lambda each: np.isin(rows, each).argmax())  # the oldest first
-    origins: list[_Origin] = ["batch" if each.max() >= first else "other" for each in in_batch]
-    origins += ["other"] * len(in_other)
-    listed = enumerate(zip(in_batch + in_other, origins, strict=True))
-    return [Proposal(number, rows, None, origin) for number, (rows, origin) in listed]
+    def undecided(self, rows: Ints) -> Ints:
+        """Those rows of a batch's proposal that still wait. None do, once it is dealt with."""
+        return self._waiting(rows, self.is_placed[rows])
 
+    def undecided_in_other(self, rows: Ints) -> Ints:
+        return self._waiting(rows, ~self._is_open_in_other[rows])
 
-def _clusters_of_the_batch(state: ProjectState, first: int) -> list[Ints]:
-    """The new rows of each cluster that has hardly any others, in the first version with them."""
-    versions = state.store.versions
-    labels = versions.labels(versions.latest(-1, state.store.data().features_id)[-1].number)
-    if labels is None:  # its file is damaged
-        return []
-    old, new = (
-        np.bincount(e - ASIDE, None, labels.max() + 2)[1:] for e in np.split(labels, [first])
-    )
-    is_new = (new >= LEAST_ROWS) & (old * new.sum() < _MOST_OLD_ROWS * old.sum() * new)
-    return [first + np.flatnonzero(labels[first:] == each) for each in np.flatnonzero(is_new)]
+    def _waiting(self, rows: Ints, is_gone: Bools) -> Ints:
+        is_decided = np.mean(is_gone | self._is_dismissed[rows]) > 0.5
+        if is_decided or _cluster_of_their_own(self._state, rows, self.labels) in self._named:
+            return rows[:0]
+        return rows[~is_gone]
 
 
-def _search(
-    points: Floats, rows: Ints, is_usable: Bools, most_known: int, standard: Standard
-) -> list[Ints]:
-    rows, is_known = rows[is_usable[rows]], is_usable.copy()
-    is_known[rows] = False
-    known = sampled(is_known, most_known)
-    return _groups_among(points, known.tobytes(), rows.tobytes(), standard)
-
-
-@while_array_lives
-def _groups_among(
-    points: Floats, known_rows: bytes, new_rows: bytes, standard: Standard
-) -> list[Ints]:
-    known, new = (np.frombuffer(each, np.int64) for each in (known_rows, new_rows))
-    return [new[each] for each in new_groups(points[known], points[new], standard)]
+def _candidates(state: ProjectState, proposed: list[Proposal]) -> Ints:
+    """For each row of the latest batch."""
+    batch = latest_rows(state)
+    candidates = np.full(batch.stop, NO_GROUP)
+    for each in proposed:
+        candidates[each.rows] = each.number
+    return candidates[batch.start :]
 
 
 def _other_groups(state: ProjectState, standing: Standing) -> list[int]:
@@ -197,12 +177,18 @@ def _other_groups(state: ProjectState, standing: Standing) -> list[int]:
     return named + [each for each in [other_group(standing.actions)] if each is not None]
 
 
-def _cluster_of_their_own(rows: Ints, labels: Ints) -> int:
-    """The cluster that is much the same as these rows, or `ASIDE`."""
+def _cluster_of_their_own(state: ProjectState, rows: Ints, labels: Ints) -> int:
+    """The cluster that is much the same as these rows, or `ASIDE`.
+
+    A group that was there before they came is not theirs, however much they outnumber its rows.
+    """
     counts = np.bincount(labels[rows] - ASIDE)
     cluster, shared = int(counts.argmax()) + ASIDE, counts.max()
     either = len(rows) + np.sum(labels == cluster) - shared
-    return cluster if shared > _MUCH_THE_SAME * either else ASIDE
+    is_theirs = shared > _MUCH_THE_SAME * either and cluster not in groups_before(
+        state, rows, labels
+    )
+    return cluster if is_theirs else ASIDE
 
 
 def _nearest(state: ProjectState, rows: Ints, labels: Ints) -> int | None:
@@ -240,7 +226,7 @@ def _moved(
     outset, neighbours = state.outset(standing), state.geometry(state.trained()).neighbours
     planner = Planner(outset, standing.work, lambda: neighbours, state.store.names.reserve_ids)
     fix = planner.place("new" if cluster is None else "move", rows, cluster, exact=True)
-    own = _cluster_of_their_own(rows, outset.labels)
+    own = _cluster_of_their_own(state, rows, outset.labels)
     left = np.setdiff1d(np.flatnonzero(outset.labels == own), np.r_[fix.rows, fix.peers])
     if own in (ASIDE, cluster, *outset.held) or any(np.isin(e.rows, left).any() for e in rest):
         return fix
@@ -248,9 +234,13 @@ def _moved(
 
 
 def _dismissal(replay: Replay, rows: Ints) -> dict[str, Any]:
-    """It names the batch, since other rows may have these numbers once that is taken out."""
-    subject = f"dismissed/{replay.data.batch_of(rows[-1])}/{zlib.crc32(rows.tobytes())}"
-    return {subject: rows.tolist()}
+    """One for each batch, since other rows may have its rows' numbers once it is taken out."""
+    ends = [stage.rows for stage in replay.data.lineage]
+    parts = filter(len, np.split(rows, np.searchsorted(rows, ends)))
+    return {
+        f"dismissed/{replay.data.batch_of(part[-1])}/{zlib.crc32(part.tobytes())}": part.tolist()
+        for part in parts
+    }
 
 
 def _dismissed_rows(replay: Replay) -> Bools:

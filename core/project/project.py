@@ -65,6 +65,7 @@ from .any_export import ExportKind, write_export
 from .audits import Quality
 from .clusters import Profile
 from .fixes import Receipt, Signature
+from .inbox import Proposal
 from .plans import Label
 from .saved_model import Model
 from .state import ProjectState
@@ -440,7 +441,15 @@ class Project:
         """Each `row` of the latest batch, with its `cluster`, `confidence`, whether it is
         `unusual`, and `candidate`: the number of the new group that it is proposed for, or -1.
         """
-        return inbox.inbox_table(self._state, inbox.proposals(self._state))
+        return inbox.inbox_table(self._state, self._proposals())
+
+    def proposals(self) -> pd.DataFrame:
+        """Each proposed group that waits, from any batch or from Other.
+
+        It has its number as `candidate`, a suggested `name`, its `size` and `origin`, the id of
+        the `nearest` cluster, and its `rows`, the most typical first.
+        """
+        return clusters.proposal_table(self._state, self._proposals())
 
     def accept(self, candidate: int, name: str) -> int:
         """Make a proposed group a real one or, if `name` is in use, a part of that group.
@@ -628,6 +637,11 @@ class Project:
     ) -> None:
         target = arguments.path(path, "The export's path")
         report(write_export(self._state, what, target, exact, progress, arguments.names(columns)))
+
+    def _proposals(self) -> list[Proposal]:
+        waiting = inbox.proposals(self._state)
+        report(inbox.warnings(self._state, waiting))
+        return waiting
 
     def _person(self, by: object) -> str | None:
         return self._store.log.person(_name(by))

@@ -1,7 +1,6 @@
 """Gathers what the report shows. Of the rows, that is only what may be shared."""
 
 from collections.abc import Sequence
-from itertools import chain
 from pathlib import Path
 
 from ..data import display
@@ -10,7 +9,15 @@ from ..data.names import counted
 from ..data.sharing import shared_of
 from ..data.writers.any_format import check_suffix
 from ..data.writers.outline import groups_in
-from ..data.writers.report_page import Audit, Batch, Estimate, Examples, Report, write_report_page
+from ..data.writers.report_page import (
+    Audit,
+    Batch,
+    Change,
+    Estimate,
+    Examples,
+    Report,
+    write_report_page,
+)
 from ..records import ASIDE, Ints, Progress
 from . import audits, batches, clusters, inbox
 from .exports import PAGE_SUFFIXES, branches_of
@@ -119,9 +126,9 @@ def _audit(state: ProjectState) -> Audit | None:
 def _batch(state: ProjectState, chooser: _ExampleChooser) -> Batch | None:
     if not (rows := batches.latest_rows(state)):
         return None
-    proposed = [each.rows for each in inbox.proposals(state)]
-    names = clusters.names_for(state, proposed, state.given_names().values())
-    proposals = [(n, len(each), chooser.of(each)) for n, each in zip(names, proposed, strict=True)]
-    changes = batches.share_changes(state, chain.from_iterable(proposed))
-    counts, trends = (dict(zip(changes.index, changes[e], strict=True)) for e in ("batch", "trend"))
-    return Batch(rows.start, counts, trends, proposals)
+    proposed = inbox.proposals(state)
+    named = zip(clusters.proposal_names(state, proposed), proposed, strict=True)
+    proposals = [(name, len(each.rows), chooser.of(each.rows)) for name, each in named]
+    table = batches.share_changes(state, inbox.of_batches(proposed))[[*Change._fields]]
+    changes = {cluster: Change(*cells) for cluster, *cells in table.itertuples()}
+    return Batch(rows.start, changes, proposals, inbox.warnings(state, proposed))

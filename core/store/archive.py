@@ -27,11 +27,11 @@ from .store import Store
 # Nothing else is unpacked, so no entry can leave the folder, or pass for a program or an encoder.
 _ENTRY = re.compile(
     rf"{re.escape(FILE_NAME)}"
-    r"|(data|starts|versions|labels|maps)/[a-z0-9-]{1,60}\.safetensors"
+    r"|(data|starts|versions|labels|maps|proposals)/[a-z0-9-]{1,60}\.safetensors"
     r"|data/[a-z0-9-]{1,60}\.(npy|npz|parquet|h5ad)"
     r"|data/(manifest-[0-9a-f]{8}|schema|classes)\.json"
 )
-_PARTS = ("data", "starts", "versions", "labels", "maps")
+_PARTS = ("data", "starts", "versions", "labels", "maps", "proposals")
 
 
 def pack(store: Store, path: Path) -> None:

@@ -7,8 +7,11 @@ import pandas as pd
 import pytest
 
 from linkwise import LinkwiseError, Project, load_model
+from linkwise.core.cli.commands import run
+from linkwise.core.cli.parser import parser
 from linkwise.core.grouping.new_groups import Standard, new_groups
 from linkwise.core.grouping.stand_ins import StandIns
+from linkwise.core.hosting.workspace import Workspace
 from linkwise.core.project import inbox
 from linkwise.core.store.log_writer import Author
 
@@ -68,6 +71,115 @@ def test_each_new_kind_is_proposed_and_the_numbers_stay_while_the_list_is_worked
     assert listed(project) == {2: first[2]}
     project._store.log.step("undo", Author("Ana"), lambda log: log.next_step("undo", "Ana"))
     assert listed(project) == {0: first[0], 2: first[2]}
+
+
+@pytest.mark.parametrize("was_seen", [True, False])
+def test_undecided_proposals_outlast_the_next_batch_and_gain_its_rows(project, tmp_path, was_seen):
+    if was_seen:
+        inbox.dismiss(project._state, 2, Author())
+    project.append(rows_of(np.r_[KNOWN[:30], [3] * 3, [6] * 12], 2))
+    project.refine()
+    expected = {0: {*range(150, 166), 220, 221, 222}, 1: {*range(166, 179)}, 3: {*range(223, 235)}}
+    expected |= {} if was_seen else {2: {*range(179, 190)}}
+    table = project.proposals().set_index("candidate")
+    assert table["rows"].map(set).to_dict() == expected
+    assert table["size"].to_dict() == {number: len(rows) for number, rows in expected.items()}
+    assert project.inbox()["candidate"].tolist() == [-1] * 30 + [0] * 3 + [3] * 12
+
+    project.save_archive(tmp_path / "later.zip")
+    copy = Project.open_archive(tmp_path / "later.zip", tmp_path / "copy")
+    assert len([*copy._store.folder.glob("proposals/*")]) == 2 and listed(copy) == expected
+    copy.accept(1, "Moths")
+    assert copy.fixes()["rows"].tolist() == [13]
+
+    inbox.dismiss(project._state, 0, Author())
+    Workspace(project._store.folder).editor(None).take_out_batch(235)
+    project.refine()
+    assert listed(project) == {n: rows for n, rows in expected.items() if n in (1, 2)}
+
+
+def test_a_damaged_record_of_the_proposals_is_made_again(project):
+    first = listed(project)
+    (file,) = project._store.folder.glob("proposals/*")
+    file.write_bytes(b"torn")
+    assert listed(project) == first
+
+
+def test_a_batchs_proposal_leaves_the_earlier_rows_in_other(tmp_path):
+    project = Project.create(tmp_path / "p", rows_of(np.r_[KNOWN, 3]), clusters=3)
+    project.configure(overrides={"steps": 40})
+    project.refine()
+    project.assign(120, "Other")
+    project.append(rows_of(np.r_[KNOWN[:30], [3] * 16], 1))
+    project.refine()
+    assert listed(project) == {0: {*range(151, 167)}}
+    project.accept(0, "Moths")
+    project.refine()
+    assert project.names()[project.labels()[120]] == "Other"
+
+    project.move([120], project.labels()[151], exact=True)
+    Workspace(project._store.folder).editor(None).take_out_batch(167)
+    project.refine()
+    sizes = project.clusters().set_index("name")["size"]
+    assert sorted(sizes) == [1, 40, 40, 40] and sizes["Other"] == 1
+
+
+def test_a_proposal_from_other_outlasts_a_batch_of_its_kind(tmp_path):
+    project = Project.create(tmp_path / "p", rows_of(np.r_[KNOWN, [3] * 7]), clusters=3)
+    project.configure(overrides={"steps": 40})
+    project.refine()
+    project.assign(range(120, 127), "Other")
+    project.append(rows_of(np.r_[KNOWN[:30], [3] * 20], 1))
+    project.refine()
+    assert listed(project) == {0: {*range(157, 177)}, 1: {*range(120, 127)}}
+
+
+def test_a_group_that_a_new_topic_outnumbers_keeps_its_name_and_its_rows(tmp_path):
+    def texts(start, count):
+        endings = [f"{letter}ox" for letter in "bcfghjklmnpr"]
+        return [f"{start} {endings[n % 12]} {endings[n // 12]}" for n in range(count)]
+
+    first = texts("latest news headlines", 15) + texts("set wake alarm", 60)
+    table = pd.DataFrame({"text": first + texts("latest stock price", 45), "size": 0.0})
+    table.loc[15:74, "size"] = 9.0
+    roles = {"text": "text", "size": "number"}
+    project = Project.create(
+        tmp_path / "p", table[:75], clusters=2, text_encoder="tfidf", roles=roles
+    )
+    project.refine()
+    news, names = project.labels()[0], project.suggested_names()
+    project.append(table[75:])
+    project.refine()
+    assert {*project.labels()[75:]} == {news} and "news" in names[news]
+    assert "news" in project.suggested_names()[news].lower()
+
+    project.rename(news, "News")
+    assert listed(project) == {0: {*range(75, 120)}}
+    project.rename(news, None)
+    project.accept(0, "Stocks")
+    project.refine()
+    assert np.flatnonzero(project.labels() == news).tolist() == [*range(15)]
+
+
+def test_a_batch_that_is_nearly_all_new_may_be_a_batch_effect(made, project, tmp_path, caplog):
+    def is_said():
+        said = "may be a batch effect" in caplog.text
+        caplog.clear()
+        return said
+
+    folder, model = project._store.folder, load_model(made / "model")
+    project.inbox()
+    model.predict_table(rows_of(BATCH, 1), propose=True)
+    assert not is_said()
+
+    shifted = rows_of(KNOWN[:60], 2) + 6
+    project.append(shifted)
+    caplog.clear()
+    run(parser().parse_args(["refine", str(folder)]))
+    assert is_said()
+    project.inbox()
+    assert is_said()
+    assert "60 of 60 rows" in Workspace(folder).inbox().warnings[0]
 
 
 def test_undo_takes_back_an_accepted_group_with_its_name(project):

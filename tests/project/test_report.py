@@ -98,3 +98,16 @@ def test_the_export_has_paths_once_there_are_parents(refined_folder, tmp_path):
     table = pd.read_csv(tmp_path / "out.csv")
     assert [*table.columns[-5:-2]] == ["cluster_name", "cluster_path", "confidence"]
     assert {*table["cluster_path"]} == {"Cards > lost card", "Cluster 1", "Cluster 2"}
+
+
+def test_a_cluster_that_is_only_proposed_has_its_whole_size(refined_folder, blobs):
+    project = (workspace := Workspace(refined_folder)).project
+    project.configure(clusters=None)
+    project.refine()
+    project.append(pd.concat([blobs[:24], blobs[:26].assign(a=60.0, b=-60.0, c=60.0, d=-60.0)]))
+    project.refine()
+    project.assign(169, project.labels()[169])  # one row of the cluster no longer waits
+    page = Page(workspace)
+    proposed = [each[1:4] for each in page.lines if "Proposed" in "".join(each[3:4])]
+    assert proposed == [["26", "15.3%", "52.0%Proposed"]]
+    assert "★ New" not in page.text

@@ -42,14 +42,23 @@ class Audit:
     caveat: str
 
 
+class Change(NamedTuple):
+    """Of one group. The rows that wait in a proposal count only if it is `proposed`."""
+
+    before: int
+    batch: int
+    trend: int  # 1 or -1 where its share changed by more than chance
+    proposed: bool  # it is made of such rows
+
+
 @dataclass(frozen=True)
 class Batch:
     """The rows from `start` on."""
 
     start: int
-    counts: Mapping[int | None, int]  # by cluster, without the rows that are in a proposal
-    trends: Mapping[int | None, int]  # 1 or -1 where its share changed by more than chance
+    changes: Mapping[int | None, Change]  # by cluster
     proposals: Sequence[tuple[str, int, Examples]]  # with their sizes
+    warnings: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -126,14 +135,15 @@ class _Page:
         )
 
     def _changes(self, batch: Batch) -> Element:
-        changed = [each for each in self._groups if self._trend(each, batch) is not None]
+        marked = (each for each in self._groups if self._trend(each, batch) is not None)
+        changed = [each for each in marked if not batch.changes[each.cluster].proposed]
         changed.sort(key=lambda each: np.subtract(*self._shares(each, batch)))
         lines = (
             el(
                 "tr",
                 el("th", _name(each), scope="row"),
                 el("td", self._trend(each, batch)),
-                el("td.number", f"{batch.counts[each.cluster]:,}"),
+                el("td.number", f"{batch.changes[each.cluster].batch:,}"),
                 *(el("td.number", _percent(share)) for share in self._shares(each, batch)),
             )
             for each in changed
@@ -157,10 +167,11 @@ class _Page:
             parts.append(_table(headings, *lines))
         if batch.proposals:
             words = (
-                "These may be new groups. Until someone accepts them, their rows count in other "
-                "groups' totals, but not in those groups' shares of the batch."
+                "These may be new groups. Until someone accepts them, their rows can count in "
+                "other groups' totals, but not in those groups' shares of the batch."
             )
             parts += [el("p", words), _table(["Proposed group", "Rows", "Examples"], *waiting)]
+        parts += [el("p.note", each) for each in batch.warnings]
         return _section("Change with the latest batch", *parts)
 
     def _maps(self) -> Iterator[Element]:
@@ -205,17 +216,21 @@ class _Page:
 
     def _shares(self, branch: Branch, batch: Batch) -> tuple[float, float]:
         """Of the earlier rows, and of the batch."""
-        added = sum(batch.counts.get(each.cluster, 0) for each in groups_in([branch]))
-        before = int(np.sum(branch.rows < batch.start))
+        ids = (each.cluster for each in groups_in([branch]))
+        changes = [batch.changes[each] for each in ids if each in batch.changes]
+        before, added = sum(e.before for e in changes), sum(e.batch for e in changes)
         return before / batch.start, added / (self._rows - batch.start)
 
     def _trend(self, branch: Branch, batch: Batch) -> Element | None:
-        if branch.cluster not in batch.trends:
+        change = batch.changes.get(branch.cluster)
+        if change is None:
             return None
+        if change.proposed:
+            return el("b", "Proposed")
         if branch.cluster != ASIDE and branch.rows.min() >= batch.start:
             return el("b.grew", "★ New")
         words = {1: ("b.grew", "▲ Grew"), -1: ("b.shrank", "▼ Shrank")}
-        return el(*words[trend]) if (trend := batch.trends[branch.cluster]) else None
+        return el(*words[change.trend]) if change.trend else None
 
 
 def _audit(audit: Audit) -> Element:

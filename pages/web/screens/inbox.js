@@ -15,7 +15,7 @@ import { fillLines, treeLine } from "../widgets/tree_line.js";
 const WAITING = "The rows are being sorted into groups. The inbox fills when the refinement is done.";
 const EMPTY = "Next week's rows arrive here. Add a batch to see what went to your groups, what is doubtful, and which new groups are proposed.";
 const TAKING_OUT = [
-  "Its rows leave the project, with the answers about them and any group that has only those rows.",
+  "Its rows leave the project, with the answers about them and the groups that were made of them.",
   "What you have said about the earlier rows stays. Any roles or encoders that you changed since the batch came go back too.",
   "Undo brings it all back.",
 ];
@@ -32,6 +32,7 @@ export class InboxScreen {
   #heading = el("h2", {}, "Inbox");
   #list = el("div.lw-list");
   #next = el("div.lw-next");
+  #warning = el("p.lw-banner", { role: "note", "data-tone": "warn", hidden: "" });
   #explanation = el("div.lw-actions");
   #shares = el("div.lw-list.lw-rows");
   #form;
@@ -50,7 +51,7 @@ export class InboxScreen {
     this.keys = { ...undo.keys, ...selection.keys, ...steps, ESCAPE: () => session.selection.replace([]) };
     this.elements = [
       el("section.lw-column.lw-card", {}, el("div.lw-title", {}, this.#heading), this.#list, this.#next),
-      el("section.lw-profile.lw-card", {}, this.#form.element, this.#explanation, this.#shares, this.#table.element),
+      el("section.lw-profile.lw-card", {}, this.#warning, this.#form.element, this.#explanation, this.#shares, this.#table.element),
       el("section.lw-column.lw-aside.lw-card", {}, selection.element, this.#map.element, undo.element),
     ];
     const load = () => (session.layout.version ? session.api.get("inbox") : null);
@@ -66,6 +67,8 @@ export class InboxScreen {
     this.#inbox = inbox;
     this.#parts = inbox ? partsOf(inbox) : [];
     this.#heading.textContent = inbox?.batch ? `Batch ${inbox.batch}: ${counted(inbox.size, "row")}` : "Inbox";
+    this.#warning.textContent = inbox?.warnings.join(" ") ?? "";
+    this.#warning.hidden = !this.#warning.textContent;
     const takeOut = inbox?.canTakeOut && button(".lw-button", () => this.#askToTakeOut(), "Take this batch out…");
     const wayIn = inbox && linkTo("new-rows", project, "Bring in new rows");
     fill(this.#next, this.#parts.length > 0 && wayIn, takeOut);
@@ -96,7 +99,8 @@ export class InboxScreen {
     if (!part) return;
     const [{ version }, { changes, first }] = [this.#session.layout, this.#inbox];
     const proposed = new Set(this.#parts.flatMap(({ proposal, rows }) => (proposal ? [...rows] : [])));
-    const opened = this.#opened !== null && rowsIn(version, [this.#opened]).filter((row) => row >= first && !proposed.has(row));
+    const isProposed = changes.some((change) => change.cluster === this.#opened && change.proposed);
+    const opened = this.#opened !== null && rowsIn(version, [this.#opened]).filter((row) => row >= first && (isProposed || !proposed.has(row)));
     const isOverview = part.key === "known" && !opened;
     this.#drawList();
     this.#form.element.hidden = !part.proposal;
@@ -123,11 +127,18 @@ export class InboxScreen {
   }
 }
 
+/** `first` is the latest batch's first row. */
+function whichRows({ origin }, rows, first) {
+  const [all, earlier] = [counted(rows.length, "row"), rows.filter((row) => row < first).length];
+  if (origin === "other") return `${all} in Other`;
+  if (earlier === rows.length) return `${all} from before this batch`;
+  return earlier ? `${all}, ${number(rows.length - earlier)} of them from this batch,` : `${all} of the batch`;
+}
+
 function partsOf({ batch, first, size, proposals, doubtful, changes }) {
   const proposed = proposals.map((proposal) => {
     const rows = ints(proposal.rows);
-    const where = proposal.origin === "other" ? "in Other" : "of the batch";
-    const explanation = `${counted(rows.length, "row")} ${where} are alike, and unlike your groups. The most typical come first.`;
+    const explanation = `${whichRows(proposal, rows, first)} are alike, and unlike your groups. The most typical come first.`;
     return { key: `proposal-${proposal.number}`, name: proposal.name, isSuggested: true, rows, explanation, proposal };
   });
   if (!batch) return proposed;

@@ -9,8 +9,9 @@ export function shareTable(changes, { layout, theme }, onChoose) {
   const gap = (each) => each.share_in_batch - each.share_before;
   const order = (one, other) => Math.abs(other.trend) - Math.abs(one.trend) || (one.trend ? gap(other) - gap(one) : other.batch - one.batch);
   const line = (change) => {
-    const { cluster, before, batch, trend } = change;
-    const words = !before ? "new" : ["▼ shrank", "", "▲ grew"][trend + 1];
+    const { cluster, before, batch, trend, proposed } = change;
+    const outcome = before ? ["▼ shrank", "", "▲ grew"][trend + 1] : "new";
+    const words = proposed ? "proposed" : outcome;
     const cells = [
       button("", () => onChoose(cluster), clusterLabel(cluster, layout.version, theme)),
       number(batch),
