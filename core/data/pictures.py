@@ -119,9 +119,7 @@ def copy_pictures(
             paged[name] = None
         if image.mode == "F":
             extremes.extend(cast(tuple[float, float], image.getextrema()))
-        side = min(_LONG_SIDE, _SHORT_SIDE * max(image.size) / min(image.size))
-        image.thumbnail((side, side), Image.Resampling.LANCZOS)
-        return _saved(image)
+        return _saved(_shrunk(image))
 
     def groups() -> Iterator[pa.Table]:
         for start in range(0, rows, _GROUP_ROWS):
@@ -152,6 +150,11 @@ def each_picture(pictures: Cells, column: str) -> Iterator[Image.Image | None]:
     for group in pictures.groups():
         for content in group.column(column).to_pylist():
             yield None if content is None else Image.open(BytesIO(content))
+
+
+def as_copied(image: Image.Image) -> Image.Image:
+    """As `each_picture` would give it, had it come in a file."""
+    return Image.open(BytesIO(_saved(_shrunk(image))))
 
 
 def picture_of_pixels(pixels: np.ndarray, black: float, white: float) -> Image.Image:
@@ -209,6 +212,13 @@ def _read(file: IO[bytes]) -> tuple[Image.Image, bool]:
         raise too_large from None
     except SyntaxError:  # Pillow's word for some broken files
         raise Unreadable("damaged") from None
+
+
+def _shrunk(image: Image.Image) -> Image.Image:
+    """In place."""
+    side = min(_LONG_SIDE, _SHORT_SIDE * max(image.size) / min(image.size))
+    image.thumbnail((side, side), Image.Resampling.LANCZOS)
+    return image
 
 
 def _saved(image: Image.Image) -> bytes:

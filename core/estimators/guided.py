@@ -1,20 +1,22 @@
 """The default method as an estimator: a project's refinement, without the folder or the map."""
 
 import zlib
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin
 
+from ..data.features.contents import vector_contents
 from ..data.features.scaling import Scaling
 from ..model.guided.training import DEFAULTS
-from ..model.prediction import embed, predict
+from ..model.prediction import OwnRows, embed, predict, with_exceptions
 from ..model.pretraining import pretrain
 from ..model.refinement import refine
 from ..project.arguments import device, integer
 from ..records import Arrays, Clustering, Floats, Ints, Progress, Settings, Work
+from ..store.migration.old_exceptions import exceptions_of
 from . import checks
 from .base import Embedder
 from .reporting import reporting
@@ -76,9 +78,11 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
                 pretrained = pretrain(features, settings, progress)
             # The pretrained model holds all that this method reads of the rows.
             clustering = refine(rows, pretrained, Work(answers), settings, previous, progress)
+        own = OwnRows(clustering.labels, clustering.embedding, rows)
+        network = with_exceptions(clustering.network, own, lambda some: vector_contents(rows[some]))
         self._scaling: Scaling = scaling
         self._start: Arrays = pretrained  # pickled estimators have it under this name
-        self._clustering: Clustering = clustering
+        self._clustering: Clustering = replace(clustering, network=network)
         self._fingerprint: int = fingerprint
         self._n_features_out = clustering.embedding.shape[1]
         self.labels_ = clustering.labels
@@ -87,17 +91,19 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Floats:
         """Each row's embedding."""
-        features = self._features(X)
+        features = _scaled(self._rows(X), self._scaling)
         return embed(self._clustering.network, features)
 
     def predict(self, X: Any) -> Ints:
         """Each row's likeliest cluster."""
-        features = self._features(X)
-        return predict(self._clustering.network, features)[0]
+        rows = self._rows(X)
+        features, network = _scaled(rows, self._scaling), self._clustering.network
+        kept = exceptions_of(network).ids_of(vector_contents(rows), features)
+        return predict(network, features, kept)[0]
 
-    def _features(self, X: Any) -> Floats:
+    def _rows(self, X: Any) -> Floats:
         checks.fitted(self, "labels_")
-        return _scaled(checks.rows(self, X, reset=False), self._scaling)
+        return checks.rows(self, X, reset=False)
 
     def _settings(self, rows: int) -> Settings:
         overrides = {

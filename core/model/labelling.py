@@ -8,7 +8,7 @@ import torch
 from ..grouping.remoteness import BRANCHES, Extents
 from ..records import ASIDE, Arrays, Floats, Ints, prefixed
 from .networks import ClusterNetwork, chunks, group_means, to_array, to_tensor
-from .prediction import exceptions, points_for_extents
+from .prediction import PINNED_ROWS, points_for_extents
 from .training_setup import Trained, TrainingSetup
 
 
@@ -46,10 +46,10 @@ def label_rows(
     pieces = zip(chunks(z[to_tensor(others, x.device)]), chunks(own), strict=True)
     log_q[others] = to_array(torch.cat([network.log_q(e).gather(1, at)[:, 0] for e, at in pieces]))
     membership, embedding = np.where(labels == ASIDE, 1, np.exp(log_q)), to_array(z)
-    known = exceptions(embedding, clusters, likeliest, setup.grouping.whole.fixes.pinned.event > 0)
+    pinned = np.flatnonzero(setup.grouping.whole.fixes.pinned.event > 0)
     points = points_for_extents(inputs, features, x)
     extents = Extents.fit(points, clusters, len(ids), regions.branches(BRANCHES)[regions.of_row])
     confidence = membership * extents.nearness(points, clusters)
-    arrays = {**trained.further, **network.arrays(), **known, "ids": ids}
+    arrays = {**trained.further, **network.arrays(), "ids": ids, PINNED_ROWS: pinned}
     arrays |= prefixed("extents", vars(extents))
     return Labelled(labels, membership, confidence, embedding, arrays)

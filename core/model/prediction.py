@@ -1,8 +1,10 @@
 """Predicts the clusters of new rows, and tells which are unlike any that a project holds."""
 
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
 import numpy as np
 import torch
-from scipy.spatial import KDTree
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.metrics import pairwise_distances_argmin_min
 from torch import Tensor
@@ -12,82 +14,118 @@ from ..grouping.new_groups import MOST_KNOWN
 from ..grouping.remoteness import Extents
 from ..grouping.stand_ins import StandIns
 from ..records import ASIDE, Arrays, Bools, Floats, Ints, prefixed, section
+from .exceptions import Exceptions, digests_of, salt_of
 from .inputs import apply_inputs, describe, fit_description, fit_reduced_inputs, sample_rows
+from .losses import log_assignment
 from .networks import ClusterNetwork
 
 USUAL_SHARE = 0.99
+PINNED_ROWS = "pinned_rows"  # among the arrays of a version's network
 _MOST_CENTRES = 256
 _ROWS_A_CENTRE = 8
 _SAMPLE_ROWS = 20_000
 _SAMPLE_VALUES = 20_000_000
 _COMPONENTS = 192  # more than the network's, since new groups lie along minor ones
-_SAME_ROW = 2e-4  # a distance in the embedding: rounding differs between batches and devices
-_SAME_IMAGE = 3e-3  # the square root of a faint edge's strength magnifies that rounding
+_CLOSE_CALL = 0.1  # a lead in log membership that another device's rounding might overturn
 _DISTANCE_WEIGHTS, _MOST_MOVED = (10.0, 3.0), 0.03
 _LEAST_MEMBERSHIP = 1e-12
 _CHUNK_ROWS = 4096
 _CPU = torch.device("cpu")
 
 
-def predict(network: Arrays, features: Floats) -> tuple[Ints, Floats]:
-    """Cluster ids and confidence for any rows. It runs on the CPU, wherever training ran."""
+class OwnRows(NamedTuple):
+    """Those that a network was trained on."""
+
+    labels: Ints  # `ASIDE` leaves a row to the network
+    embedding: Floats
+    points: Floats  # as `points_for_extents` gives them
+
+
+def predict(network: Arrays, features: Floats, kept: Ints) -> tuple[Ints, Floats]:
+    """Cluster ids and confidence for any rows. It runs on the CPU, wherever training ran.
+
+    `kept` has the id of each row that is an exception, and `ASIDE` for the rest.
+    """
     inputs = section(network, "inputs")
     x = apply_inputs(inputs, features, _CPU)
-    z, q = ClusterNetwork.load(network, _CPU).assign(x)
+    q = ClusterNetwork.load(network, _CPU).assign(x)[1]
     points, extents = points_for_extents(inputs, features, x), section(network, "extents")
-    clusters = _with_exceptions(network, z, _likeliest(network, q, points))
+    clusters = _scores(network, q, points).argmax(1)
+    rows, kept_clusters = np.nonzero(kept[:, None] == network["ids"])
+    clusters[rows] = kept_clusters
     ids, confidence = network["ids"][clusters], q[np.arange(len(q)), clusters]
     if extents:  # a version from an earlier release has none
         confidence *= Extents(**extents).nearness(points, clusters)
-    if other := section(network, "other"):
-        rows, _ = _copies(network, z, other["embedding"])
-        ids[rows], confidence[rows] = other["id"], 1
+    in_other = (kept != ASIDE) & (kept != ids)  # that group has no centre
+    ids[in_other], confidence[in_other] = kept[in_other], 1
     return ids, confidence
 
 
-@torch.no_grad()
-def with_distances_weighed(network: Arrays, features: Floats, x: Floats, z: Floats) -> Arrays:
+def with_distances_weighed(network: Arrays, own: OwnRows) -> Arrays:
     """A network that also goes by how near a row is to each group, if the groups bear that out.
 
     A network has learned a small group's rows by heart, and its mean knows new ones better. But
     the user's groups may cut across the features, and then distance moves the project's own rows.
-    `x` and `z` are those rows' inputs and embedding. They keep their labels, as exceptions.
     """
     if not section(network, "extents"):
         return network
-    memberships = ClusterNetwork.load(network, _CPU).log_q
-    points = x if "inputs.image_shape" in network else features
-
-    def likeliest(weight: float, rows: Ints) -> Ints:
-        weighed = {**network, "distance_weight": np.array([weight])}
-        parts = np.array_split(rows, len(rows) // _CHUNK_ROWS + 1)
-        found = ((memberships(torch.tensor(z[each])).exp().numpy(), points[each]) for each in parts)
-        return np.concatenate([_likeliest(weighed, *each) for each in found])
-
-    rows, sample = np.arange(len(z)), sampled(np.ones(len(z), bool), _SAMPLE_ROWS)
-    alone = likeliest(0, rows)
-    due = _with_exceptions(network, z, alone)
+    sample = sampled(np.ones(len(own.labels), bool), _SAMPLE_ROWS)
+    alone = _likeliest(network, own, sample)[0]
+    due = np.where(np.isin(own.labels[sample], network["ids"]), own.labels[sample], alone)
     # It may cost a row a group. With large groups there is little to gain.
-    least = np.mean(alone[sample] == due[sample]) - min(len(network["ids"]) / len(z), _MOST_MOVED)
+    least = np.mean(alone == due) - min(len(network["ids"]) / len(own.labels), _MOST_MOVED)
     for weight in _DISTANCE_WEIGHTS:
-        if np.mean(likeliest(weight, sample) == due[sample]) >= least:
-            known = exceptions(z, due, likeliest(weight, rows), np.zeros(len(z), bool))
-            return {**network, **known, "distance_weight": np.array([weight])}
+        weighed = {**network, "distance_weight": np.array([weight])}
+        if np.mean(_likeliest(weighed, own, sample)[0] == due) >= least:
+            return weighed
     return network
 
 
-def _likeliest(network: Arrays, q: Floats, points: Floats) -> Ints:
-    if not (weight := network.get("distance_weight", np.zeros(1)).item()):
-        return np.asarray(q.argmax(1))
-    distances = Extents(**section(network, "extents")).distances_to_groups(points)
-    return np.asarray((np.log(q + _LEAST_MEMBERSHIP) - weight * distances).argmax(1))
+def with_exceptions(
+    network: Arrays, own: OwnRows, contents_of: Callable[[Ints], Iterable[bytes]]
+) -> Arrays:
+    """A network with which any device gives the own rows their labels.
+
+    Of copies of a row with different labels, one that the user has placed counts, or else one
+    that overrules the network. `contents_of` gets rows in ascending order.
+    """
+    every = np.arange(len(own.labels))
+    alone = _likeliest({**network, "distance_weight": np.zeros(1)}, own, every)[0]
+    likeliest, lead = _likeliest(network, own, every)
+    due = np.where(own.labels == ASIDE, alone, own.labels)
+    is_needed = (due != likeliest) | (lead < _CLOSE_CALL)
+    network = dict(network)
+    is_pinned = np.isin(every, network.pop(PINNED_ROWS, [])) & (own.labels != ASIDE)
+    if not is_needed.any():
+        return network
+    precedence = 2 * is_pinned + (due != alone)
+    rows, salt = np.flatnonzero(is_needed | (precedence > 0)), salt_of(network)
+    order = np.argsort(-precedence[rows], kind="stable")
+    digests, first = np.unique(digests_of(contents_of(rows), salt)[order], return_index=True)
+    rows = rows[order][first]
+    exceptions = Exceptions(salt, digests[is_needed[rows]], due[rows[is_needed[rows]]])
+    return {**network, **exceptions.arrays()}
 
 
-def _with_exceptions(network: Arrays, z: Floats, likeliest: Ints) -> Ints:
-    rows, copied = _copies(network, z, network.get("exceptions.embedding", z[:0]))
-    clusters = likeliest.copy()
-    clusters[rows] = network.get("exceptions.clusters", copied)[copied]
-    return clusters
+@torch.no_grad()
+def _likeliest(network: Arrays, own: OwnRows, rows: Ints) -> tuple[Ints, Floats]:
+    """The id that the network gives each of these rows, and its lead over the next."""
+    centres, sharpness = torch.tensor(network["centres"]), network["sharpness"].item()
+    ids, leads = [], []
+    for part in np.array_split(rows, len(rows) // _CHUNK_ROWS + 1):
+        q = log_assignment(torch.tensor(own.embedding[part]), centres, sharpness).exp().numpy()
+        scores = _scores(network, q, own.points[part])
+        ids.append(network["ids"][scores.argmax(1)])
+        ranked = np.sort(scores, axis=1)
+        leads.append(ranked[:, -1] - (ranked[:, -2] if len(centres) > 1 else -np.inf))
+    return np.concatenate(ids), np.concatenate(leads)
+
+
+def _scores(network: Arrays, q: Floats, points: Floats) -> Floats:
+    scores: Floats = np.log(q + _LEAST_MEMBERSHIP)
+    if weight := network.get("distance_weight", np.zeros(1)).item():
+        return scores - weight * Extents(**section(network, "extents")).distances_to_groups(points)
+    return scores
 
 
 def points_for_extents(inputs: Arrays, features: Floats, x: Tensor) -> Floats:
@@ -96,25 +134,6 @@ def points_for_extents(inputs: Arrays, features: Floats, x: Tensor) -> Floats:
     Images that are described by their edges are the exception: in pixels any blur is near the mean.
     """
     return x.cpu().numpy() if "image_shape" in inputs else features.reshape(len(features), -1)
-
-
-def _copies(network: Arrays, z: Floats, known: Floats) -> tuple[Ints, Ints]:
-    """The rows that are among the `known`, and their places there."""
-    reach = _SAME_IMAGE if "inputs.image_shape" in network else _SAME_ROW
-    distance, nearest = KDTree(known).query(z, distance_upper_bound=reach)
-    return np.flatnonzero(distance < np.inf), nearest[distance < np.inf]
-
-
-def exceptions(embedding: Floats, clusters: Ints, likeliest: Ints, pinned: Bools) -> Arrays:
-    """What lets `predict` give the project's own rows their labels, where the network differs.
-
-    Of two copies of a row with different labels, the one that the user has placed counts.
-    """
-    rows = np.flatnonzero(((clusters != likeliest) | pinned) & (clusters != ASIDE))
-    rows = rows[np.argsort(~pinned[rows], kind="stable")]
-    rows = rows[np.unique(embedding[rows], axis=0, return_index=True)[1]]
-    rows = rows[clusters[rows] != likeliest[rows]]
-    return {"exceptions.embedding": embedding[rows], "exceptions.clusters": clusters[rows]}
 
 
 def embed(network: Arrays, features: Floats) -> Floats:

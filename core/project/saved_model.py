@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.features.blanks import blank_note
+from ..data.features.contents import contents_at
 from ..data.features.fingerprint import EncoderChangedError
 from ..data.features.new_rows import NewRows, oriented_as
 from ..data.features.recipe import Recipe, json_array, json_value, role_of
@@ -28,7 +29,7 @@ from ..jobs.dask.choice import chosen_dask
 from ..jobs.dask.encoders import DistributedEncoders
 from ..records import ASIDE, Arrays, Bools, Floats, Ints, Progress, no_progress, prefixed, section
 from ..store.array_files import read_arrays, read_one_array, write_arrays
-from ..store.data_files import DataFiles
+from ..store.migration.old_exceptions import exceptions_of, network_and_labels
 from ..store.origins import origins_of
 from ..store.store import Store, is_project
 from . import arguments
@@ -36,7 +37,7 @@ from .destinations import check_destination
 from .exports import label_table
 from .state import CurrentVersion, ProjectState
 
-FORMAT = 2
+FORMAT = 3
 _ABOUT = "linkwise"
 _FURTHEST = 1e3  # in standard deviations. Half precision ends soon after.
 
@@ -136,16 +137,14 @@ class Model:
 
     @classmethod
     def _of(cls, state: ProjectState, device: str | None = None) -> Self:
-        data, network = (current := state.trained()).data, current.clustering.network
-        # IDEC's decoder is needed only to train.
-        network = {name: each for name, each in network.items() if not name.startswith("decoder.")}
-        if current.version.method == "guided":  # the published methods stay exact
-            network = _with_distances_weighed(network, state, current)
+        current = state.trained()
+        data, network = current.data, _network_to_predict_with(state, current)
         other = network.get("other.id", network["ids"][:0])
         names = state.cluster_names(current, np.append(network["ids"], other))
         paths = tree.paths(names) if (tree := state.tree()) else None
         device = device or state.store.settings().device
-        novelty = partial(_fit_novelty, data)
+        # Mapped now, since the model may outlive this state of the data.
+        novelty = partial(_fit_novelty, data.features().reshape(-1, *data.recipe.shape))
         origins = partial(origins_of, state.store.folder)
         return cls(
             data.recipe, network, names, paths, novelty, device, origins, data.verified_recipe
@@ -202,11 +201,12 @@ class Model:
         def labelling(_stage: str = "", _fraction: float = 0) -> None:
             progress("Labelling the rows", read / len(source))
 
-        def each_chunk() -> Iterator[tuple[Floats, Bools]]:
+        def each_chunk() -> Iterator[tuple[Floats, Bools, Ints]]:
             nonlocal read
-            for features, blank in rows.chunks():
+            exceptions = exceptions_of(self._network)
+            for features, blank, contents in rows.chunks():
                 read += len(features)
-                yield features, blank
+                yield features, blank, exceptions.ids_of(contents, features)
 
         encoders = DistributedEncoders(self._device, within_chunk)
         rows = NewRows(source, self._verified_recipe(encoders), encoders, progress)
@@ -216,8 +216,8 @@ class Model:
             calls = (Call(partial(_label, *each), shared) for each in each_chunk())
             yield from dask.map(calls, "cpu", labelling)
         else:
-            for features, blank in each_chunk():
-                yield _label(features, blank, (self._network, fitted), labelling)
+            for features, blank, kept in each_chunk():
+                yield _label(features, blank, kept, (self._network, fitted), labelling)
         notes += report([*rows.notes, *encoders.notes])
 
 
@@ -244,12 +244,16 @@ def _blaming_the_file() -> Iterator[None]:
 
 
 def _label(
-    features: Floats, blank: Bools, model: tuple[Arrays, Arrays | None], progress: Progress
+    features: Floats,
+    blank: Bools,
+    kept: Ints,
+    model: tuple[Arrays, Arrays | None],
+    progress: Progress,
 ) -> _Labels:
     from ..model.prediction import are_unusual, predict, reduced  # imports torch
 
     network, novelty = model
-    ids, confidence = predict(network, features)
+    ids, confidence = predict(network, features, kept)
     is_far = blank if novelty is None else blank | are_unusual(novelty, features)
     inputs = section(novelty or {}, "inputs")
     points = reduced(inputs, features) if inputs else features[:, :0]
@@ -258,19 +262,23 @@ def _label(
     return _Labels(np.where(blank, ASIDE, ids), np.where(blank, 1, confidence), is_far, points)
 
 
-def _with_distances_weighed(
-    network: Arrays, state: ProjectState, current: CurrentVersion
-) -> Arrays:
-    from ..model.prediction import with_distances_weighed  # imports torch
+def _network_to_predict_with(state: ProjectState, current: CurrentVersion) -> Arrays:
+    from ..model.prediction import OwnRows, with_distances_weighed, with_exceptions  # torch
 
-    rows = current.data.features(), state.geometry(current).points, current.clustering.embedding
-    return with_distances_weighed(network, *rows)
+    data = current.data
+    network, labels = network_and_labels(current.clustering)
+    # IDEC's decoder is needed only to train.
+    network = {name: each for name, each in network.items() if not name.startswith("decoder.")}
+    points = state.geometry(current).points if "inputs.image_shape" in network else data.features()
+    own = OwnRows(labels, current.clustering.embedding, points)
+    if current.version.method == "guided":  # the published methods stay exact
+        network = with_distances_weighed(network, own)
+    return with_exceptions(network, own, partial(contents_at, data.source, data.recipe.steps))
 
 
-def _fit_novelty(data: DataFiles) -> Arrays:
+def _fit_novelty(features: Floats) -> Arrays:
     from ..model.prediction import fit_novelty, fit_stand_ins  # imports torch
 
-    features = data.features().reshape(-1, *data.recipe.shape)
     return {**fit_novelty(features), **fit_stand_ins(features)}
 
 

@@ -38,7 +38,9 @@ def first(request, run):
 
 def test_the_start_finds_the_classes_and_predict_agrees(first):
     assert accuracy(TRUTH, first.labels) > 0.7
-    assert np.array_equal(predict(first.network, FEATURES)[0], first.labels)
+    assert np.array_equal(
+        predict(first.network, FEATURES, np.full(len(FEATURES), -1))[0], first.labels
+    )
 
 
 @pytest.mark.parametrize("kind", ["must", "cannot", "should", "should-not"])

@@ -61,6 +61,9 @@ class Pixels:
         return prod(self.shape)
 
     def encode(self, source: Source, name: str, encoders: Encoders) -> NDArray[Any]:
+        return self.pixels(source, name)
+
+    def pixels(self, source: Source, name: str) -> NDArray[Any]:
         if matrix := source.matrix_named(name):
             check_shape(matrix.values.shape[1:], self.shape)
             pixels = np.asarray(matrix.values).reshape(len(source), self.width)

@@ -35,6 +35,9 @@ class Levels:
         return len(self.levels)
 
     def encode(self, source: Source, name: str, encoders: Encoders) -> NDArray[np.uint8]:
+        return self.indicators(source, name)
+
+    def indicators(self, source: Source, name: str) -> NDArray[np.uint8]:
         codes = pd.Index(self.levels).get_indexer(pd.Index(_keys(source, name)))
         return np.asarray(codes[:, None] == np.arange(self.width), np.uint8)
 

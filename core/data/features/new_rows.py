@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +16,7 @@ from ..readers.h5ad import with_matrix_like
 from ..source import Matrix, Source
 from ..turning import oriented
 from .blanks import blank_rows
+from .contents import row_contents
 from .images import Pixels
 from .measures import Measure
 from .recipe import Recipe, holds_numbers, role_of
@@ -23,6 +25,12 @@ from .vectors import Vectors, check_shape
 
 _CHUNK_VALUES = 8_000_000
 _MOST_CHUNK_ROWS = 32_768
+
+
+class Chunk(NamedTuple):
+    features: Floats
+    blank: Bools
+    contents: Iterator[bytes]  # a hash of each row
 
 
 class NewRows:
@@ -46,8 +54,8 @@ class NewRows:
             np.clip(_CHUNK_VALUES // len(recipe.scaling.mean), 1, _MOST_CHUNK_ROWS)
         )
 
-    def chunks(self) -> Iterator[tuple[Floats, Bools]]:
-        """Some rows' features at a time, and which of those rows are blank."""
+    def chunks(self) -> Iterator[Chunk]:
+        """Some rows at a time."""
         source, scaling, filling = self._source, self._recipe.scaling, self._recipe.filling
         for start in range(0, len(source), self.chunk_rows):
             chunk = source.between(start, start + self.chunk_rows)
@@ -60,7 +68,10 @@ class NewRows:
                     gaps.append(np.isnan(raw))
             if filling:
                 filling.apply(features, np.hstack(gaps))
-            yield features, blank_rows(chunk, self._recipe.steps, self._names)
+            steps, names = self._recipe.steps, self._names
+            yield Chunk(
+                features, blank_rows(chunk, steps, names), row_contents(chunk, steps, names)
+            )
 
 
 def oriented_as(recipe: Recipe, source: Source) -> Source:
