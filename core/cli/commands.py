@@ -59,7 +59,7 @@ def _inspect(options: Namespace) -> None:
     if not found.problems and (encoders := _default_encoders(source, found)):
         reading["encoders"] = encoders
     print(json.dumps(reading, indent=2))
-    if found.faulty:
+    if found.faulty or found.label_problems:
         found.check()
 
 

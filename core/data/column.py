@@ -1,6 +1,6 @@
 """One column's cells, with what is known of how they were written."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, compress
@@ -12,7 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..records import Bools, Floats, Ints
+from .boilerplate import without_boilerplate
+from .html_text import EMPTY_HTML
 from .names import similar_names
+from .plain_text import plain_text
 from .values import GAPS, as_text, is_list, is_text, label_keys
 
 CORRECT = 'Correct that, or name the cell in the "gaps" option if it means that there is no value.'
@@ -31,6 +34,7 @@ class Part:
     levels: Sequence[float] | None = None  # of black and white, in images of over 8 bits
     turned: bool = False  # whether the file had the items as its columns
     verbatim: bool = True  # whether mails, markup and wrapped labels count as they are written
+    boilerplate: Sequence[str] = ()  # the keys of the passages that are left out of texts
 
     def or_else(self, usual: "Part") -> "Part":
         return replace(
@@ -41,6 +45,7 @@ class Part:
             not_gaps=[*dict.fromkeys([*usual.not_gaps, *self.not_gaps])],
             levels=usual.levels or self.levels,
             verbatim=usual.verbatim,
+            boilerplate=usual.boilerplate,
         )
 
     def for_column(self, name: str) -> "Part":
@@ -95,8 +100,7 @@ class Column:
     def gap_like(self) -> Bools:
         """The gaps among numbers or dates, where a word is no value even if it is one elsewhere."""
         if self.holds_text:
-            found = (each.str.slice(0, 10).str.lower().isin(GAPS) for each in self._pieces())
-            usual = np.concatenate([np.zeros(0, bool), *found])
+            usual = np.concatenate([np.zeros(0, bool), *map(self._are_gaps, self._pieces())])
         elif is_list(self.cells.type):
             usual = np.asarray(pc.fill_null(pc.list_value_length(self.cells), 0)) == 0
         else:
@@ -113,6 +117,10 @@ class Column:
         """The cells that the "not_gaps" option names."""
         return self._named(lambda part: part.not_gaps)
 
+    def _are_gaps(self, text: "pd.Series[str]") -> "pd.Series[bool]":
+        gaps = text.str.slice(0, 10).str.lower().isin(GAPS)
+        return gaps if self.is_verbatim else gaps | text.str.fullmatch(EMPTY_HTML, case=False)
+
     def _named(self, entries_of: Callable[[Part], Sequence[str]]) -> Bools:
         found = [np.zeros(0, bool)]
         for column, part in self.by_part():
@@ -125,8 +133,20 @@ class Column:
         return np.concatenate(found)
 
     def filled_texts(self) -> Iterator[str]:
-        """The cells that are no gaps."""
-        return compress(chain.from_iterable(each.tolist() for each in self._pieces()), ~self.gaps)
+        """The cells that are no gaps, as they are learned from."""
+        cells = chain.from_iterable(each.tolist() for each in self._pieces())
+        return self._prose(compress(cells, ~self.gaps))
+
+    def texts_of(self, rows: Ints) -> list[str]:
+        """As `filled_texts`, with "" for a gap."""
+        cells = as_text(self.cells.take(rows)).str.strip()
+        return [*self._prose(cells.mask(self._are_gaps(cells), ""))]
+
+    def _prose(self, cells: Iterable[str]) -> Iterator[str]:
+        if self.is_verbatim:
+            return iter(cells)
+        texts, keys = map(plain_text, cells), frozenset(self.parts[0].boilerplate)
+        return (without_boilerplate(text, keys) for text in texts) if keys else texts
 
     def by_part(self) -> Iterator[tuple[Self, Part]]:
         if len(self.parts) == 1:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from textwrap import shorten
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 
 from ..records import Floats, Ints
@@ -12,7 +11,6 @@ from .markers import MarkerNames
 from .phrases import Phrases
 from .table_names import TableNames
 from .traits import Traits
-from .values import GAPS, as_text
 
 _MOST_ROWS, _ROWS_A_SET = 15_000, (30, 300)
 _MOST_CHARACTERS, _CHARACTERS_A_TEXT = 2_000_000, (200, 3000)
@@ -77,14 +75,11 @@ def _means(owners: Ints, count: int) -> sparse.csr_array:
 def _texts(traits: Traits, rows: Ints) -> list[str]:
     length = int(np.clip(_MOST_CHARACTERS // len(rows), *_CHARACTERS_A_TEXT))
     columns = [
-        as_text(traits.source.cells.column(name).take(pa.array(rows))).str.slice(0, length).tolist()
+        [text[:length] for text in traits.source.column(name).texts_of(rows)]
         for name, role in traits.facets.roles.items()
         if role == "text"
     ]
-    return [
-        ". ".join(cell for cell in cells if cell.strip().lower() not in GAPS)
-        for _, *cells in zip(rows, *columns, strict=True)
-    ]
+    return [". ".join(filter(None, cells)) for _, *cells in zip(rows, *columns, strict=True)]
 
 
 def _tidied(name: str) -> str:

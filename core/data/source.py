@@ -1,6 +1,6 @@
 """Rows as they were given, whatever they came in."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
@@ -66,6 +66,7 @@ class Source:
     origins: Sequence[Path] = ()  # the files and folders that were read
     lines: Ints | None = None  # each row's line in the file, from 1
     copies: Copies | None = None  # what `pictures` were drawn from
+    reread: Callable[[bool], Cells] | None = None  # the cells of mails, verbatim or decoded
     files: FileSet | None = None  # where paths in cells lead
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)  # such as the other sheets
     first_row: int = 0
@@ -99,6 +100,8 @@ class Source:
     def with_habits(self, usual: Part) -> Self:
         """Where this source leaves open how its cells or images are read, take `usual`."""
         source = replace(self, parts=[part.or_else(usual) for part in self.parts])
+        if self.reread and usual.verbatim != self.parts[0].verbatim:
+            source = replace(source, cells=self.reread(usual.verbatim))
         is_redrawn = self.copies and source.parts[0].levels != self.parts[0].levels
         return source.with_copies(self.copies) if self.copies and is_redrawn else source
 

@@ -126,7 +126,7 @@ class Traits:
     @cached_property
     def _terms(self) -> tuple[Any, sparse.csr_array]:
         columns = [
-            self.source.column(name).text.iloc[self.rows].str.slice(0, _LONGEST_TEXT).tolist()
+            [text[:_LONGEST_TEXT] for text in self.source.column(name).texts_of(self.rows)]
             for name, role in self.facets.roles.items()
             if role == "text"
         ]

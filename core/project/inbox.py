@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from ..data.values import label_key
 from ..errors import LinkwiseError
 from ..evidence.other import is_other, other_group, rows_in_other
 from ..grouping.fix_plans import Planner
@@ -214,8 +215,8 @@ def _numbered(state: ProjectState, number: int) -> tuple[Ints, list[Proposal]]:
 def _group_named(state: ProjectState, standing: Standing, name: str) -> int | None:
     groups = state.outset(standing).groups
     shown = state.cluster_names(state.trained(), groups)
-    by_name = {each.casefold(): cluster for cluster, each in shown.items()}
-    cluster = (by_name | assignments.ids_by_name(state, standing)).get(name.casefold())
+    by_name = {label_key(each): cluster for cluster, each in shown.items()}
+    cluster = (by_name | assignments.ids_by_name(state, standing)).get(label_key(name))
     return cluster if cluster in shown else None
 
 

@@ -58,7 +58,8 @@ def _groups(rows: Iterator[list[str]], schema: pa.Schema) -> Iterator[pa.Table]:
 def _find_delimiter(path: Path, options: ReadOptions) -> str:
     def sample(delimiter: str) -> list[list[str]]:
         records = _records(path, delimiter, options, strict=False)
-        return [record.cells for record in islice(records, SAMPLE_RECORDS)]
+        filled = (each.cells for each in records if any(map(str.strip, each.cells)))
+        return [*islice(filled, SAMPLE_RECORDS)]
 
     shares = {delimiter: _regular_share(sample(delimiter)) for delimiter in _DELIMITERS}
     best = max(shares, key=shares.__getitem__)
@@ -87,13 +88,13 @@ def _records(
     progress: Progress = no_progress,
     strict: bool = True,
 ) -> Iterator[Record]:
-    """The records that are neither blank nor skipped."""
+    """The records that are not skipped."""
     skipped = set(options.get("skip_lines", ()))
     numbered = enumerate(read_lines(path, options, progress), 1)
     lines: Iterable[str] = ("" if line in skipped else text for line, text in numbered)
     if delimiter == _LINES:
-        texts = enumerate(lines, 1)
-        yield from (Record(line, [text.rstrip("\r\n")]) for line, text in texts if text.strip())
+        texts = ((line, text) for line, text in enumerate(lines, 1) if line not in skipped)
+        yield from (Record(line, [text.rstrip("\r\n")]) for line, text in texts)
         return
     if delimiter == " ":
         lines = (text.strip() + "\n" for text in lines)
@@ -103,10 +104,15 @@ def _records(
     line = 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if line not in skipped or any(map(str.strip, cells)):
                 yield Record(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise LinkwiseError(
+                f"The cell that starts on line {line} has over {MAX_LINE_LENGTH:,} characters, "
+                "which is the limit. Shorten it, or check its quotation marks."
+            ) from None
         if strict:
             raise LinkwiseError(
                 f"Line {line} cannot be read as CSV ({error}). Check its quotation marks."

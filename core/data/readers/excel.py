@@ -30,6 +30,7 @@ from ..names import counted, listing, unique_names
 from ..options import ReadOptions
 from ..source import Source
 from ..values import EXACT_INTEGERS, typed_column
+from .cell_sizes import check_cells
 from .headings import Record
 from .number_formats import extras_of
 from .tables import SAMPLE_RECORDS, Lines, refuse_decoration, table_source, without_blank_columns
@@ -50,16 +51,13 @@ def read_excel(path: Path, options: ReadOptions, progress: Progress) -> Source:
     progress("Reading the file", 0.7)
     skipped = set(options.get("skip_lines", ()))
     texts = (["" if cell is None else str(cell) for cell in row] for row in values)
-    records = (
-        Record(line, cells)
-        for line, cells in enumerate(texts, 1)
-        if line not in skipped and any(map(str.strip, cells))
-    )
+    records = (Record(line, cells) for line, cells in enumerate(texts, 1) if line not in skipped)
     lines = Lines(records, f'Sheet "{name}" of "{path.name}"', options)
     rows = [record.line - 1 for record in lines.data()]
     written = lines.names + [""] * (len(values[0]) - len(lines.names))
     places = {column: place for place, column in enumerate(unique_names(written))}
     columns = {n: typed_column([values[row][place] for row in rows]) for n, place in places.items()}
+    check_cells(pa.table(columns))
     cells = without_blank_columns(Cells.of(columns), written)
     refuse_decoration(cells, lines.numbers)
     if len(sheets) > 1 and "sheet" not in options:

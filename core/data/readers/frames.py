@@ -14,6 +14,7 @@ from ..cells import Cells
 from ..limits import check_table_size
 from ..names import unique_names
 from ..values import plain_values, typed_column
+from .cell_sizes import check_cells
 
 
 def cells_of_frame(frame: pd.DataFrame) -> Cells:
@@ -26,6 +27,7 @@ def cells_of_frame(frame: pd.DataFrame) -> Cells:
             columns[name] = cells.cast(pa.string()) if types.is_null(cells.type) else cells
         except (pa.ArrowException, ValueError, OverflowError, OSError) as error:
             raise LinkwiseError(f'Column "{name}" cannot be stored: {error}.') from None
+    check_cells(pa.table(columns))
     return Cells.of(columns)
 
 

@@ -21,6 +21,7 @@ from ..names import unique_names
 from ..options import ReadOptions
 from ..source import Source
 from ..values import common_kind, kind_of, typed_column
+from .cell_sizes import check_cells
 from .lines import read_lines
 from .tables import SKIP_ADVICE, table_source
 
@@ -67,9 +68,13 @@ def _table(path: Path, read: _Rows, options: ReadOptions, progress: Progress) ->
         return values
 
     def groups() -> Iterator[pa.Table]:
+        done = 0
         while group := list(islice(rows, min(_MOST_ROWS_AT_ONCE, group_rows(len(types))))):
             columns = [typed_column(cells(group, name), kind) for name, kind in types.items()]
-            yield pa.table(columns, schema=schema)
+            table = pa.table(columns, schema=schema)
+            check_cells(table, done)
+            done += len(table)
+            yield table
 
     return table_source(Cells.spool(schema, groups()), options)
 

@@ -18,6 +18,7 @@ from ..limits import MAX_UNPACKED_BYTES, check_table_size, check_unpacked
 from ..names import listing, unique_names
 from ..options import ReadOptions
 from ..source import Source
+from .cell_sizes import check_cells
 from .frames import stored
 from .tables import table_source
 
@@ -53,8 +54,10 @@ def read_parts(
             with _part(files, name) as file:
                 for batch in file.iter_batches(step):
                     progress("Reading the file", done / max(rows, 1))
+                    table = _stored(pa.table(batch), name).select(schema.names).cast(schema)
+                    check_cells(table, done)
                     done += len(batch)
-                    yield _stored(pa.table(batch), name).select(schema.names).cast(schema)
+                    yield table
 
     return replace(table_source(Cells.spool(schema, groups()), options), files=files)
 

@@ -1,6 +1,7 @@
 """What every reader of tables does: leave out what is not data, and see how cells are written."""
 
 from array import array
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Literal
@@ -13,12 +14,12 @@ from ...records import Ints
 from ..cells import Cells
 from ..column import Part
 from ..dates import day_comes_first
-from ..names import find_names, listing
+from ..names import counted, find_names, listing
 from ..numbers import decimal_marks
 from ..options import ReadOptions
 from ..source import Source
 from ..values import as_text, is_text
-from .headings import Header, Record, find_header
+from .headings import Header, Record, filled_width, find_header
 from .likeness import Body
 
 SAMPLE_RECORDS = 200
@@ -28,13 +29,16 @@ _TOTALS = ("total", "totals", "grand total", "sum")
 
 
 class Lines:
-    """The lines of a text file or a sheet that are not blank, parted into heading and data."""
+    """The lines of a text file or a sheet, parted into heading and data."""
 
     def __init__(
         self, records: Iterator[Record], title: str, options: ReadOptions, bare: bool = False
     ) -> None:
         """`bare` lines are texts, of which the first may be a name."""
-        self._sample, self._rest = list(islice(records, SAMPLE_RECORDS)), records
+        self._blanks = array("q")  # the blank lines that have been read
+        self._last_empty_cell = 0  # the last of them that has a cell, which pandas writes as ""
+        filled = self._filled(records)
+        self._sample, self._rest = list(islice(filled, SAMPLE_RECORDS)), filled
         if not self._sample:
             raise LinkwiseError(f"{title} is empty.")
         if bare and "header" not in options and " " in self._sample[0].cells[0].strip():
@@ -45,6 +49,7 @@ class Lines:
         if self._start == len(self._sample):
             raise LinkwiseError(f"{title} has column names but no rows.")
         self._numbers = array("q")
+        self._bare = bare
 
     @property
     def numbers(self) -> Ints:
@@ -55,17 +60,60 @@ class Lines:
         """Once. Files that were joined repeat their heading, which is left out."""
         heading = [each.cells for each in self._sample[: self._start] if len(each.cells) > 1]
         repeats, last = [], self._sample[self._start]
-        for record in chain(self._sample[self._start :], self._rest):
+        records: Iterator[Record] = chain(self._sample[self._start :], self._rest)
+        if self._has_blank_rows():
+            records = self._with_blank_rows(records)
+        for record in records:
             if record.cells in heading:
                 repeats.append(f"line {record.line}")
             else:
-                self._numbers.append((last := record).line)
+                last = record
+                self._numbers.append(record.line)
                 yield record
         if not self._numbers:
             raise LinkwiseError("Every line repeats the column names.")
         if repeats:
             self.notes.append(f"Left out, as they repeat the heading: {listing(repeats)}.")
+        if self._is_one_column() and not self._has_blank_rows():
+            self._note_blank_lines()
         self._refuse_footnote(last)
+
+    def _filled(self, records: Iterator[Record]) -> Iterator[Record]:
+        for record in records:
+            if any(map(str.strip, record.cells)):
+                yield record
+            else:
+                self._blanks.append(record.line)
+                if record.cells == [""]:
+                    self._last_empty_cell = record.line
+
+    def _is_one_column(self) -> bool:
+        return all(filled_width(each.cells) == 1 for each in self._sample)
+
+    def _has_blank_rows(self) -> bool:
+        """In a table of one column, a blank line is an empty cell, unless every line has one."""
+        blanks = set(self._blanks[: bisect(self._blanks, self._sample[-1].line)])
+        is_spaced = all(each.line - 1 in blanks for each in self._sample[1:])
+        return self._is_one_column() and not self._bare and not is_spaced
+
+    def _with_blank_rows(self, records: Iterator[Record]) -> Iterator[Record]:
+        """Blank lines at the end, with not even an empty cell, are no rows."""
+        above = self._sample[self._start - 1].line if self._start else self._sample[0].line
+        for record in records:
+            yield from self._empty_rows(above, record.line)
+            above = record.line
+            yield record
+        yield from self._empty_rows(above, self._last_empty_cell + 1)
+
+    def _empty_rows(self, above: int, below: int) -> list[Record]:
+        return [Record(line, [""] * len(self.names)) for line in self._blanks_between(above, below)]
+
+    def _note_blank_lines(self) -> None:
+        if blanks := self._blanks_between(self._numbers[0], self._numbers[-1]):
+            self.notes.append(f"Left out: {counted(len(blanks), 'blank line')} between the rows.")
+
+    def _blanks_between(self, above: int, below: int) -> Sequence[int]:
+        return self._blanks[bisect(self._blanks, above) : bisect(self._blanks, below)]
 
     def _refuse_footnote(self, last: Record) -> None:
         filled = [cell.strip() for cell in last.cells if cell.strip()]

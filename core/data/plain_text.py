@@ -1,0 +1,31 @@
+"""A text's words, without the markup around them."""
+
+import re
+from contextlib import suppress
+
+from .html_text import without_html
+from .mails import is_mail, mail_text
+
+_MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\s]*[/:][^()\n]*\)")
+_FORUM_TAG = re.compile(
+    r"\[/?(?:b|i|u|s|url|img|quote|code|color|size|font|list|center)(?:=[^\[\]\n]*)?\]",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"<?(?:https?://|\bcid:)[^\s<>]*[^\s<>.,;:!?)\]]>?")
+
+
+def readable_text(text: str) -> str:
+    """As a mail program or a browser would show it."""
+    if is_mail(text):
+        with suppress(ValueError):
+            text = mail_text(text.encode(), "utf-8")
+    return without_html(text)
+
+
+def plain_text(text: str) -> str:
+    """Also without a forum's tags and web addresses, unless those are all that there is."""
+    plain = readable_text(text)
+    if "[/" in plain:
+        plain = _FORUM_TAG.sub(" ", plain)
+    plain = _ADDRESS.sub("", _MARKDOWN_LINK.sub(r"\1", plain))
+    return plain.strip() or text
