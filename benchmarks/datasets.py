@@ -68,7 +68,7 @@ def _texts(path: Path, cache: Path, parents: bool = False) -> Labelled:
         path, cache, lambda encoders: encoders.texts(TEXT_ENCODER, texts, len(texts))
     )
     labels = table["label"].str.partition("_")[0] if parents else table["label"]
-    return vectors, _codes(labels)
+    return np.nan_to_num(vectors), _codes(labels)  # a text such as "-" has no vector
 
 
 def _photos(path: Path, cache: Path) -> Labelled:

@@ -30,10 +30,8 @@ def features(data, label=None, **options):
 
 def new_features(dataset, data):
     encoders = PretrainedEncoders("cpu", no_progress)
-    ((chunk, _),) = NewRows(
-        read_source(data), dataset.features.recipe, encoders, no_progress
-    ).chunks()
-    return chunk
+    (chunk,) = NewRows(read_source(data), dataset.features.recipe, encoders, no_progress).chunks()
+    return chunk.features
 
 
 def values(source, name, role="number"):

@@ -14,6 +14,7 @@ from ..records import Progress
 from .cell_styles import style_of_type
 from .cells import Cells
 from .column import Column
+from .embeddings import check_axes, landmarks_of
 from .features.vectors import check_finite, check_shape
 from .limits import MAX_ROWS, check_limit, check_table_size
 from .names import find_names, listing, similar_names
@@ -31,7 +32,9 @@ def appended(old: Source, new: Source, found: Survey, progress: Progress) -> Sou
         raise LinkwiseError("There are no rows to add.")
     check_limit(len(old) + len(new), MAX_ROWS, "rows")
     if old.matrix:
-        new = with_matrix_like(new, old.matrix.name, old.matrix.values.shape[1])
+        new = with_matrix_like(new, old.matrix.name, old.matrix.values.shape[1], old.matrix.columns)
+        if landmarks := landmarks_of(old):
+            check_axes(new, old.matrix.name, landmarks)
     new = new.with_habits(old.parts[0])
     needed = {name: role for name, role in found.learned.items() if not old.matrix_named(name)}
     for name, own in find_names(needed, new.cells.names).items():

@@ -8,14 +8,15 @@ from ..records import Floats, Progress
 from .features.blanks import blank_note
 from .features.encoding_time import encoding_seconds
 from .features.fitting import Features, fit_features
+from .features.languages import default_text_encoder, language_notes
 from .features.photographs import default_image_encoder
-from .features.pretrained import MULTILINGUAL_ENCODER, TEXT_ENCODER, Pretrained
+from .features.pretrained import TEXT_ENCODER
 from .features.step import Encoders, Step
 from .features.vectors import Vectors
 from .source import Source
 from .survey import Survey
 
-_FOREIGN_SHARE = 0.2
+_NOT_ENGLISH = 'Many of the texts are not in English, so they go to "{}".'
 _LONG_SECONDS = 120
 _LONG_WAIT = (
     'The images go to "{}", which takes about {:,.0f} minutes on this CPU, and less on a GPU. '
@@ -44,7 +45,7 @@ def build_dataset(
     source = source.with_pictures(images, progress)
     survey = _settled(survey, source, images)
     features = fit_features(source, survey, encoders, encoded_before, progress, steps_before)
-    notes = [*source.notes, *survey.warnings, *_notes_on(features, source)]
+    notes = [*source.notes, *survey.warnings, *features.notes, *_notes_on(features, source)]
     return Dataset(source, survey, features, notes)
 
 
@@ -52,6 +53,11 @@ def _settled(survey: Survey, source: Source, images: Sequence[str]) -> Survey:
     """With what was found as if it were chosen, so that further rows cannot change it unseen."""
     found = {each.name: each.role for each in survey.columns if each.role != "ignored"}
     plan = replace(survey.plan, roles={**found, **survey.plan.roles})
+    texts = [name for name, role in survey.learned.items() if role == "text"]
+    if texts and plan.text_encoder is None:
+        plan = replace(plan, text_encoder=default_text_encoder(source, texts))
+        if plan.text_encoder != TEXT_ENCODER:
+            report([_NOT_ENGLISH.format(plan.text_encoder)])
     if images and plan.image_encoder is None:
         plan = replace(plan, image_encoder=(encoder := default_image_encoder(source, images)))
         if (seconds := encoding_seconds(source, images, encoder) or 0) > _LONG_SECONDS:
@@ -66,14 +72,5 @@ def _notes_on(features: Features, source: Source) -> list[str]:
     for step in features.recipe.steps:
         if isinstance(step, Vectors) and step.counts:
             notes.append(f"{step.column} holds raw counts. They are normalised, then logged.")
-        if isinstance(step, Pretrained) and step.encoder == TEXT_ENCODER:
-            texts = source.between(0, 1000).column(step.column).text
-            if (
-                texts.str.contains("[\u00c0-\u024f\u0370-\u1fff\u3040-\ud7af]").mean()
-                > _FOREIGN_SHARE
-            ):
-                notes.append(
-                    f'Much of "{step.column}" is not in English, which is all that its encoder '
-                    f"reads well. Choose the multilingual one, {MULTILINGUAL_ENCODER}."
-                )
+        notes += language_notes(step, source, step.column)
     return notes

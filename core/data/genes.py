@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..records import Floats, Ints
-from .features.vectors import are_counts, log_normalised
+from .expression import Units, expression_units, log_normalised, values_by_file
 from .names import similar_names, unique_names
 from .readers.h5ad import open_h5ad
 from .source import Source
@@ -23,7 +23,7 @@ _SYMBOL_COLUMNS = ("feature_name", "gene_symbols")
 @dataclass(frozen=True, eq=False)
 class Genes:
     names: list[str]
-    values: Any  # (cells, genes), dense or CSR. Raw counts have been normalised and logged.
+    values: Any  # (cells, genes), dense or CSR. Counts have been normalised and logged.
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -59,27 +59,30 @@ class SingleCells(NamedTuple):
 
 
 def read_single_cells(source: Source) -> SingleCells:
-    """The genes are those of `raw` if every file has it, as in Scanpy, and otherwise of `X`.
-
-    Only those that all the files have are kept. Without the files, or the package to open them,
-    the genes are those that the project learns from.
-    """
+    """Without the files, or the package to open them, the genes are those of the matrix."""
     files = [*map(open_h5ad, source.annotated)] if find_spec("anndata") else []
     if not files:
         matrix = source.matrix
         if matrix is None or not matrix.columns:
             return SingleCells()
-        values = matrix.values.copy()  # a file that stays mapped cannot be deleted on Windows
-        return SingleCells(Genes(_beside(source, matrix.columns), _logged(values)))
-    has_raw = all(each.raw is not None for each in files)
-    genes = _shared_genes(source, [each.raw if has_raw else each for each in files])
+        # Copies, as a file that stays mapped cannot be deleted on Windows.
+        values = _logged([each.copy() for each in values_by_file(source)])
+        names = _beside(source.cells.names, matrix.columns)
+        return SingleCells(None if values is None else Genes(names, values))
+    genes = genes_of(files, source.cells.names)
     umap = files[0].obsm.get("X_umap")
     places = np.empty((0, 0)) if umap is None else np.asarray(umap, np.float32)
     is_map = places.ndim == 2 and places.shape[1] >= 2 and np.isfinite(places[:, :2]).all(1).any()
     return SingleCells(genes, places[:, :2] if is_map else None)
 
 
-def _shared_genes(source: Source, files: Sequence[Any]) -> Genes | None:
+def genes_of(files: Sequence[Any], columns: Sequence[str] = ()) -> Genes | None:
+    """Those that all the files have: of a file's `raw`, as in Scanpy, or else of its `X`."""
+    fullest = [each if each.raw is None else each.raw for each in files]
+    return _shared_genes(fullest, columns) or _shared_genes(files, columns)
+
+
+def _shared_genes(files: Sequence[Any], columns: Sequence[str]) -> Genes | None:
     ids = [pd.Index(unique_names(map(str, each.var_names))) for each in files]
     shared = reduce(lambda one, other: one[one.isin(other)], ids)
     if shared.empty or any(each.X is None for each in files):
@@ -87,19 +90,28 @@ def _shared_genes(source: Source, files: Sequence[Any]) -> Genes | None:
     var = files[0].var
     symbols = next((var[name] for name in _SYMBOL_COLUMNS if name in var), var.index)
     names = pd.Series(np.asarray(symbols, object), ids[0])[shared].fillna(shared.to_series())
-    values = _logged(files[0].X)
+    parts = [sparse.csr_array(f.X) if sparse.issparse(f.X) else np.asarray(f.X) for f in files]
     if len(files) > 1:
-        parts = [values, *(_logged(each.X) for each in files[1:])]
         parts = [part[:, own.get_indexer(shared)] for part, own in zip(parts, ids, strict=True)]
-        values = sparse.vstack([*map(sparse.csr_array, parts)], "csr")
-    return Genes(_beside(source, [*map(str, names)]), values)
+    values = _logged(parts)
+    return None if values is None else Genes(_beside(columns, [*map(str, names)]), values)
 
 
-def _beside(source: Source, names: Sequence[str]) -> list[str]:
+def _beside(columns: Sequence[str], names: Sequence[str]) -> list[str]:
     """Genes are chosen by name as columns are, so none may have a column's."""
-    return unique_names([*source.cells.names, *names])[len(source.cells.names) :]
+    return unique_names([*columns, *names])[len(columns) :]
 
 
-def _logged(values: Any) -> Any:
-    values = sparse.csr_array(values) if sparse.issparse(values) else np.asarray(values)
-    return log_normalised(values) if are_counts(values) else values
+def _logged(parts: Sequence[Any]) -> Any:
+    """Every file's values in the first one's units, with counts logged. None if that cannot be."""
+    wanted, values = expression_units(parts[0]), [parts[0]]
+    for part in parts[1:]:
+        if wanted is not None:
+            if not (own := Units.of(part, wanted)).converts_to(wanted):
+                return None
+            part = own.convert(part, wanted)
+        values.append(part)
+    joined = (
+        values[0] if len(values) == 1 else sparse.vstack([*map(sparse.csr_array, values)], "csr")
+    )
+    return log_normalised(joined) if wanted and wanted.form == "counts" else joined

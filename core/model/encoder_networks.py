@@ -68,6 +68,21 @@ class TextNetwork:
             return math.inf
         return max(self._longest - _MARKS - len(self.token_starts(prompt)), 1)
 
+    def knows_a_word(self, text: str) -> bool:
+        """Whether any letter or digit is left of a text without the tokens that it lacks."""
+        from tokenizers import Tokenizer
+        from transformers import PreTrainedTokenizerBase
+
+        tokenizer = getattr(self._model, "tokenizer", None)
+        with self._lock:
+            if isinstance(tokenizer, Tokenizer):
+                ids = tokenizer.encode(text, add_special_tokens=False).ids
+            elif isinstance(tokenizer, PreTrainedTokenizerBase):
+                ids = tokenizer.encode(text, add_special_tokens=False, verbose=False)
+            else:
+                return True
+            return any(map(str.isalnum, tokenizer.decode(ids, skip_special_tokens=True)))
+
     def token_starts(self, text: str) -> list[int]:
         with self._lock:
             tokens = self._model.tokenizer(

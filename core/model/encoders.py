@@ -66,6 +66,7 @@ class PretrainedEncoders:
         prompted: bool = True,
         expected: Fingerprint | None = None,
     ) -> Floats:
+        """NaN for a text of which the encoder knows no word."""
         network = self._load(_text_network, encoder, expected)
         prompt = network.prompt if prompted else ""
         remaining, room = iter(texts), network.room(prompt)
@@ -78,6 +79,7 @@ class PretrainedEncoders:
                 for text, n in places.items()
                 for part in self._windows(network, text, room)
             ]
+            read = {n for n, part in parts if network.knows_a_word(part)}
             parts.sort(key=lambda each: -len(each[1]))  # like lengths need the least padding
             sums = np.zeros((len(places), vectors.shape[1]), np.float32)
             for done in range(0, len(parts), _TEXTS_A_BATCH):
@@ -87,6 +89,7 @@ class PretrainedEncoders:
                 owners, batch = zip(*parts[done : done + _TEXTS_A_BATCH], strict=True)
                 found = _unit(self._run(partial(network.encode, prompt=prompt), batch))
                 np.add.at(sums, list(owners), found * np.array([[len(each)] for each in batch]))
+            sums[[n for n in places.values() if n not in read]] = np.nan
             vectors[start : start + len(block)] = _unit(sums)[[places[text] for text in block]]
         return vectors
 

@@ -17,8 +17,8 @@ from . import arguments
 
 Label = str | int | ArrayLike | pd.Series | None
 
-_SHORT_NAMES: Mapping[str, Mapping[str, str | None]] = {
-    "text": {TFIDF: TFIDF, "multilingual": MULTILINGUAL_ENCODER, TEXT_ENCODER: None},
+_SHORT_NAMES: Mapping[str, Mapping[str, str]] = {
+    "text": {TFIDF: TFIDF, "multilingual": MULTILINGUAL_ENCODER, "english": TEXT_ENCODER},
     "image": {PIXELS: PIXELS},
 }
 

@@ -13,7 +13,10 @@ from .state import ProjectState
 def markers(state: ProjectState, cluster: int, other: int | None) -> pd.DataFrame:
     current = state.current()
     if (genes := state.facets(current.data).single_cells.genes) is None:
-        raise LinkwiseError("This project has no genes. Markers need an AnnData file with `X`.")
+        raise LinkwiseError(
+            "This project has no genes. Markers need AnnData files that share some genes, and "
+            "whose values are either all scaled or all not."
+        )
     labels = current.clustering.labels
     for each in {cluster, other} - {None, *np.unique(labels).tolist()}:
         raise LinkwiseError(f"There is no cluster {each}.")

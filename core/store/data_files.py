@@ -26,9 +26,10 @@ from ..data.cells import Cells
 from ..data.column import Part
 from ..data.dataset import Dataset
 from ..data.features.blanks import blank_rows
-from ..data.features.pretrained import Pretrained
+from ..data.features.pretrained import TEXT_ENCODER, Pretrained
 from ..data.features.recipe import Recipe
 from ..data.features.step import Encoders
+from ..data.features.vectors import Vectors
 from ..data.file_sets import ZIP_ERRORS
 from ..data.roles import ColumnReport
 from ..data.row_ids import row_ids
@@ -98,26 +99,33 @@ class DataFiles:
         saved = self.manifest
         columns = [ColumnReport(**each) for each in saved["columns"]]
         doubts = saved.get("doubts", [])
-        return Survey(self.rows, Plan(**saved["plan"]), columns, saved["giveaways"], doubts)
+        found = Survey(self.rows, Plan(**saved["plan"]), columns, saved["giveaways"], doubts)
+        if "text" in found.learned.values() and found.plan.text_encoder is None:
+            # Texts that were encoded with no choice on record went to the English encoder.
+            return replace(found, plan=replace(found.plan, text_encoder=TEXT_ENCODER))
+        return found
 
     @cached_property
     def recipe(self) -> Recipe:
         return Recipe.load(read_arrays(self.folder / self.files["recipe"]))
 
     def verified_recipe(self, encoders: Encoders) -> Recipe:
-        """For new rows: with a fingerprint of each encoder, which earlier releases did not take."""
-        steps = [
-            step.verified(self.encoded()[step.key], self.source, encoders)
-            if isinstance(step, Pretrained) and not step.fingerprint
-            else step
-            for step in self.recipe.steps
-        ]
+        """With the records that new rows are checked against, which earlier releases left out."""
+        steps = []
+        for step in self.recipe.steps:
+            if isinstance(step, Pretrained) and not step.fingerprint:
+                step = step.verified(self.encoded()[step.key], self.source, encoders)
+            elif isinstance(step, Vectors):
+                step = step.verified(self.source)
+            steps.append(step)
         self.recipe = replace(self.recipe, steps=steps)  # so that the rows are encoded only once
         return self.recipe
 
     @cached_property
     def blank(self) -> Bools:
-        """The rows in which every column that is learned from is empty."""
+        """The rows in which every column that is learned from is empty or unread."""
+        if "blank" in self.files:
+            return np.array(self._array(self.files["blank"]), bool)
         # One full column settles it, unread. The survey does not count images that failed to open.
         full = {c.name for c in self.survey.columns if not c.missing and c.role != "image"}
         if full & self.survey.learned.keys():
@@ -199,6 +207,7 @@ def write_data(folder: Path, dataset: Dataset, before: DataFiles | None) -> Data
         assert before is not None
         return write_manifest(folder, dataset, files, before.features_id)
     files["features"] = _write_array(folder, "features", features.values)
+    files["blank"] = _write_array(folder, "blank", features.blank)
     files["recipe"] = write_recipe(folder, features.recipe)
     kept = before.encoded() if before else {}
     for key, vectors in features.encoded.items():

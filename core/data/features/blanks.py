@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
-from ...records import Bools
+from ...records import Bools, Floats
 from ..names import counted
 from ..source import Source
 from ..vectors import read_vectors
@@ -14,20 +14,41 @@ from .recipe import role_of
 from .step import Step
 
 
-def blank_rows(source: Source, steps: Sequence[Step], names: Mapping[str, str] = {}) -> Bools:
+def blank_rows(
+    source: Source,
+    steps: Sequence[Step],
+    names: Mapping[str, str] = {},
+    unread: Mapping[str, Bools] = {},
+) -> Bools:
     """Where every step's column is empty. `names` has those that the source calls otherwise.
 
-    It goes by the cells, since a row at the mean has the same features as an empty one.
+    It goes by the cells, since a row at the mean has the same features as an empty one. A text
+    that is `unread` counts as empty.
     """
     blank = np.ones(len(source), bool)
     for step in steps:
         if blank.any():
-            blank &= _empty_cells(source, step, names.get(step.column, step.column))
+            name = names.get(step.column, step.column)
+            blank &= _empty_cells(source, step, name) | unread.get(name, False)
     return blank
 
 
 def blank_note(count: int) -> str:
     return f"In no cluster, as every column that is learned from is empty: {counted(count, 'row')}."
+
+
+def unread_texts(source: Source, name: str, vectors: Floats) -> Bools:
+    """Those that got no vector, because their encoder knows none of their words."""
+    return np.asarray(np.isnan(vectors[:, 0]) & ~source.column(name).gaps)
+
+
+def unread_notes(source: Source, unread: Mapping[str, Bools]) -> list[str]:
+    return [
+        f'The encoder can read no word of {counted(int(rows.sum()), "text")} in "{name}", such as '
+        f"{source.column(name).cite(int(rows.argmax()))}. Such a text counts as empty."
+        for name, rows in unread.items()
+        if rows.any()
+    ]
 
 
 def _empty_cells(source: Source, step: Step, name: str) -> Bools:

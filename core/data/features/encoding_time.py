@@ -12,6 +12,7 @@ import numpy as np
 from ..source import Source
 from ..subsets import sample_of
 from ..survey import Survey
+from .languages import default_text_encoder
 from .photographs import default_image_encoder
 from .pretrained import IMAGE_ENCODER, MULTILINGUAL_ENCODER, TEXT_ENCODER
 
@@ -30,7 +31,8 @@ def encoder_and_seconds(
 ) -> tuple[str, float | None]:
     """For a preview: what the texts or the images would be encoded with, and in how long."""
     names = [name for name, own in found.learned.items() if own == role]
-    encoder = chosen or (TEXT_ENCODER if role == "text" else default_image_encoder(source, names))
+    default = default_text_encoder if role == "text" else default_image_encoder
+    encoder = chosen or default(source, names)
     return encoder, encoding_seconds(source, names, encoder)
 
 

@@ -12,13 +12,13 @@ from ...records import Bools, Floats, Progress
 from ..limits import check_size
 from ..source import Role, Source
 from ..survey import Plan, Survey
-from .blanks import blank_rows
+from .blanks import blank_rows, unread_notes, unread_texts
 from .filling import MOST_COLUMNS, Filling
 from .images import Pixels, levels_of
 from .levels import Levels, weight_among
 from .measures import Measure
 from .pretrained import IMAGE_ENCODER, PIXELS, TEXT_ENCODER, TFIDF, Pretrained
-from .recipe import Recipe, holds_numbers, places_of
+from .recipe import Recipe, holds_numbers, places_of, role_of
 from .scaling import Scaling
 from .step import Encoders, Step
 from .terms import Terms
@@ -31,6 +31,7 @@ class Features:
     values: Floats
     blank: Bools  # the rows with nothing to learn from
     encoded: Mapping[str, Floats]  # what pretrained encoders gave, by each step's key
+    notes: Sequence[str] = ()
 
 
 def fit_features(
@@ -49,6 +50,7 @@ def fit_features(
     steps: list[Step] = []
     encoded: dict[str, Floats] = {}
     learned = survey.learned
+    source = replace(source, notes=())  # it gathers the features' own
     for name, role in learned.items():
         progress("Preparing the columns", len(steps) / len(learned))
         step = fit_step(source, name, role, survey.plan, encoded_before)
@@ -59,6 +61,8 @@ def fit_features(
             else:
                 step, vectors = _started(step, kept, source, encoders)
             encoded[step.key] = vectors
+        elif isinstance(step, Vectors):
+            source = step.in_units(source, name)
         steps.append(step)
 
     width = sum(step.width for step in steps)
@@ -67,6 +71,7 @@ def fit_features(
     plain_columns = sum(isinstance(step, Measure | Levels) for step in steps)
     numbers = np.flatnonzero(np.repeat([*map(holds_numbers, steps)], [s.width for s in steps]))
     fillable, gaps = 1 < len(numbers) <= MOST_COLUMNS, []
+    unread: dict[str, Bools] = {}
     for step, place in places_of(steps):
         progress("Making the features", place.start / width)
         raw = (
@@ -74,6 +79,8 @@ def fit_features(
             if isinstance(step, Pretrained)
             else step.encode(source, step.column, encoders)
         )
+        if role_of(step) == "text":
+            unread[step.column] = unread_texts(source, step.column, raw)
         scaling = _fit_scaling(step, raw, max(plain_columns, 1) if len(steps) > 1 else step.width)
         scaling.apply(raw, values[:, place])
         scalings.append(scaling)
@@ -91,8 +98,10 @@ def fit_features(
             whole.weight[place] *= weight
     if not whole.weight.any():
         raise LinkwiseError("Every row is the same, so there is nothing to cluster.")
-    values[blank := blank_rows(source, steps)] = 0  # by which pretraining knows them
-    return Features(Recipe(steps, whole, source.parts[0], filling), values, blank, encoded)
+    blank = blank_rows(source, steps, unread=unread)
+    values[blank] = 0  # by which pretraining knows them
+    recipe = Recipe(steps, whole, source.parts[0], filling)
+    return Features(recipe, values, blank, encoded, [*source.notes, *unread_notes(source, unread)])
 
 
 def fit_step(source: Source, name: str, role: Role, plan: Plan, kept: Container[str]) -> Step:
@@ -133,7 +142,7 @@ def _started(
         return step, _with_rest(step, kept, source, encoders)
     vectors = step.encode(source, step.column, encoders)
     if np.isnan(vectors[:, 0]).all():
-        raise LinkwiseError(f'Column "{step.column}" has no {step.role} to learn from.')
+        raise LinkwiseError(f'Column "{step.column}" has no {step.role} that its encoder can read.')
     return step, vectors
 
 

@@ -15,9 +15,10 @@ from ..readers.folders import FILE, TEXT
 from ..readers.h5ad import with_matrix_like
 from ..source import Matrix, Source
 from ..turning import oriented
-from .blanks import blank_rows
+from .blanks import blank_rows, unread_notes, unread_texts
 from .contents import row_contents
 from .images import Pixels
+from .languages import language_notes
 from .measures import Measure
 from .recipe import Recipe, holds_numbers, role_of
 from .step import Encoders
@@ -42,36 +43,51 @@ class NewRows:
         source = oriented_as(recipe, source)
         for step in recipe.steps:
             if isinstance(step, Vectors):
-                source = with_matrix_like(source, step.column, step.length)
+                source = with_matrix_like(source, step.column, step.length, step.names)
         source = _in_recipe_form(source.with_habits(recipe.habits), recipe)
         self._names = _match_columns(source, recipe)
         images = [self._names[step.column] for step in recipe.steps if role_of(step) == "image"]
         self._source = source.with_pictures(images, progress)
+        self._given_matrix = source.matrix
+        for step in recipe.steps:
+            name = self._names[step.column]
+            if isinstance(step, Vectors):
+                self._source = step.admitted(self._source, name)
+            self._source = self._source.noting(*language_notes(step, source, name))
         self._recipe = recipe
         self._encoders = encoders
-        self.notes = self._source.notes
+        self.notes = [*self._source.notes]
         self.chunk_rows = int(
             np.clip(_CHUNK_VALUES // len(recipe.scaling.mean), 1, _MOST_CHUNK_ROWS)
         )
 
     def chunks(self) -> Iterator[Chunk]:
-        """Some rows at a time."""
+        """Some rows at a time. After the last, `notes` counts the texts that were not read."""
         source, scaling, filling = self._source, self._recipe.scaling, self._recipe.filling
+        steps, names = self._recipe.steps, self._names
+        texts = [names[step.column] for step in steps if role_of(step) == "text"]
+        unread = {name: np.zeros(len(source), bool) for name in texts}
         for start in range(0, len(source), self.chunk_rows):
-            chunk = source.between(start, start + self.chunk_rows)
+            rows = slice(start, start + self.chunk_rows)
+            chunk = source.between(rows.start, rows.stop)
             features = np.empty((len(chunk), len(scaling.mean)), np.float32)
             gaps = []
             for step, place in self._recipe.places():
-                raw = step.encode(chunk, self._names[step.column], self._encoders)
+                name = names[step.column]
+                raw = step.encode(chunk, name, self._encoders)
+                if name in unread:
+                    unread[name][rows] = unread_texts(chunk, name, raw)
                 scaling[place].apply(raw, features[:, place])
                 if filling and holds_numbers(step):
                     gaps.append(np.isnan(raw))
             if filling:
                 filling.apply(features, np.hstack(gaps))
-            steps, names = self._recipe.steps, self._names
-            yield Chunk(
-                features, blank_rows(chunk, steps, names), row_contents(chunk, steps, names)
-            )
+            blank = blank_rows(chunk, steps, names, {name: unread[name][rows] for name in texts})
+            # A project knows a row by its values as they were given, whatever their units.
+            matrix = self._given_matrix
+            given = replace(chunk, matrix=matrix and replace(matrix, values=matrix.values[rows]))
+            yield Chunk(features, blank, row_contents(given, steps, names))
+        self.notes += unread_notes(source, unread)
 
 
 def oriented_as(recipe: Recipe, source: Source) -> Source:

@@ -11,6 +11,7 @@ import numpy as np
 from ...records import Floats
 from ..source import Role, Source
 from ..subsets import subset
+from .emoji_names import spelled_out
 from .fingerprint import EncoderChangedError, Fingerprint, are_alike
 from .images import each_image
 from .step import Encoders
@@ -19,7 +20,7 @@ TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 IMAGE_ENCODER = "facebook/dinov2-small"
 TFIDF, PIXELS = "tfidf", "pixels"
-_RECHECKED_ROWS = 5
+_RECHECKED_ROWS = 8
 
 
 @dataclass(frozen=True)
@@ -52,12 +53,14 @@ class Pretrained:
     def reproduces(self, vectors: Floats, source: Source, encoders: Encoders) -> bool:
         """Whether it gives those `vectors` for the source's first rows.
 
-        It tries the latest few. Most will do, as a later release may read an odd text otherwise.
+        It tries a few. One will do: another encoder would match none, and a later release may
+        read some texts otherwise.
         """
-        rows = np.flatnonzero(~np.isnan(vectors[:, 0]))[-_RECHECKED_ROWS:]
+        filled = np.flatnonzero(~np.isnan(vectors[:, 0]))
+        rows = filled[:: 1 + len(filled) // _RECHECKED_ROWS]
         # A copy, so that the encoders' notes do not count these rows.
         again = self.encode(subset(source, rows), self.column, copy(encoders))
-        return bool(are_alike(again, vectors[rows]).mean() > 0.5)
+        return bool(are_alike(again, vectors[rows]).any())
 
     def verified(self, vectors: Floats, source: Source, encoders: Encoders) -> Self:
         """With a fingerprint. Where it has none, the `vectors` that it once gave vouch for one."""
@@ -71,7 +74,7 @@ class Pretrained:
     def encode(self, source: Source, name: str, encoders: Encoders) -> Floats:
         if self.role == "text":
             column = source.column(name)
-            there, texts = ~column.gaps, column.filled_texts()
+            there, texts = ~column.gaps, map(spelled_out, column.filled_texts())
             encode = partial(encoders.texts, self.encoder, texts, prompted=self.prompted)
         else:
             there = np.array([each is not None for each in each_image(source, name, self.levels)])

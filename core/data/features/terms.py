@@ -11,6 +11,7 @@ from scipy import sparse
 from ...errors import LinkwiseError
 from ...records import Floats
 from ..source import Source
+from .emoji_names import spelled_out
 from .reduction import fit_axes, project
 from .step import Encoders
 
@@ -62,7 +63,7 @@ class Terms:
 
 
 def _normalised(text: str) -> str:
-    return unicodedata.normalize("NFKC", text)
+    return unicodedata.normalize("NFKC", spelled_out(text))
 
 
 def term_counter(**settings: Any) -> Any:

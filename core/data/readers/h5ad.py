@@ -4,6 +4,7 @@ It needs an optional package.
 """
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -60,12 +61,13 @@ def _holds_numbers(entry: Any) -> bool:
     return getattr(entry, "ndim", 0) > 1 and all(map(is_numeric_dtype, kinds))
 
 
-def with_matrix_like(source: Source, name: str, length: int) -> Source:
-    """The file's matrix of that `name`, unless another of the same `length` was chosen."""
+def with_matrix_like(source: Source, name: str, length: int, genes: Sequence[str]) -> Source:
+    """The file's matrix of that `name`, unless another of genes or of that `length` was chosen."""
     matrix = source.matrix
     if not matrix or matrix.name == name or name not in source.choices.get("matrix", ()):
         return source
-    if matrix.name == "X" or matrix.values.shape[1] != length:
+    is_like = bool(matrix.columns) if genes else matrix.values.shape[1] == length
+    if matrix.name == "X" or not is_like:
         return read_annotated(source.annotated[0], {"matrix": name}, no_progress)
     return source
 

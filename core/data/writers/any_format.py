@@ -57,8 +57,7 @@ def write_with_results(
     """
     suffix = check_suffix(path, suffixes_for(source))
     if suffix == ".h5ad":
-        write_annotated(path, source.annotated, results)
-        return []
+        return write_annotated(path, source.annotated, results)
     # A code such as -99 is written as the number that it was.
     source = replace(source, parts=[replace(part, gaps=()) for part in source.parts])
     source = _without_styles(source, labels)

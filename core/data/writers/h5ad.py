@@ -1,7 +1,6 @@
 """AnnData as it was given, with the results as further columns of `obs`."""
 
 import shutil
-import warnings
 from collections.abc import MutableMapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,15 +11,14 @@ from pandas.api.extensions import ExtensionArray
 
 from ...files import replacing
 from ..names import unique_names
-from ..readers.h5ad import anndata_module, open_h5ad
+from ..readers.h5ad import open_h5ad
+from .joined_h5ad import joined
 
 
-def write_annotated(path: Path, originals: Sequence[Path], results: pd.DataFrame) -> None:
-    data, *others = map(open_h5ad, originals)
-    if others:
-        with warnings.catch_warnings(action="ignore"):  # of names that recur, which may be meant
-            joining = {"join": "outer", "merge": "first", "uns_merge": "first"}
-            data = anndata_module().concat([data, *others], **joining)
+def write_annotated(path: Path, originals: Sequence[Path], results: pd.DataFrame) -> list[str]:
+    """Returns what the user should know."""
+    files = [*map(open_h5ad, originals)]
+    data, notices = joined(files) if len(files) > 1 else (files[0], [])
     names = unique_names([*map(str, data.obs.columns), *results.columns])[data.obs.shape[1] :]
     for name, (_, values) in zip(names, results.items(), strict=True):
         data.obs[name] = values.astype("category").array if values.dtype == "str" else values.array
@@ -28,6 +26,7 @@ def write_annotated(path: Path, originals: Sequence[Path], results: pd.DataFrame
         place = unique_names([*data.obsm, "X_linkwise"])[-1]
         data.obsm[place] = results[["map_x", "map_y"]].to_numpy()
     save_h5ad(data, path)
+    return notices
 
 
 def save_h5ad(data: Any, path: Path) -> None:

@@ -15,7 +15,8 @@ from ..session import current_visitor, remembered
 
 _ENCODERS: Mapping[Role, Mapping[str | None, str]] = {
     "text": {
-        None: "English (all-MiniLM-L6-v2)",
+        None: "Automatic: by the texts' language",
+        pretrained.TEXT_ENCODER: "English (all-MiniLM-L6-v2)",
         pretrained.MULTILINGUAL_ENCODER: "Multilingual (MiniLM-L12-v2)",
         pretrained.TFIDF: "TF-IDF: words alone, with no download",
     },
@@ -26,6 +27,10 @@ _ENCODERS: Mapping[Role, Mapping[str | None, str]] = {
     },
 }
 _AUTOMATIC = {
+    pretrained.TEXT_ENCODER: "The English encoder will be used, as no other language stands out. ",
+    pretrained.MULTILINGUAL_ENCODER: (
+        "The multilingual encoder (470 MB) will be used, as many texts are not in English. "
+    ),
     pretrained.IMAGE_ENCODER: "DINOv2 will be used, as it groups photographs best. ",
     pretrained.PIXELS: "Pixels will be used, as these do not look like photographs. ",
 }
@@ -47,14 +52,11 @@ def choose_encoders(key: str, source: Source, found: Survey, start: Plan) -> dic
 
 
 def offered_encoders(role: Role) -> list[str]:
-    """For texts, the default is the first."""
-    names = [name for name in _ENCODERS[role] if name]
-    return [pretrained.TEXT_ENCODER, *names] if role == "text" else names
+    return [name for name in _ENCODERS[role] if name]
 
 
 def title_of(encoder: str) -> str:
-    key = None if encoder == pretrained.TEXT_ENCODER else encoder
-    return _ENCODERS["text"].get(key) or _ENCODERS["image"].get(key) or encoder
+    return _ENCODERS["text"].get(encoder) or _ENCODERS["image"].get(encoder) or encoder
 
 
 def _forecast(source: Source, found: Survey, role: Role, chosen: str | None) -> str:
