@@ -20,6 +20,12 @@ from .child_processes import sitecustomize
 for library in ("OMP", "MKL", "OPENBLAS", "NUMBA"):
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
+import linkwise  # noqa: E402
+
+if linkwise.__file__ is None:
+    left = next(iter(linkwise.__path__))
+    raise pytest.UsageError(f"An earlier install left {left}, which hides this one. Delete it.")
+
 from linkwise import Project  # noqa: E402
 from linkwise.core.data.writers.h5ad import save_h5ad  # noqa: E402
 

@@ -23,11 +23,15 @@ def cache(tmp_path, monkeypatch):
 
 
 def test_it_is_kept_in_the_users_cache_where_nobody_else_can_change_it(cache):
-    (cache / "linkwise").mkdir(parents=True)
-    (cache / "linkwise").chmod(0o777)
     assert Path(compiled(doubled).stats.cache_path).parent == cache / "linkwise"
     assert (cache / "linkwise").stat().st_mode & 0o777 == 0o700
     assert numba.config.CACHE_DIR == ""
+
+
+def test_a_folder_that_others_can_write_in_is_not_used(cache):
+    (cache / "linkwise").mkdir(parents=True)
+    (cache / "linkwise").chmod(0o777)
+    assert compiled(doubled).stats.cache_path is None
 
 
 def test_without_a_folder_to_write_in_it_is_not_kept_and_still_runs(cache):
