@@ -13,6 +13,7 @@ from .features.photographs import default_image_encoder
 from .features.pretrained import TEXT_ENCODER
 from .features.step import Encoders, Step
 from .features.vectors import Vectors
+from .repeated_text import with_boilerplate
 from .source import Source
 from .survey import Survey
 
@@ -43,17 +44,18 @@ def build_dataset(
     survey.check()
     images = [name for name, role in survey.learned.items() if role == "image"]
     source = source.with_pictures(images, progress)
-    survey = _settled(survey, source, images)
+    texts = [name for name, role in survey.learned.items() if role == "text"]
+    source = with_boilerplate(source, texts)
+    survey = _settled(survey, source, images, texts)
     features = fit_features(source, survey, encoders, encoded_before, progress, steps_before)
     notes = [*source.notes, *survey.warnings, *features.notes, *_notes_on(features, source)]
     return Dataset(source, survey, features, notes)
 
 
-def _settled(survey: Survey, source: Source, images: Sequence[str]) -> Survey:
+def _settled(survey: Survey, source: Source, images: Sequence[str], texts: Sequence[str]) -> Survey:
     """With what was found as if it were chosen, so that further rows cannot change it unseen."""
     found = {each.name: each.role for each in survey.columns if each.role != "ignored"}
     plan = replace(survey.plan, roles={**found, **survey.plan.roles})
-    texts = [name for name, role in survey.learned.items() if role == "text"]
     if texts and plan.text_encoder is None:
         plan = replace(plan, text_encoder=default_text_encoder(source, texts))
         if plan.text_encoder != TEXT_ENCODER:

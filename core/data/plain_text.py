@@ -6,7 +6,7 @@ from contextlib import suppress
 from .html_text import without_html
 from .mails import is_mail, mail_text
 
-_MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\s]*[/:][^()\n]*\)")
+_MARKDOWN_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\([^()\s/:]*[/:][^()\n]*\)")
 _FORUM_TAG = re.compile(
     r"\[/?(?:b|i|u|s|url|img|quote|code|color|size|font|list|center)(?:=[^\[\]\n]*)?\]",
     re.IGNORECASE,

@@ -13,6 +13,7 @@ from ..cells import Cells
 from ..names import find_names
 from ..readers.folders import FILE, TEXT
 from ..readers.h5ad import with_matrix_like
+from ..roles import ticks_problem
 from ..source import Matrix, Source
 from ..turning import oriented
 from .blanks import blank_rows, unread_notes, unread_texts
@@ -46,6 +47,7 @@ class NewRows:
                 source = with_matrix_like(source, step.column, step.length, step.names)
         source = _in_recipe_form(source.with_habits(recipe.habits), recipe)
         self._names = _match_columns(source, recipe)
+        _refuse_ticks(source, recipe, self._names)
         images = [self._names[step.column] for step in recipe.steps if role_of(step) == "image"]
         self._source = source.with_pictures(images, progress)
         self._given_matrix = source.matrix
@@ -94,6 +96,14 @@ def oriented_as(recipe: Recipe, source: Source) -> Source:
     """Turned, if its columns are what the recipe takes as rows."""
     first = recipe.steps[0]
     return oriented(source, recipe.habits, recipe.columns, getattr(first, "length", first.width))
+
+
+def _refuse_ticks(source: Source, recipe: Recipe, names: Mapping[str, str]) -> None:
+    for step in recipe.steps:
+        if isinstance(step, Measure) and step.role == "number" and not step.forgiving:
+            problem = ticks_problem(source.column(names[step.column]), recipe.habits)
+            if problem:
+                raise LinkwiseError(problem)
 
 
 def _match_columns(source: Source, recipe: Recipe) -> Mapping[str, str]:
