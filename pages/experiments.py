@@ -22,4 +22,4 @@ def _show(workspace: Workspace) -> None:
             redraw_on_change(workspace, drawn_in)
 
 
-SCREEN = Screen(_show, in_public_demo=False)
+SCREEN = Screen(_show, [report.ROUTE], in_public_demo=False)

@@ -8,17 +8,20 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ..core.data.names import counted
+from ..core.data.sharing import withheld_columns
 from ..core.data.writers.any_format import TABLE_SUFFIXES, suffixes_for
 from ..core.errors import LinkwiseError
 from ..core.hosting.workspace import Workspace
-from ..core.project.any_export import ExportKind
+from ..core.project.any_export import PAGES, ExportKind
 from ..core.records import ASIDE
+from .widgets import download_link
 from .widgets.component import Screen
 from .widgets.download import Offer, show_offer
 from .widgets.intake.rows import ROW_HEIGHT, table_height
 from .widgets.saved_work import redraw_on_change, situation
 from .widgets.session import current_visitor, remembered
-from .widgets.text import show_problem
+from .widgets.text import show_note, show_problem
 
 _TITLES: Mapping[ExportKind, tuple[str, str]] = {
     "labels": ("Labelled rows", "Your rows as they were, with cluster, name and confidence."),
@@ -110,9 +113,43 @@ def _take_away(workspace: Workspace) -> None:
         "model": (".linkwise",),
         "project": (".zip",),
     }[what]
-    write, needs_clusters = partial(workspace.export, what), what not in ("answers", "project")
-    offer = Offer(f"{workspace.name}-{what}", suffixes, write, needs_clusters=needs_clusters)
+    columns = _choose_columns(workspace) if what in PAGES else []
+    with st.container():
+        if warning := _unnamed_warning(workspace, what):
+            show_note(warning)
+    offer = Offer(
+        f"{workspace.name}-{what}",
+        suffixes,
+        partial(workspace.export, what, columns=columns),
+        needs_clusters=what not in ("answers", "project"),
+        inputs=columns,
+    )
     show_offer("export", workspace, offer)
 
 
-SCREEN = Screen(_show)
+def _choose_columns(workspace: Workspace) -> list[str]:
+    data = workspace.data()
+    if not (withheld := withheld_columns(data.source, data.survey)):
+        return []
+    return st.multiselect(
+        "It holds only what is learned from. Also show these columns",
+        withheld,
+        placeholder="None",
+        key=f"export-columns-{workspace.name}",
+    )
+
+
+def _unnamed_warning(workspace: Workspace, what: ExportKind) -> str | None:
+    names = workspace.names(workspace.version())
+    names.pop(ASIDE, None)
+    unnamed = [name for cluster, name in names.items() if name == f"Cluster {cluster}"]
+    if what not in ("labels", "model", *PAGES) or 2 * len(unnamed) <= len(names):
+        return None
+    outcome = "shows suggested names" if what in PAGES else f'has names such as "{unnamed[0]}"'
+    return (
+        f"Still unnamed: {len(unnamed):,} of {counted(len(names), 'group')}. For those the file "
+        f"{outcome}. Name them here, or in Groups."
+    )
+
+
+SCREEN = Screen(_show, [download_link.ROUTE])

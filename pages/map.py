@@ -1,12 +1,7 @@
 """Map: pick pairs, colour by a column, find rows, and download the clusters."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from urllib.parse import quote
-
 import numpy as np
-from starlette.background import BackgroundTask
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 
 from ..core.data.facets import Scale
 from ..core.data.features.recipe import role_of
@@ -15,6 +10,7 @@ from ..core.hosting.workspace import Workspace
 from ..core.records import no_progress
 from .widgets import cell_routes
 from .widgets.component import Json, Screen, floats, ints, whole_number
+from .widgets.download_link import PreparedFile
 
 _MOST_LISTED = 200
 _NEIGHBOURS = 40
@@ -74,11 +70,9 @@ def _find(workspace: Workspace, given: Json) -> str:
 
 
 def _export(workspace: Workspace, _given: Json) -> Response:
-    file_name = quote(f"{workspace.name}-clusters.csv")
-    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{file_name}"}
-    scratch = TemporaryDirectory(prefix="linkwise-")
-    workspace.export("labels", path := Path(scratch.name, "labels.csv"), False, no_progress)
-    return FileResponse(path, headers=headers, background=BackgroundTask(scratch.cleanup))
+    file = PreparedFile(workspace, f"{workspace.name}-clusters.csv")
+    workspace.export("labels", file.path, False, no_progress)
+    return file.response()
 
 
 SCREEN = Screen.in_browser(

@@ -21,7 +21,7 @@ from .widgets.intake.reading import Picked, is_picked, pick, read
 from .widgets.intake.rows import show_summary
 from .widgets.progress import follow
 from .widgets.session import current_visitor
-from .widgets.settings import choose_clusters, choose_method
+from .widgets.settings import choose_method
 from .widgets.text import show_note, show_problem
 
 _KEY = "new"
@@ -75,7 +75,14 @@ def _preview(workspaces: Workspaces, picked: Picked) -> str | None:
             show_summary(source, source.notes)
             chosen = choose_columns(_KEY, picked, source, Plan(label=label), side)
     with side:
-        clusters = choose_clusters(None, "new-clusters")
+        clusters = st.number_input(
+            "Number of clusters",
+            min_value=2,
+            value=None,
+            placeholder="Find it for me",
+            help="Without a number Linkwise proposes one, and your answers change it.",
+            key="new-clusters",
+        )
         method = choose_method("guided", "new-method")
     # Not in an `st.empty`: each rerun would draw the button anew, and lose a click under way.
     with top:

@@ -26,6 +26,7 @@ from .. import (
 )
 from ..widgets import settings
 from ..widgets.component import MODULES, WEB_FOLDER, styles
+from ..widgets.run_mark import mark_run
 from ..widgets.session import (
     current_visitor,
     leave_project,
@@ -95,9 +96,11 @@ def show(workspaces: Workspaces) -> None:
     own = next((pages for pages in sections.values() if page in pages), [])
 
     with st.container(key="bar", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        # The screens' modules load while the user is still choosing a project.
-        scripts = ["double_clicks"] if workspace else ["double_clicks", "mount"]
+        scripts = ["double_clicks", "typed_values", "download_links"]
+        if not workspace:  # the screens' modules load while the user is still choosing one
+            scripts.append("mount")
         st.html("".join(_SCRIPT.format(each) for each in scripts), unsafe_allow_javascript=True)
+        mark_run()
         if workspace:
             show_html(_BRAND.format("<span>{}</span>"), workspace.name, width="content")
             for name, pages in sections.items():

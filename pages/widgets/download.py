@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import streamlit as st
 
@@ -12,6 +11,7 @@ from ...core.errors import LinkwiseError
 from ...core.files import explained_os_errors
 from ...core.hosting.workspace import Workspace
 from ...core.records import Progress
+from .download_link import PreparedFile, show_link
 from .progress import progress_bar
 from .saved_work import missing_work, wait_for_refinement
 from .session import current_visitor
@@ -57,9 +57,8 @@ class _Request:
 class _Written:
     request: _Request
     export_key: object
-    path: Path
+    file: PreparedFile
     notices: list[str]
-    scratch: TemporaryDirectory[str]
 
 
 def show_offer(key: str, workspace: Workspace, offer: Offer) -> None:
@@ -83,16 +82,18 @@ def show_offer(key: str, workspace: Workspace, offer: Offer) -> None:
         if written and not is_current:
             show_note("The project has changed since the last file was prepared.")
     # Not in an `st.empty`: each rerun would draw the buttons anew, and lose a click under way.
-    with st.container(horizontal=True):
+    row = st.container(horizontal=True)
+    with row.container(horizontal=True, width="content"):
         if missing or not is_current:
             st.button(offer.action, type="primary", key=f"{key}-write")
         if missing and not is_current and (version := workspace.version()):
             st.button(f"Use version {version.number} as it is", key=f"{key}-write-now")
+    with row.container():  # a place of its own, so that a new link replaces the old one at once
         if written:
-            _hand_over(key, written, is_current, is_complete=not missing)
+            _hand_over(workspace.name, written.file, is_current, is_complete=not missing)
     if written and is_current:
         if request.folder:
-            show_html("<p>Saved as {}</p>", written.path)
+            show_html("<p>Saved as {}</p>", written.file.path)
         for notice in written.notices:
             show_note(notice)
 
@@ -123,31 +124,29 @@ def _choose(key: str, offer: Offer) -> _Request:
 
 
 def _write(workspace: Workspace, offer: Offer, request: _Request, is_waiting: bool) -> _Written:
-    scratch, folder = TemporaryDirectory(prefix="linkwise-"), request.folder
-    with explained_os_errors(f'use "{folder}"'):
-        path = (current_visitor().path(folder) if folder else Path(scratch.name)) / request.name
-        if path.exists():
-            raise LinkwiseError(f'"{path}" already exists. Move it, or choose another folder.')
+    with explained_os_errors(f'use "{request.folder}"'):
+        folder = current_visitor().path(request.folder) if request.folder else None
+        file = PreparedFile(workspace, request.name, folder)
+        if file.path.exists():
+            raise LinkwiseError(f'"{file.path}" already exists. Move it, or choose another folder.')
     with progress_bar() as progress:
         if is_waiting and offer.needs_clusters:
             wait_for_refinement(workspace, progress)
         progress("Preparing the file", 0)
         export_key = workspace.export_key()
-        notices = offer.write(path, request.exact, progress)
+        notices = offer.write(file.path, request.exact, progress)
         if request.is_for_excel:
-            mark_as_utf8(path)
-    return _Written(request, export_key, path, notices, scratch)
+            mark_as_utf8(file.path)
+    return _Written(request, export_key, file, notices)
 
 
-def _hand_over(key: str, written: _Written, is_current: bool, is_complete: bool) -> None:
+def _hand_over(project: str, file: PreparedFile, is_current: bool, is_complete: bool) -> None:
     """An earlier file stays on offer, as such: in a busy team none is current for long."""
     label = "Download" if is_complete else "Download without the changes"
-    st.download_button(
+    show_link(
         label if is_current else "Download the earlier file",
-        written.path.read_bytes,
-        written.request.name,
-        key=f"{key}-download",
-        type="primary" if is_current and is_complete else "secondary",
-        icon=":material/download:",
-        on_click="ignore",
+        "download",
+        is_primary=is_current and is_complete,
+        project=project,
+        file=file.token,
     )

@@ -123,7 +123,7 @@ class Screen:
         card = self.page.locator("[class*=st-key-card-]", has=self.button(action)).element_handle()
         self.button(action).click()
         with self.page.expect_download() as arrival:
-            card.wait_for_selector("[data-testid=stDownloadButton] button:visible").click()
+            card.wait_for_selector(".lw-file-link:visible").click()
         arrival.value.save_as(path := folder / arrival.value.suggested_filename)
         return path
 

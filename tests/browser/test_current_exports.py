@@ -14,13 +14,17 @@ def cluster_count(screen, button):
 
 
 def test_export_waits_for_a_merge_or_says_that_it_is_missing(screen, workspace):
-    page = screen.page
+    page, download = screen.page, screen.page.locator(".lw-file-link")
     page.goto(f"{screen.url}/export?project={workspace.name}")
-    expect(screen.button("Prepare the file")).to_be_visible()
+    expect(screen.note).to_contain_text("Still unnamed: 3 of 3 groups")
+    for cluster, name in enumerate(["Ants", "Bees", "Cats"]):
+        workspace.project.rename(cluster, name)
+    expect(screen.note).to_have_count(0)
     workspace.project.merge(0, 1)
     expect(screen.note).to_contain_text("Version 1 lacks 1 saved change")
     screen.button("Use version 1 as it is").click()
-    assert cluster_count(screen, screen.button("Download without the changes")) == 3
+    expect(download).to_have_text("Download without the changes")
+    assert cluster_count(screen, download) == 3
 
     with holding(Store(workspace.folder).refinement_lock):  # keeps the worker from starting
         screen.button("Prepare the file").click()
@@ -28,14 +32,69 @@ def test_export_waits_for_a_merge_or_says_that_it_is_missing(screen, workspace):
         workspace.jobs.cancel()
         expect(screen.problem).to_contain_text("was cancelled, so no file was prepared")
     screen.button("Prepare the file").click()
-    download = page.locator("[data-testid=stDownloadButton] button:visible")
-    expect(download.get_by_text("Download", exact=True)).to_be_visible()
+    expect(download).to_have_text("Download")
     assert cluster_count(screen, download) == 2
     expect(screen.note).to_have_count(0)
 
     workspace.project.rename(workspace.project.labels()[0], "Renamed elsewhere")
     expect(download).to_contain_text("Download the earlier file")
     expect(screen.note).to_contain_text("has changed since")
+
+
+def test_a_download_outlasts_other_tabs_and_says_when_its_file_is_gone(
+    screen, new_screen, server, workspace, tmp_path
+):
+    page, others = screen.page, [new_screen(server, context=screen.page.context) for _ in "12"]
+    for tab, path in zip([*others, screen], ["export", "new-rows", "export"], strict=True):
+        tab.page.goto(f"{screen.url}/{path}?project={workspace.name}")
+    page.get_by_text("Map", exact=True).last.click()
+    screen.choose("Also show these columns", "kind")
+    page.keyboard.press("Escape")
+    page.get_by_label("Also save it in a folder").fill(str(tmp_path / "saved"))
+    first = screen.download("Prepare the file", tmp_path)
+    assert first.name == f"{workspace.name}-map.html" and '"bee"' in first.read_text("utf-8")
+
+    link = page.get_by_role("link", name="Download")
+    others[0].download("Prepare the file", tmp_path)
+    others[1].page.get_by_text("Only label them").click()
+    others[1].settle()
+    with page.expect_download() as again:
+        link.click()
+    assert again.value.path().read_bytes() == first.read_bytes()
+    (tmp_path / "saved" / first.name).unlink()
+    link.click()
+    expect(screen.problem).to_contain_text("no longer there")
+
+
+def test_what_is_typed_but_not_entered_counts_at_the_next_click(screen, workspace, tmp_path):
+    page = screen.page
+    page.goto(f"{screen.url}/export?project={workspace.name}")
+    screen.edit_cell(0, 400)
+    page.locator(".gdg-input").fill("Ants")
+    with page.expect_download() as arrival:
+        screen.button("Prepare the file").click()
+        page.get_by_role("link", name="Download", exact=True).click()
+    assert "Ants" in arrival.value.path().read_text("utf-8")
+
+    screen.edit_cell(1, 400)
+    page.locator(".gdg-input").fill("Bees")
+    screen.go_to("Map")
+    screen.wait_for_umap()
+    assert workspace.project.names()[1] == "Bees"
+
+
+def test_the_preview_takes_a_number_that_is_typed_but_not_entered(screen, server, blobs, tmp_path):
+    blobs.to_csv(tmp_path / "typed.csv", index=False)
+    screen.upload(tmp_path / "typed.csv")
+    count = screen.page.get_by_role("spinbutton", name="Number of clusters")
+    expect(screen.button("Create project")).to_be_enabled()
+    count.fill("1")
+    screen.button("Create project").click()
+    expect(count).to_have_attribute("aria-invalid", "true")
+    count.fill("4")
+    screen.button("Create project").click()
+    expect(screen.map).to_be_visible()
+    assert Store(server.home / "typed").settings().clusters == 4
 
 
 def test_a_name_typed_in_export_does_not_come_back_with_the_next(screen, workspace, wait_for):

@@ -141,7 +141,7 @@ def test_what_the_server_calls_loads_neither_torch_nor_umap(refined_folder):
     loaded = modules_loaded_by(
         "from linkwise.core.hosting import home, workspace; import linkwise.core.jobs.processes; "
         "w = workspace.Workspace(sys.argv[1]); w.version(); w.preview(); w.item(0); "
-        "w.export('labels', w.data().folder / 'out.csv', False, lambda *_: None); "
+        "w.export('labels', w.folder.parent / 'out.csv', False, lambda *_: None); "
         "w.project.questions(); w.project.configure(method='sdec')",
         refined_folder,
     )

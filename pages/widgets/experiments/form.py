@@ -21,6 +21,7 @@ from ....core.experiments.design import (
 )
 from ....core.experiments.manager import ExperimentManager
 from ....core.experiments.schedule import in_words, planned_runs, total_seconds
+from ..run_mark import mark_run
 from ..text import show_note, show_problem
 
 _KINDS: Mapping[ExperimentKind, tuple[str, str, str]] = {
@@ -38,6 +39,7 @@ _KINDS: Mapping[ExperimentKind, tuple[str, str, str]] = {
 
 @st.fragment
 def show(manager: ExperimentManager, project: str) -> None:
+    mark_run()
     basis, key = manager.basis(), f"design-{project}"
     kind: ExperimentKind = st.segmented_control(
         "Kind of experiment",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import streamlit as st
+from starlette.responses import Response
 
 from ....core.errors import LinkwiseError
 from ....core.experiments import tables
@@ -10,9 +11,11 @@ from ....core.experiments.design import Run
 from ....core.experiments.folder import Experiment, Status
 from ....core.experiments.manager import ExperimentManager
 from ....core.experiments.schedule import in_words
+from ....core.files import replacing
 from ....core.hosting.workspace import Workspace
 from ....core.hosting.workspaces import DEMO_COPY
-from ..component import mount, styles
+from ..component import Json, mount, styles, whole_number
+from ..download_link import PreparedFile, show_link
 from ..session import remembered
 from ..text import show_html, show_note, show_problem
 from . import adopt, charts
@@ -24,6 +27,7 @@ _STOPPED = {
     "failed": "Failed:",
 }
 _CURVE_HEIGHT = 370
+_TABLES = {"runs": tables.each_run, "training": tables.over_training}
 
 
 def show(manager: ExperimentManager, workspace: Workspace) -> None:
@@ -65,6 +69,8 @@ def _show_chosen(manager: ExperimentManager, workspace: Workspace, was_busy: boo
         show_html('<span class="lw-conditions">{}</span>', tables.conditions(experiment))
     with st.container(horizontal=True, vertical_alignment="center", key="report-status"):
         _show_status(manager, experiment, status, runs)
+        if runs and status.state != "running":
+            _offer_files(project, number, runs)
     with st.container():
         if status.state == "running" and (reason := manager.reason_for_delay(experiment)):
             st.caption(reason)
@@ -99,8 +105,6 @@ def _show_status(
         show_html(template, _STOPPED[status.state], status.message, advice)
         if obstacle is None:
             _act("Resume", lambda: manager.resume(experiment))
-    if runs:
-        _offer_files(runs, f"experiment-{experiment.number}")
 
 
 def _act(label: str, action: Callable[[], None]) -> None:
@@ -113,18 +117,24 @@ def _act(label: str, action: Callable[[], None]) -> None:
             st.rerun()
 
 
-def _offer_files(runs: Sequence[Run], name: str) -> None:
-    for what, table in ("Runs", tables.each_run(runs)), ("Training", tables.over_training(runs)):
-        if not table.empty:
-            st.download_button(
-                f"{what} CSV",
-                table.to_csv(index=False),
-                f"{name}-{what.lower()}.csv",
-                "text/csv",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+def _offer_files(project: str, number: int, runs: Sequence[Run]) -> None:
+    for what, table_of in _TABLES.items():
+        if not table_of(runs).empty:
+            label = f"{what.capitalize()} CSV"
+            show_link(label, "experiment-table", project=project, number=number, what=what)
+
+
+def _table_file(workspace: Workspace, given: Json) -> Response:
+    if (what := given.get("what")) not in _TABLES:
+        raise LinkwiseError(f'"what" must be {" or ".join(_TABLES)}.')
+    experiment = ExperimentManager(workspace.folder).get(whole_number(given, "number"))
+    file = PreparedFile(workspace, f"experiment-{experiment.number}-{what}.csv")
+    with replacing(file.path) as target:
+        _TABLES[what](experiment.runs()).to_csv(target, index=False)
+    return file.response()
+
+
+ROUTE = ("GET", "experiment-table", _table_file)
 
 
 def _show_results(experiment: Experiment, runs: Sequence[Run], key: str) -> None:
