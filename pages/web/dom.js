@@ -16,10 +16,7 @@ export function fill(node, ...children) {
   node.replaceChildren(...children.flat().filter(Boolean));
 }
 
-/** One that acts ignores the second half of a double click, which would land on what came next. */
-export function button(selector, action, ...children) {
-  const acts = /\.lw-(button|answer|choose)\b/.test(selector);
-  const onclick = (event) => (!acts || event.detail < 2) && action(event);
+export function button(selector, onclick, ...children) {
   return el(`button${selector}`, { type: "button", onclick }, ...children);
 }
 
@@ -30,4 +27,5 @@ export function linkTo(screen, project, text) {
   return el("a.lw-button.lw-primary", { href: `/${screen}?${new URLSearchParams({ project })}` }, text);
 }
 
-export const keycap = (key) => el("kbd", {}, key);
+/** Beside a chooser, the styles add the key that must be held with a character. */
+export const keycap = (key) => el(/^\w$/.test(key) ? "kbd.lw-character" : "kbd", {}, key);

@@ -1,10 +1,13 @@
-const STREAMLIT_BUTTONS = ".stButton, .stFormSubmitButton, .stDownloadButton";
+// A button that may be pressed quickly many times, such as a zoom, says so with `data-repeats`.
+const BUTTONS = ".stButton, .stFormSubmitButton, .stDownloadButton, .lw-screen :is(button, a):not([data-repeats])";
 
-// The first click reruns the page, so the second would press whatever has moved under the pointer.
-document.addEventListener(
-  "click",
-  (event) => {
-    if (event.detail > 1 && event.target.closest(STREAMLIT_BUTTONS)) event.stopPropagation();
-  },
-  { capture: true },
-);
+// The second click, or an Enter that is held down, would act on whatever the first has brought up.
+function swallow(event) {
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+const onClick = (event) => event.detail > 1 && event.target.closest(BUTTONS) && swallow(event);
+const onKey = (event) => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && swallow(event);
+document.addEventListener("click", onClick, { capture: true });
+document.addEventListener("keydown", onKey, { capture: true });

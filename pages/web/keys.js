@@ -1,3 +1,6 @@
+import { oneKey } from "./data/one_key.js";
+
+const FIELDS = ".lw-screen :is(input, select, textarea)";
 const TYPING = [
   "input:not([type=checkbox], [type=radio])",
   "textarea",
@@ -7,10 +10,16 @@ const TYPING = [
   "[role=listbox]",
 ].join();
 const STEPS_THROUGH_MENU = /^(Arrow.+|Page.+|Home|End|Enter| )$/;
+const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
+
+/** With it, a character is a shortcut even beside a chooser. Apple's Option key types letters. */
+export const MODIFIER = IS_APPLE ? "Ctrl" : "Alt";
 
 /**
  * Calls `handlers[KEY]` for each key press that is not meant for a form, unless
  * `handlers.first(event)` takes it.
+ *
+ * While a chooser is on screen, a character is either always typed or never, as `oneKey` says.
  *
  * A menu keeps the focus after a choice, so while it is closed it gets only the keys that open it
  * or step through it.
@@ -18,15 +27,18 @@ const STEPS_THROUGH_MENU = /^(Arrow.+|Page.+|Home|End|Enter| )$/;
 export function bindKeys(handlers, signal) {
   const onKey = (event) => {
     const { key, target } = event;
-    const handler = handlers[shortcut(event)];
-    if (key === "Escape" && target.matches?.(".lw-screen :is(input, select)")) {
-      event.preventDefault();
-      return target.blur(); // so that the next key is a shortcut
-    }
+    if (key === "Escape" && escapeOneLevel(event)) return;
     const isInMenu = target.matches?.("select");
-    if (target.closest?.(TYPING) || (isInMenu && STEPS_THROUGH_MENU.test(key))) return;
+    if (topDialog() || target.closest?.(TYPING) || (isInMenu && STEPS_THROUGH_MENU.test(key))) return;
+    const chooser = [...document.querySelectorAll(".lw-chooser")].find((each) => each.checkVisibility());
+    if (chooser && isText(event) && !oneKey.isOn) return startTyping(chooser, event);
+    if (target.matches?.(".lw-paused")) return;
     const isPlain = !event.altKey && !event.ctrlKey && !event.metaKey;
-    if (isPlain && handlers.first?.(event)) return;
+    const isBare = isPlain || (chooser && isChord(event));
+    if (isBare && handlers.first?.(event)) return;
+    const handler = handlers[isBare ? key?.toUpperCase() : undoOrRedo(event)];
+    // Someone is typing a name, whose further letters must not be taken for answers.
+    if (chooser && isText(event) && !handler) chooser.querySelector(".lw-paused").focus();
     // Any other character would choose the option that begins with it.
     if (handler || (isInMenu && isPlain && key.length === 1)) event.preventDefault();
     // A key held down would answer pairs that nobody has seen.
@@ -35,10 +47,39 @@ export function bindKeys(handlers, signal) {
   document.addEventListener("keydown", onKey, { signal });
 }
 
-function shortcut({ key, altKey, ctrlKey, metaKey, shiftKey }) {
-  const name = key?.toUpperCase();
-  if (altKey) return null;
-  if (!ctrlKey && !metaKey) return name;
+export const topDialog = () => [...document.querySelectorAll("dialog:modal")].at(-1);
+
+/** Leaves the field, or else asks the dialog to close. Returns whether there was either. */
+function escapeOneLevel(event) {
+  const [isInField, dialog] = [event.target.matches?.(`${FIELDS}, .lw-paused`), topDialog()];
+  if (!isInField && !dialog) return false;
+  event.preventDefault(); // the browser would close a dialog at the second Esc, whatever it holds
+  if (isInField) event.target.blur();
+  else if (dialog.dispatchEvent(new Event("cancel", { cancelable: true }))) dialog.close();
+  return true;
+}
+
+/** Once the field has the focus, the browser types the key into it. */
+function startTyping(chooser, event) {
+  if (event.repeat) event.preventDefault(); // it was held down for the question before
+  else chooser.querySelector(".lw-group-name").focus();
+}
+
+/** No name begins with a space, which presses a button, or with a slash, which opens a search. */
+function isText(event) {
+  const { key, altKey, ctrlKey, metaKey } = event;
+  const isCommand = metaKey || ctrlKey || (altKey && !IS_APPLE);
+  return /^([^ /]|Dead|Process)$/u.test(key) && (!isCommand || event.getModifierState("AltGraph"));
+}
+
+/** Windows types characters with Alt and the number pad. */
+function isChord({ key, altKey, ctrlKey, metaKey, location }) {
+  const isHeld = IS_APPLE ? ctrlKey && !altKey : altKey && !ctrlKey;
+  return isHeld && !metaKey && key.length === 1 && location !== KeyboardEvent.DOM_KEY_LOCATION_NUMPAD;
+}
+
+function undoOrRedo({ key, altKey, shiftKey }) {
+  const name = altKey ? null : key?.toUpperCase();
   if (name === "Z") return shiftKey ? "Y" : "Z";
   return name === "Y" ? "Y" : null;
 }

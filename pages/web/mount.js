@@ -1,7 +1,7 @@
 import { dismissConnectionDialog } from "./connection_dialog.js";
 import { Session } from "./data/session.js";
 import { el, keycap } from "./dom.js";
-import { bindKeys } from "./keys.js";
+import { bindKeys, MODIFIER } from "./keys.js";
 import { mounting } from "./mounting.js";
 import { banner } from "./panel/banner.js";
 import { renewClusterLabels } from "./panel/item.js";
@@ -46,6 +46,7 @@ function build(session, name, signal) {
     el("div.lw-body", {}, screen.elements),
     el("p.lw-typing-hint", {}, keycap("Esc"), " leaves the field, and brings back the shortcut keys."),
   );
+  root.style.setProperty("--modifier", `"${MODIFIER}+"`);
   followTheme(root, (theme) => session.setTheme(theme), signal);
   session.on(["groups"], () => renewClusterLabels(root, session.layout?.version), signal);
   bindKeys(screen.keys, signal);

@@ -26,6 +26,7 @@ _PIXEL = """(plot, [x, y]) => {
   return [...plot.getContext("2d").getImageData(x - left, y - top, 1, 1).data.slice(0, 3)];
 }"""
 
+_TICK_ONE_KEY = """try { localStorage["linkwise/browser/one-key"] = true; } catch {}"""
 _REMEMBER_KINDS = """async ([project, kinds]) => {
   const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: "{}" };
   const { state } = await (await fetch(`/api/sync?project=${project}`, request)).json();
@@ -53,12 +54,16 @@ class Screen:
         self.problem = page.locator(".lw-problem")
         self.note = page.locator(".lw-note")
 
-    def open(self, project: str, path: str = "") -> None:
+    def open(self, project: str, path: str = "", one_key: bool = True) -> None:
+        if one_key:
+            self.page.add_init_script(_TICK_ONE_KEY)
         self.page.goto(f"{self.url}/{path}?project={quote(project)}")
         self.wait_for_umap()
 
-    def review(self, project: str, kinds: str) -> None:
+    def review(self, project: str, kinds: str, one_key: bool = True) -> None:
         """Opens Review as someone who last kept it to "Pairs" or to "Rows"."""
+        if one_key:
+            self.page.add_init_script(_TICK_ONE_KEY)
         self.page.goto(f"{self.url}/web/logo.svg")
         self.page.evaluate(_REMEMBER_KINDS, [quote(project), kinds.lower()])
         self.page.goto(f"{self.url}/review?project={quote(project)}")

@@ -142,6 +142,10 @@ def test_group_is_split_by_a_key_and_then_divided_on_its_own_map(screen, server)
         dialog.get_by_label(f"Name of part {part}").fill("<b>ants")
     expect(screen.button("Divide into 2")).to_be_disabled()
     dialog.get_by_label("Name of part 2").fill("bees")
+    for _ in range(5):  # out of the field, and then in and out of the question
+        keys.press("Escape")
+    dialog.get_by_role("button", name="Cancel").click()
+    screen.button("Keep working").click()
     screen.button("Divide into 2").click()
     expect(screen.receipt).to_contain_text("Saved: the division")
     (split,) = workspace.log.standing().actions

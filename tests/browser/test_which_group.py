@@ -1,7 +1,10 @@
 """Saying which group rows are in: in Review, on the Map, and in the lists of answers."""
 
+import sys
+
 from playwright.sync_api import expect
 
+MODIFIER = "Control" if sys.platform == "darwin" else "Alt"
 MARKUP = "<img src=x> **ants**"
 
 # Notes the row on screen and its offered groups as each key goes down, before the app hears of it.
@@ -60,9 +63,12 @@ def test_back_takes_back_a_group_unsure_and_junk_in_turn(screen, workspace):
 
 def test_typing_finds_listed_names_founds_groups_and_names_a_cluster(screen, workspace):
     keys, rows = screen.page.keyboard, []
-    screen.review(workspace.name, "Rows")
+    screen.review(workspace.name, "Rows", one_key=False)
     screen.button("Paste a list of groups").click()
     screen.page.get_by_label("Group names").fill("Worker_Ants\n\n  queen bees \nworker_ants")
+    for _ in range(2):  # out of the field, and then out of the dialog
+        keys.press("Escape")
+    screen.button("Keep working").click()
     screen.button("Save the list").click()
     expect(screen.button("Your list: 2 groups")).to_be_visible()
     for typed in ("worker a\n", f"/{MARKUP}\n", "/WORKER_ants \n"):
@@ -85,6 +91,55 @@ def test_typing_finds_listed_names_founds_groups_and_names_a_cluster(screen, wor
     expect(screen.chooser.locator(f"[data-cluster='{cluster}'] b")).to_have_text("cats")
     screen.wait_until_saved()
     assert workspace.project.names()[cluster] == "cats" and len(assigned(workspace)) == 3
+
+
+def test_any_name_can_be_typed_and_a_shortcut_takes_a_modifier(screen, workspace):
+    keys, names = screen.page.keyboard, ["ants", "zero", "2fa codes", "junk mail", "0"]
+    screen.review(workspace.name, "Rows", one_key=False)
+    for name in names:
+        screen.shown_row()
+        keys.type(f"{name}\n")
+    row, offered = screen.shown_row(), screen.offered()
+    keys.press(f"{MODIFIER}+2")
+    screen.wait_until_saved()
+    assert [group for _, group in assigned(workspace, "group")[:-1]] == names
+    assert assigned(workspace)[-1] == [row, offered[1]]
+
+    screen.go_to("Map")
+    screen.wait_for_umap()
+    keys.press("l")
+    screen.lasso(range(0, 120, 3))
+    keys.type("clogs\n")  # C, L and G are shortcuts there
+    expect(screen.receipt).to_have_text("Saved: 40 rows are in clogs.")
+
+
+def test_with_one_key_answers_a_stray_word_pauses_the_keys(screen, workspace):
+    keys = screen.page.keyboard
+    screen.review(workspace.name, "Rows", one_key=False)
+    screen.page.get_by_label("One-key answers").check()
+    screen.page.reload()
+    row = screen.shown_row()
+    keys.type("bug 12\n")
+    expect(screen.page.locator(".lw-paused")).to_be_focused()
+    keys.type("/2fa\n")
+    screen.shown_row()
+    keys.press("0")
+    screen.wait_until_saved()
+    assert assigned(workspace, "group")[0] == [row, "2fa"]
+    assert [group for _, group in assigned(workspace, "group")] == ["2fa", "Other"]
+
+
+def test_typing_a_suggested_name_gives_the_cluster_that_name(screen, workspace):
+    screen.review(workspace.name, "Rows", one_key=False)
+    row, cluster = screen.shown_row(), screen.offered()[1]
+    name = workspace.project.suggested_names()[cluster]
+    screen.page.keyboard.type(f"{name}\n")
+    expect(screen.receipt).to_have_text(f"Saved: row {row} is in {name}.")
+    assert workspace.project.names()[cluster] == name
+    screen.page.keyboard.press("Control+z")
+    expect(screen.receipt).to_contain_text("Undone")
+    assert screen.shown_row() == row
+    assert workspace.project.names()[cluster] == f"Cluster {cluster}"
 
 
 def test_a_picked_point_and_a_selection_get_the_same_chooser(screen, workspace):
@@ -124,7 +179,7 @@ def test_assignments_are_listed_doubted_changed_and_retracted(screen, workspace)
     expect(first).to_contain_text(MARKUP)
     first.get_by_role("button", name="Change").click()
     assert screen.shown_row() == 61
-    page.keyboard.type("mbee\n")
+    page.keyboard.type("bee\n")
     expect(screen.receipt).to_have_text("Saved: row 61 is in bees, in place of ants.")
     assert [group for row, group in assigned(workspace, "group") if row == 61] == ["bees"]
 
@@ -182,3 +237,36 @@ def test_settings_ask_before_a_count_that_the_users_groups_exceed(screen, worksp
     screen.button("Apply anyway").click()
     expect(screen.page.get_by_text("Applied.")).to_be_visible()
     assert project.settings.clusters == 2
+
+
+def test_a_double_click_or_a_held_enter_names_one_group_and_not_the_next(screen, workspace):
+    page = screen.page
+    page.goto(f"{screen.url}/groups?project={workspace.name}")
+    unnamed = page.locator(".lw-group-tree [data-node] i")
+    expect(unnamed).to_have_count(3)
+    screen.button("Name it, and next").dblclick()
+    expect(unnamed).to_have_count(2)
+    page.get_by_label("Name", exact=True).focus()
+    for _ in range(2):
+        page.keyboard.down("Enter")
+    expect(unnamed).to_have_count(1)
+    screen.wait_until_saved()
+    assert len(workspace._state.given_names()) == 2
+
+
+def test_dividing_a_parent_asks_before_it_ends_a_named_group(screen, workspace):
+    project, page = workspace.project, screen.page
+    for cluster, name in enumerate(["ants", "bees", "cats"]):
+        project.rename(cluster, name)
+        project.set_parent(cluster, "Animals")
+    page.goto(f"{screen.url}/groups?project={workspace.name}")
+    page.locator(".lw-parent-view").get_by_role("button", name="Own map").click()
+    screen.button("Fewer parts").click()
+    screen.button("Divide into 2").click()
+    question = page.get_by_role("dialog", name="End 1 named group?").locator("p").first
+    said = question.inner_text()
+    screen.button("Divide anyway").click()
+    expect(screen.receipt).to_contain_text("Saved: the division")
+    left = {each.name for each in workspace.choices.listing().groups}
+    (ended,) = {"ants", "bees", "cats"} - left
+    assert f"ends your group “{ended}”" in said

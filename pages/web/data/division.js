@@ -45,6 +45,15 @@ export class Division {
     return this.#steps.length > 1;
   }
 
+  get hasWork() {
+    return this.canStepBack || this.#typed.size > 0;
+  }
+
+  /** The names of the user's groups that no part would go on as. */
+  get ended() {
+    return this.#steps.at(-1).ended;
+  }
+
   /** A name that two groups would have. */
   get sharedName() {
     const names = this.parts.map(({ name }) => tidy(name)).filter(Boolean);
@@ -93,9 +102,9 @@ export class Division {
 
   async #step(labels, picked, count) {
     const request = { rows: [...this.layout.rows], parts: [...labels], count };
-    const { parts, described, taken } = await this.#session.api.post("own-map-parts", request);
+    const { parts, described, taken, ended } = await this.#session.api.post("own-map-parts", request);
     await this.#session.items.load(described.slice(0, COMPARED_PARTS).flatMap(({ examples }) => examples));
-    this.#steps.push({ labels: ints(parts), picked, described, taken, typedBefore: this.#typed });
+    this.#steps.push({ labels: ints(parts), picked, described, taken, ended, typedBefore: this.#typed });
     this.#typed = new Map([...this.#typed].filter(([number]) => described.some((part) => part.number === number)));
   }
 }

@@ -4,6 +4,8 @@ import { sameName, tidy } from "./groups.js";
  * The groups that a typed text may mean, the best match first, and the `newName` that it would
  * found, unless a group has that name. That name `comesFirst` where the text only resembles a
  * suggested name, or Enter would throw away what was typed.
+ *
+ * A cluster that was found by its suggested name `takes` that name when it is chosen.
  */
 export function searchGroups(groups, text) {
   const query = plain(text) || text.trim();
@@ -12,7 +14,11 @@ export function searchGroups(groups, text) {
     .filter(({ rank }) => rank !== null)
     .sort((one, other) => one.rank - other.rank || (other.group.size ?? 0) - (one.group.size ?? 0));
   const isTaken = groups.some(({ name }) => name && sameName(name, text));
-  const matches = ranked.map(({ group }) => group);
+  const takes = ({ name, suggested }) => {
+    if (name || !suggested || closeness(plain(suggested) || suggested, query) === Infinity) return undefined;
+    return sameName(suggested, text) ? tidy(text) : suggested;
+  };
+  const matches = ranked.map(({ group }) => ({ ...group, takes: takes(group) }));
   const isMeant = ({ name, suggested }) =>
     name || query.startsWith("cluster") || suggested?.toLowerCase().startsWith(tidy(text).toLowerCase());
   return { matches, newName: isTaken ? null : tidy(text), comesFirst: !matches.slice(0, 1).some(isMeant) };

@@ -57,6 +57,8 @@ export class Groups {
     for (const { type, cluster, name, names = { [cluster]: name }, group, rows } of actions.waiting) {
       const renamed = type === "rename" ? groups.filter((each) => each.cluster in names) : [];
       for (const each of renamed) each.name = names[each.cluster] || null;
+      const taking = type === "assign" && name && groups.find((each) => each.cluster === group);
+      if (taking) taking.name ??= name;
       const founds = type === "assign" && typeof group === "string";
       if (founds && !groups.some((each) => each.name && sameName(each.name, group))) {
         groups.push({ cluster: null, name: group, members: rows });

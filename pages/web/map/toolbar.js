@@ -40,7 +40,7 @@ export class Toolbar {
       onchange: () => onLinks(links.checked),
     });
     const tool = (title, text, onclick) =>
-      el("button", { type: "button", title, "aria-label": title, onclick }, text);
+      el("button", { type: "button", title, "aria-label": title, "data-repeats": "", onclick }, text);
     this.element = el(
       "div.lw-toolbar",
       {},

@@ -1,9 +1,11 @@
 import { Feed } from "../data/feed.js";
 import { searchGroups } from "../data/group_search.js";
 import { sameName, tidy, titleOf } from "../data/groups.js";
+import { oneKey } from "../data/one_key.js";
 import { button, el, fill, keycap, option } from "../dom.js";
 import { number } from "../format.js";
 import { groupOption, newGroupOption } from "./group_option.js";
+import { KeyChoice } from "./key_choice.js";
 import { tableHead, tellingColumns } from "./member_table.js";
 
 const OFFERED = 5;
@@ -36,11 +38,12 @@ export class GroupChooser {
   #highlighted = 0;
   #naming = null;
   #drawn = null;
-  #field = el("input", { "aria-label": "Find or add a group", maxlength: LONGEST_NAME, autocomplete: "off" });
+  #field = el("input.lw-group-name", { "aria-label": "Find or add a group", maxlength: LONGEST_NAME, autocomplete: "off" });
   #listedNames = el("datalist", { id: `lw-listed-names-${++choosers}` });
   #saveName = el("button.lw-button.lw-primary", {}, "Save the name");
   #head = el("div.lw-table-head");
   #list = el("div.lw-options");
+  #keyChoice = new KeyChoice(() => this.focus(), () => this.#draw());
   #likeliest = new Feed((reply) => this.#takeOffered(reply));
 
   /**
@@ -60,7 +63,8 @@ export class GroupChooser {
     const words = el("span", {}, el("b", {}, OTHER), ": fits no group");
     const other = button(".lw-choose.lw-other", () => this.#choose({ newName: OTHER }), keycap("0"), words);
     other.title = OTHER_HELP;
-    this.element = el("div.lw-chooser", {}, form, this.#head, this.#list, other);
+    const foot = el("div.lw-chooser-foot", {}, other, this.#keyChoice.element);
+    this.element = el("div.lw-chooser", {}, form, this.#keyChoice.paused, this.#head, this.#list, foot);
     session.on(["change", "groups", "theme"], () => this.#refresh(), signal);
     this.show([]);
   }
@@ -95,13 +99,6 @@ export class GroupChooser {
     else if (group.name) this.#hooks.onHint("That group has a name. You can change it in Groups.");
     else this.#startNaming(group);
     return true;
-  }
-
-  /** Goes on as if this text had been typed into the field. */
-  type(text) {
-    this.#field.value += text;
-    this.focus();
-    this.#draw(0);
   }
 
   get #text() {
@@ -151,7 +148,9 @@ export class GroupChooser {
 
   #drawField(groups) {
     const others = groups.length > OFFERED ? `any of ${number(groups.length)} groups` : "a group";
-    this.#field.placeholder = this.#naming ? `A name for ${titleOf(this.#naming)}` : `Type to find ${others}, or to add one`;
+    const start = oneKey.isOn ? `Press ${this.#hooks.key}` : "Type";
+    this.#field.placeholder = this.#naming ? `A name for ${titleOf(this.#naming)}` : `${start} to find ${others}, or to add one`;
+    this.#keyChoice.refresh();
     this.#saveName.hidden = !this.#naming;
   }
 
@@ -187,11 +186,11 @@ export class GroupChooser {
     }
   }
 
-  #choose({ newName, cluster, name, members = [] }) {
+  #choose({ newName, cluster, name, takes, members = [] }) {
     if (this.#naming && this.#naming.cluster === cluster && !this.#finishNaming()) return;
     const isCluster = typeof cluster === "number";
     // The members let the server find the group, should a refinement have ended this cluster.
-    const group = isCluster ? { group: cluster, members: members.slice(0, MOST_WEIGHED) } : { group: newName ?? name };
+    const group = isCluster ? { group: cluster, members: members.slice(0, MOST_WEIGHED), name: takes } : { group: newName ?? name };
     this.#hooks.onChoose({ rows: this.#rows, ...group });
   }
 

@@ -25,7 +25,7 @@ export function groupOption(session, group, { asked, columns, key, onChoose, onN
   const only = asked.length === 1 && session.items.get(asked[0]);
   const shown = columns.length ? tableLines(session, rows, columns, only) : gists(session, rows);
   const content = el("span.lw-option-content", {}, heading, el("span.lw-members", {}, shown));
-  const naming = { type: "button", "aria-label": `Name ${title}`, onclick: onName, ...(key && { title: `Shift+${key}` }) };
+  const naming = { type: "button", "aria-label": `Name ${title}`, onclick: onName, ...(key && { title: "Or add Shift to the group's key" }) };
   return el(
     "div.lw-option",
     { "data-cluster": cluster ?? "" },

@@ -13,7 +13,6 @@ import { whyNoQuestion } from "../panel/suggestion.js";
 import { WholeQuestion } from "../panel/whole_question.js";
 import { groupList } from "../widgets/group_list.js";
 
-const TYPING_MS = 500;
 const HEADINGS = ["Review", "Which group is this in?", "Do these belong to the same group?"];
 
 /** Review: one suggested question after another. Only the user's own key changes the question. */
@@ -21,8 +20,6 @@ export class ReviewScreen {
   #parts;
   #question = null;
   #answered = new Map();
-  /** The U or J that last answered for a row, in case it was the start of a name. */
-  #lastLetter = null;
   #heading = el("h2");
   #reason = el("p.lw-reason");
   #buttons;
@@ -46,8 +43,7 @@ export class ReviewScreen {
     const back = () => this.#back();
     this.#backButtons = [0, 1, 2].map(() => button(".lw-answer", back, "Back", keycap("Z")));
     const redo = () => this.#redo();
-    // Beside a row, Y begins the name of a group.
-    this.#redoButtons = [keycap("Y"), null, keycap("Y")].map((key) => button(".lw-answer", redo, "Redo", key));
+    this.#redoButtons = [0, 1, 2].map(() => button(".lw-answer", redo, "Redo", keycap("Y")));
     this.#buttons = new AnswerButtons((kind) => this.#answer(kind), this.#backButtons[0], this.#redoButtons[0]);
     const hooks = { key: "/", onAnswer: (...action) => this.#send(...action), onHint: (text) => receipt.hint(text) };
     this.#rowQuestion = new RowQuestion(session, signal, hooks, this.#backButtons[1], this.#redoButtons[1]);
@@ -91,31 +87,10 @@ export class ReviewScreen {
     if (!this.#question || !questions.allows(this.#question)) this.#show(questions.next());
   }
 
-  /** When a row is asked about, every character but the shortcuts begins the name of a group. */
   #press(event) {
-    const [key, last] = [event.key?.toUpperCase(), this.#lastLetter];
-    if (key?.length !== 1 || key === " ") return false;
-    const isRow = this.#question !== null && kindOf(this.#question) === "rows";
-    const isShortcut = "UJZ/".includes(key) && !(event.shiftKey && key !== "/");
-    const isTyped = !isShortcut && /\p{L}/u.test(key) && (isRow || !(key in this.keys));
-    this.#lastLetter = null;
-    if (isTyped && last && event.timeStamp - last.at < TYPING_MS) {
-      // Nobody judges the next question this fast: the U or J was the first letter of a name.
-      this.#back();
-      this.#rowQuestion.chooser.type(last.key);
-      return true;
-    }
-    if (!isRow) {
-      if (/[0-5J]/.test(key)) this.#parts.receipt.hint("That key is for a question about one row.");
-      return false;
-    }
-    if (isShortcut) {
-      if ("UJ".includes(key) && !event.repeat) this.#lastLetter = { key: event.key, at: event.timeStamp };
-      return this.#rowQuestion.press(event);
-    }
-    // Once the field has the focus, the browser types the key into it.
-    if (!this.#rowQuestion.chooser.press(event) && !event.repeat) this.#rowQuestion.chooser.focus();
-    return true;
+    if (this.#question && kindOf(this.#question) === "rows") return this.#rowQuestion.press(event);
+    if (/^[0-5j]$/i.test(event.key)) this.#parts.receipt.hint("That key is for a question about one row.");
+    return false;
   }
 
   #answer(kind) {

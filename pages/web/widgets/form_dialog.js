@@ -1,4 +1,5 @@
 import { button, el } from "../dom.js";
+import { guardEntries } from "./discarding.js";
 
 /** A dialog with fields, which Enter submits. `onSubmit()` runs once it has closed. */
 export function openForm(parent, { heading, confirm, wide = false }, fields, onSubmit) {
@@ -13,6 +14,7 @@ export function openForm(parent, { heading, confirm, wide = false }, fields, onS
     { role: "dialog", "aria-label": heading, onclose: () => dialog.remove() },
     el("form.lw-form", { onsubmit }, el("h2", {}, heading), fields, el("div.lw-actions", {}, actions)),
   );
+  guardEntries(dialog);
   parent.append(dialog);
   dialog.showModal();
   return dialog;

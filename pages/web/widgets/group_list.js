@@ -1,6 +1,7 @@
 import { tidy } from "../data/groups.js";
 import { button, el } from "../dom.js";
 import { counted } from "../format.js";
+import { guardEntries } from "./discarding.js";
 
 const EXPLANATION =
   "If you know which groups to expect, paste their names, one on each line. Typing then finds " +
@@ -26,6 +27,7 @@ export function groupList(session, signal) {
     field,
     el("div.lw-actions", {}, total, cancel, button(".lw-button.lw-primary", save, "Save the list")),
   );
+  guardEntries(dialog);
   const open = () => {
     const waiting = session.actions.waiting.findLast(({ type }) => type === "list-groups");
     // A list that the server refused is still in the field, to be corrected.

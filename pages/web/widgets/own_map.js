@@ -2,14 +2,19 @@ import { Hindrance, Refusal } from "../data/api.js";
 import { COMPARED_PARTS, Division } from "../data/division.js";
 import { button, el, fill, keycap } from "../dom.js";
 import { counted, number } from "../format.js";
+import { topDialog } from "../keys.js";
 import { swatch } from "../map/legend.js";
 import { markerOf } from "../map/palette.js";
 import { PartPlot } from "../map/part_plot.js";
 import { tableHead, tableLines, tellingColumns } from "../panel/member_table.js";
+import { askToConfirm } from "./confirmation.js";
+import { leave } from "./discarding.js";
 import { gists } from "./tiles.js";
 
 const LONGEST_NAME = 200;
 const KEYED_PARTS = 9;
+const MOST_LISTED = 8;
+const SAFE = "Nothing changes until you divide. One Undo takes it all back.";
 const HINT = "To correct a part or make one, draw round its rows. Shift adds more.";
 
 /** Opens the groups with the ids `clusters` on a map of their own, on which the user can divide them. */
@@ -38,17 +43,21 @@ class OwnMap {
 
   constructor(session, title, clusters) {
     this.#session = session;
-    const cancel = button(".lw-button", () => this.#dialog.close(), "Cancel");
+    const oncancel = (event) => {
+      event.preventDefault();
+      leave(this.#dialog, this.#division?.hasWork);
+    };
+    const cancel = button(".lw-button", oncancel, "Cancel");
     this.#dialog = el(
       "dialog.lw-dialog.lw-card.lw-own-map",
-      { role: "dialog", "aria-label": `${title}, on a map of its own`, tabindex: -1, onclose: () => this.#life.abort() },
+      { role: "dialog", "aria-label": `${title}, on a map of its own`, tabindex: -1, oncancel, onclose: () => this.#life.abort() },
       el("header", {}, el("h2", {}, title), this.#facts),
       this.#body,
       el("div.lw-actions", {}, this.#note, this.#back, cancel, this.#divide),
     );
     const { signal } = this.#life;
     signal.addEventListener("abort", () => this.#dialog.remove());
-    // A click on the map takes the focus out of the dialog, and the screen behind would get the keys.
+    // A click on the map takes the focus out of the dialog.
     window.addEventListener("keydown", (event) => this.#press(event), { signal, capture: true });
     this.#back.disabled = this.#divide.disabled = true;
     fill(this.#body, el("p.lw-nothing", {}, "Laying out its rows…"));
@@ -91,7 +100,7 @@ class OwnMap {
     const { proposed, mostParts } = this.#division.layout;
     const setCount = (count) => this.#change(() => this.#division.setCount(Math.min(mostParts, Math.max(1, Math.round(count)))));
     const step = (sign, by, label) =>
-      el("button.lw-button", { type: "button", "aria-label": label, onclick: () => setCount(this.#division.parts.length + by) }, sign);
+      el("button.lw-button", { type: "button", "aria-label": label, "data-repeats": "", onclick: () => setCount(this.#division.parts.length + by) }, sign);
     const start = (which, words) => button(".lw-text-button", () => this.#change(() => this.#division.startFrom(which)), words);
     this.#count.addEventListener("change", () => setCount(this.#count.valueAsNumber || this.#division.parts.length));
     return el(
@@ -109,7 +118,7 @@ class OwnMap {
 
   #press(event) {
     if (!this.#dialog.isConnected) return this.#life.abort(); // the browser went to another screen
-    event.stopPropagation();
+    if (topDialog() !== this.#dialog) return;
     if (!this.#division || event.target.matches("input") || event.repeat || event.altKey) return;
     const [key, isPlain] = [event.key.toUpperCase(), !event.ctrlKey && !event.metaKey];
     const part = this.#division.parts.slice(0, KEYED_PARTS)[key - 1];
@@ -119,6 +128,7 @@ class OwnMap {
     else if (key === "N" || part) this.#move(part?.number);
     else return;
     event.preventDefault();
+    event.stopPropagation();
   }
 
   #select(places, adds) {
@@ -152,8 +162,15 @@ class OwnMap {
   }
 
   #finish() {
-    this.#session.act("divide", this.#division.action);
-    this.#dialog.close();
+    const { action, ended } = this.#division;
+    const divide = () => {
+      this.#session.act("divide", action);
+      this.#dialog.close();
+    };
+    if (!ended.length) return divide();
+    const consequences = [`${ending(ended)} The rows go to the parts that are shown.`, "One Undo takes it all back."];
+    const words = { heading: `End ${counted(ended.length, "named group")}?`, consequences, decline: "Keep working", confirm: "Divide anyway" };
+    askToConfirm(this.#dialog, words, divide);
   }
 
   #draw() {
@@ -188,16 +205,22 @@ class OwnMap {
 
   /** All that typing a name changes, which leaves the fields as they are. */
   #drawState() {
-    const { parts, sharedName, canStepBack } = this.#division;
+    const { parts, sharedName, canStepBack, ended } = this.#division;
     const problem = this.#trouble ?? (sharedName && `Two groups would be called “${sharedName}”. Choose another name.`);
     this.#plot.show(parts, [...this.#selected]);
     this.#dialog.ariaBusy = this.#isBusy;
-    this.#note.dataset.tone = problem ? "bad" : "";
-    this.#note.textContent = problem || "Nothing changes until you divide. One Undo takes it all back.";
+    this.#note.dataset.tone = problem ? "bad" : ended.length ? "warn" : "";
+    this.#note.textContent = problem || (ended.length ? ending(ended) : SAFE);
     this.#back.disabled = !canStepBack;
     this.#divide.disabled = this.#isBusy || parts.length < 2 || Boolean(sharedName);
     this.#divide.textContent = parts.length < 2 ? "Divide" : `Divide into ${parts.length} groups`;
   }
+}
+
+function ending(names) {
+  const listed = names.slice(0, MOST_LISTED).map((name) => `“${name}”`);
+  if (names.length > MOST_LISTED) listed.push(`${number(names.length - MOST_LISTED)} more`);
+  return `Dividing ends your ${names.length > 1 ? "groups" : "group"} ${new Intl.ListFormat("en-GB").format(listed)}.`;
 }
 
 function explained(error) {
