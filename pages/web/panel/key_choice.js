@@ -19,7 +19,7 @@ export class KeyChoice {
       event.preventDefault();
       onType();
     };
-    const words = ["That is no shortcut, so the keys are paused. ", keycap("/"), " types a name, and ", keycap("Esc"), " goes on."];
+    const words = ["Keys paused: ", keycap("/"), " to type a name, ", keycap("Esc"), " to go on."];
     this.paused = el("p.lw-paused", { tabindex: -1, onkeydown }, words);
     this.element = el("label.lw-one-key", { title: HELP }, this.#box, "One-key answers");
   }
