@@ -86,12 +86,12 @@ def test_a_change_that_leaves_the_features_alone_keeps_the_version(refined_folde
     np.testing.assert_array_equal(project.labels(), before)
 
 
-def test_no_text_is_encoded_twice(tmp_path, sentences, monkeypatch):
+def test_only_a_few_texts_are_encoded_twice_to_check_kept_vectors(tmp_path, sentences, monkeypatch):
     encoded, encode = [], PretrainedEncoders.texts
 
-    def counting(self, encoder, texts, count, prompted):
+    def counting(self, encoder, texts, count, **options):
         encoded.append(count)
-        return encode(self, encoder, texts, count, prompted)
+        return encode(self, encoder, texts, count, **options)
 
     monkeypatch.setattr(PretrainedEncoders, "texts", counting)
     project = Project.create(tmp_path / "p", sentences[:20], ignore="topic")
@@ -99,7 +99,7 @@ def test_no_text_is_encoded_twice(tmp_path, sentences, monkeypatch):
     project.revise(text_encoder="tfidf", roles={"topic": "ignored"})
     project.append(sentences[20:])
     project.revise(text_encoder=None)
-    assert encoded == [20, 4]
+    assert encoded == [20, 7, 4]
     Project.create(tmp_path / "whole", sentences, ignore="topic")
     stepwise, whole = (Workspace(tmp_path / name).data().features() for name in ("p", "whole"))
     np.testing.assert_allclose(stepwise, whole, atol=1e-3)
