@@ -125,6 +125,8 @@ def _add_reading(command: ArgumentParser) -> None:
     add("--not-gaps", action="append", metavar="WORD", help=words)
     turn = "turn a table or an array whose columns are the items, as where genes are rows"
     add("--transpose", action="store_true", default=None, help=turn)
+    whole = "learn from mails, markup and repeated text, such as signatures, as they are written"
+    add("--verbatim", action="store_true", default=None, help=whole)
     add("--sheet", metavar="NAME", help="of a workbook")
     add("--matrix", metavar="NAME", help="of an AnnData file: X, or an obsm entry")
     add("--details", type=Path, metavar="TABLE", help="columns to show beside an array")

@@ -21,6 +21,7 @@ class ReadOptions(TypedDict, total=False):
     gaps: Sequence[str | float]  # cells that stand for no value, each as CODE or COLUMN=CODE
     not_gaps: Sequence[str]  # cells such as "NA" that are values, named in the same way
     transpose: bool  # whether the file's columns are the items
+    verbatim: bool  # whether to learn from mails, markup and repeated text as they are written
     sheet: str
     matrix: str  # of an AnnData file: "X", a layer, or an `obsm` entry
     details: str | PathLike[str] | pd.DataFrame  # a table to show beside an array
@@ -39,6 +40,7 @@ def checked_options(given: Mapping[str, Any]) -> ReadOptions:
         "gaps": (_are_cells, 'a list of cells, such as [-99, "age=999"]'),
         "not_gaps": (_are_cells, 'a list of cells, such as ["NA"]'),
         "transpose": (lambda value: isinstance(value, bool), "True or False"),
+        "verbatim": (lambda value: isinstance(value, bool), "True or False"),
         "sheet": (lambda value: isinstance(value, str), "a sheet's name"),
         "matrix": (lambda value: isinstance(value, str), '"X", a layer or an obsm entry'),
         "details": (lambda value: isinstance(value, str | PathLike | pd.DataFrame), "a table"),

@@ -148,11 +148,16 @@ def _general_options(key: str) -> dict[str, Any]:
     is_turned = transpose.checkbox(
         "Transpose: the columns are the items, as where genes are rows", key=f"{key}-transpose"
     )
+    is_verbatim = st.checkbox(
+        "Verbatim: learn from markup, mails' headers and repeated text, such as signatures",
+        key=f"{key}-verbatim",
+    )
     return typed | {
         "image_folder": folder.strip() or None,
         "gaps": codes.split(","),
         "not_gaps": words.split(","),
         "transpose": is_turned or None,
+        "verbatim": is_verbatim or None,
     }
 
 
