@@ -88,7 +88,6 @@ def _show(manager: ExperimentManager, experiment: Experiment, what: str) -> None
     lines = [_heading(experiment), tables.conditions(experiment), experiment.status().message]
     if runs:
         lines.append(tables.summary(experiment, runs).to_string(index=False))
-        lines.append(tables.sdec_notice(experiment, runs) or "")
     if experiment.design.kind == "tune":
         lines.insert(2, tables.tuning_notice(bool(experiment.basis.labelled)))
         if kept := tables.tuned(experiment, runs):

@@ -35,7 +35,9 @@ PRETRAINING: Mapping[str, Preset] = {
 
 # `autoencoder` names an entry of PRETRAINING.
 DEC: Mapping[str, Preset] = {"dec": {"autoencoder": "dec", "max_steps": _STEP_LIMIT}}
-SDEC: Mapping[str, Preset] = {"sdec": {**DEC["dec"], "pair_weight": 1e-5, "margin": None}}
+SDEC: Mapping[str, Preset] = {
+    "sdec": {**DEC["dec"], "pair_weight": 1e-5, "margin": None, "centres": "gradient"}
+}
 SCDEC: Mapping[str, Preset] = {
     name: {
         "autoencoder": name,

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..model.published.pair_terms import DistanceTerm, MembershipTerm, PairTerm
 from ..model.published.self_training import IDEC_KL_WEIGHT, ClusteringPlan
-from ..project.arguments import integer
+from ..project.arguments import choice, integer
 from . import checks, presets
 from .self_training import SelfTrainedClustering
 
@@ -43,10 +43,14 @@ class SDEC(SelfTrainedClustering):
 
     `pair_weight` is λ, and `pair_weight_` the value used. A cannot-link stops pushing at `margin`
     times the usual distance between rows; `None` is the printed form, which can diverge.
+
+    The pairs stretch the embedding, so by default k-means places the `centres` in it anew at each
+    refresh. "gradient" is the printed form, in which only the gradient of KL moves them.
     """
 
     pair_weight: float | Literal["auto"] = "auto"
     margin: float | None = 2.0
+    centres: Literal["kmeans", "gradient"] = "kmeans"
     pair_batch_size: int = _BATCH_PAIRS
 
     _PRESETS = presets.SDEC
@@ -58,6 +62,9 @@ class SDEC(SelfTrainedClustering):
             integer(self.pair_batch_size, "pair_batch_size", 1),
             None if self.margin is None else checks.positive(self.margin, "margin"),
         )
+
+    def _refits_centres(self) -> bool:
+        return choice(self.centres, "centres", ("kmeans", "gradient")) == "kmeans"
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

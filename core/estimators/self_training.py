@@ -18,6 +18,7 @@ from ..model.published.pair_terms import PairTerm
 from ..model.published.self_training import (
     SETTLED_SHARE,
     ClusteringPlan,
+    Recentring,
     Refresh,
     SelfTraining,
     start_centres,
@@ -82,6 +83,7 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
             clusters = checks.cluster_count(self.n_clusters, len(rows))
             plan, term, is_done = self._plan(), self._pair_term(), self._stopping_rule()
             restarts, seed = integer(self.n_init, "n_init", 1), checks.seed(self.random_state)
+            refits_centres = self._refits_centres()
             where = resolve_device(device(self.device))
             folder = checkpoint_folder(self.checkpoint, self.random_state)
 
@@ -99,9 +101,11 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
             earlier_steps = self.n_iter_ if warm else 0
             row_rng, pair_rng = np.random.default_rng([seed, earlier_steps]).spawn(2)
             pairs, weight = term.loss(answers, network, x, pair_rng) if term else (None, 0.0)
-            training = SelfTraining(network, decoder, pairs, x, plan, is_done, row_rng)
+            has_pair_term = pairs is not None and weight != 0  # without one, the method is DEC
+            recentring = Recentring(seed, restarts) if refits_centres and has_pair_term else None
+            training = SelfTraining(network, decoder, pairs, x, plan, is_done, row_rng, recentring)
             causes = [
-                *(type(self).__name__, plan, term, self.tol, clusters, restarts, seed),
+                *(type(self).__name__, plan, term, recentring, self.tol, clusters, restarts, seed),
                 *(inputs, answers.a, answers.b, answers.kinds, *pretrained.encoder.values()),
             ]
             run_resumably(training, folder, causes, progress)
@@ -111,7 +115,7 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
             pretrained, encoder=encoder.arrays(), decoder=decoder_arrays
         )
         self.autoencoder_: Autoencoder = autoencoder
-        self.cluster_centers_: Floats = to_array(network.centres)
+        self.cluster_centers_: Floats = to_array(training.centres)
         self.history_ = training.history
         self.labels_ = training.history[-1].labels.astype(np.int64)
         self.n_iter_: int = earlier_steps + training.history[-1].step
@@ -176,6 +180,9 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
 
     def _pair_term(self) -> PairTerm | None:
         return None
+
+    def _refits_centres(self) -> bool:
+        return False
 
     def _stopping_rule(self) -> Callable[[Refresh, Floats], bool]:
         tol, callback = checks.number(self.tol, "tol", 0, 1), self.callback

@@ -1,7 +1,6 @@
 """An experiment's figures, as the page and the command line both give them."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
 import pandas as pd
 
@@ -11,7 +10,6 @@ from .folder import Experiment
 from .tuner import measure_of, recorded_turns
 
 MEASURES = {"acc": "ACC", "nmi": "NMI", "ari": "ARI", "held-out": "Held-out agreement"}
-_NOTABLE_POINTS = 1.0
 
 
 def title(experiment: Experiment) -> str:
@@ -61,21 +59,6 @@ def tuning_notice(has_labels: bool) -> str:
     return (
         "Without true labels, it trains on two thirds of your answers and scores on the "
         "rest. Few answers make that score noisy, and its best is optimistic."
-    )
-
-
-def sdec_notice(experiment: Experiment, runs: Sequence[Run]) -> str | None:
-    """For a comparison in which SDEC lost accuracy. docs/methods.md has the evidence."""
-    curves = [run.training for run in runs if run.method == "sdec" and run.training]
-    if experiment.design.kind != "compare" or not curves:
-        return None
-    start, end = (100 * fmean(curve[place]["acc"] for curve in curves) for place in (0, -1))
-    if end > start - _NOTABLE_POINTS:
-        return None
-    return (
-        f"SDEC's ACC fell from {start:.1f}% to {end:.1f}% as it trained. Even right answers can "
-        'do that: its "different" pairs stretch the embedding faster than its centres follow. '
-        "More steps and more epochs lessen the fall."
     )
 
 

@@ -65,7 +65,6 @@ def test_a_poor_run_and_a_stalled_experiment_say_so(screen, workspace):
         page.goto(f"{screen.url}/experiments?project={workspace.name}")
         expect(page.get_by_text("It is going slowly")).to_be_visible()
     expect(screen.button("Resume")).to_be_visible()
-    expect(screen.note).to_contain_text("SDEC's ACC fell from 58.0% to 46.0%")
     screen.choose("Run to adopt", "SDEC: 46.0%")
     expect(page.locator(".st-key-adoption")).to_contain_text("54.0 points lower")
     workspace.jobs.request()

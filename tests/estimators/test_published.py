@@ -66,7 +66,7 @@ def test_autograd_matches_both_of_sdecs_published_gradients():
 
 def test_sdecs_loss_is_mean_kl_plus_its_pair_sum_over_the_rows(fit):
     pairs = {"must_link": SAME, "cannot_link": DIFFERENT}
-    fitted = fit(SDEC, pairs, pair_weight=1e-3, margin=None)
+    fitted = fit(SDEC, pairs, pair_weight=1e-3, margin=None, centres="gradient")
     z = fitted.transform(X).astype(float)
     q = 1 / (1 + ((z[:, None] - fitted.cluster_centers_) ** 2).sum(2))
     q /= q.sum(1, keepdims=True)
@@ -116,6 +116,27 @@ def test_true_pairs_beat_no_pairs_and_shuffled_ones(fit, method, pairs, settings
         for given in (pairs, None, shuffled)
     )
     assert true > max(others) + 0.02
+
+
+def test_sdecs_centres_follow_its_embedding_unless_the_printed_form_is_named(fit):
+    pairs = {"must_link": SAME, "cannot_link": DIFFERENT}
+    schedule = {"max_steps": 100, "refresh_every": 25, "learning_rate": 0.03}
+    default = fit(SDEC, pairs, **schedule)
+    printed = fit(SDEC, pairs, centres=SDEC.from_preset("sdec").centres, **schedule)
+    z = default.transform(X)
+    assert np.array_equal(z, printed.transform(X))
+
+    def furthest_from_its_rows(fitted):
+        means = [z[fitted.labels_ == each].mean(0) for each in np.unique(fitted.labels_)]
+        offsets = means - fitted.cluster_centers_[np.unique(fitted.labels_)]
+        return np.linalg.norm(offsets, axis=1).max() / z.std()
+
+    assert furthest_from_its_rows(default) < 0.05 < 0.5 < furthest_from_its_rows(printed)
+    start = default.history_[0].labels
+    others = accuracy(TRUTH, start), accuracy(TRUTH, printed.labels_)
+    assert accuracy(TRUTH, default.labels_) > max(others) + 0.02
+    assert np.array_equal(default.predict(X), default.labels_)
+    assert np.mean(default.labels_ == start) > 0.5  # the clusters keep their numbers
 
 
 def test_the_rule_sets_each_pair_term_to_its_multiple_of_kl(fit):

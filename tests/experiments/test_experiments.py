@@ -274,14 +274,6 @@ def test_refinement_lock_is_free_while_an_experiment_trains(folder, monkeypatch)
     assert {*seen} == {True}
 
 
-def test_a_fall_under_sdec_is_explained_and_a_rise_is_not(folder, runs, capsys):
-    for first, last in (0.58, 0.46), (0.46, 0.58):
-        experiment = ExperimentManager(folder).create(Design("compare", ("sdec",)))
-        experiment.add_run(replace(runs["sdec"], training=[{"acc": first}, {"acc": last}]))
-        assert command("show", folder, experiment.number) == 0
-        assert ("SDEC's ACC fell from 58.0% to 46.0%" in capsys.readouterr().out) == (last < first)
-
-
 def test_an_experiment_far_behind_its_estimate_has_a_reason(folder):
     manager = ExperimentManager(folder)
     experiment = manager.create(Design("compare", ("kmeans",)))

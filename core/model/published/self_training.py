@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from ...records import Arrays, Floats, Ints, Progress
 from ..kmeans import RESTARTS, fit_kmeans
-from ..losses import kl_divergence, target_distribution
+from ..losses import kl_divergence, log_assignment, target_distribution
 from ..networks import ClusterNetwork, Perceptron, chunks, to_array, to_tensor
 from ..optimiser import Descent
 from ..pairs import PairLoss
@@ -27,6 +28,26 @@ class ClusteringPlan:
     refresh_every: int
     batch_rows: int = BATCH_ROWS
     kl_weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Recentring:
+    """Labels come from k-means on the embedding, since a pair term may leave the centres behind.
+
+    The target still comes from the trained centres. Sharpening k-means' early clusters would set
+    them before the pairs have done their work.
+    """
+
+    seed: int
+    restarts: int
+
+    def centres(self, z: Tensor, clusters: int, labels_before: Ints) -> Tensor:
+        """In the order that keeps most rows in their cluster."""
+        kmeans = fit_kmeans(to_array(z), clusters, self.seed, self.restarts)
+        shared = np.zeros((clusters, clusters))
+        np.add.at(shared, (labels_before, kmeans.labels_), 1)
+        order = linear_sum_assignment(shared, maximize=True)[1]
+        return to_tensor(kmeans.cluster_centers_[order], z.device)
 
 
 @dataclass(frozen=True)
@@ -64,8 +85,11 @@ class SelfTraining:
         plan: ClusteringPlan,
         is_done: Callable[[Refresh, Floats], bool],
         rng: np.random.Generator,
+        recentring: Recentring | None = None,
     ) -> None:
         self.history: list[Refresh] = []
+        self.centres = network.centres  # those that gave the last refresh's labels
+        self._recentring = recentring
         self._network, self._decoder, self._pairs = network, decoder, pairs
         self._x, self._plan, self._is_done, self._rng = x, plan, is_done, rng
         self._target = torch.empty(0)
@@ -124,6 +148,9 @@ class SelfTraining:
         q = log_q.exp()
         self._target = target_distribution(q)
         labels = to_array(q).argmax(1).astype(np.int32)
+        if self._recentring is not None and self.history:
+            self.centres = self._recentring.centres(z, len(self.centres), self.history[-1].labels)
+            labels = to_array(log_assignment(z, self.centres).exp()).argmax(1).astype(np.int32)
         changed = float(np.mean(labels != self.history[-1].labels)) if self.history else 1.0
         kl = kl_divergence(self._target, log_q).item()
         pair_loss = 0.0 if self._pairs is None else self._pairs.of_all(z).item()

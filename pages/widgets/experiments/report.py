@@ -17,7 +17,7 @@ from ....core.hosting.workspaces import DEMO_COPY
 from ..component import Json, mount, styles, whole_number
 from ..download_link import PreparedFile, show_link
 from ..session import remembered
-from ..text import show_html, show_note, show_problem
+from ..text import show_html, show_problem
 from . import adopt, charts
 
 _POLL_SECONDS = 1.0
@@ -164,8 +164,6 @@ def _show_results(experiment: Experiment, runs: Sequence[Run], key: str) -> None
         drawn_from = key, experiment.began, view, len(runs)
         figure = remembered("experiment-figure", drawn_from, lambda: draw(experiment, runs))
         charts.show(figure, f"{key}-{view}")
-    if notice := tables.sdec_notice(experiment, runs):
-        show_note(notice)
 
 
 def _legend(experiment: Experiment, view: str) -> str:
