@@ -107,7 +107,7 @@ def _add_encoders(command: ArgumentParser) -> None:
     add = command.add_argument_group(
         "encoders: a model's name on the hub, or its folder"
     ).add_argument
-    add("--text-encoder", metavar="NAME", help="or multilingual, or tfidf, which needs no download")
+    add("--text-encoder", metavar="NAME", help="or english, multilingual, or tfidf (no download)")
     add("--image-encoder", metavar="NAME", help="or pixels, which needs no download")
 
 

@@ -122,7 +122,7 @@ def log_normalised(counts: Any, total: float = _COUNTS_A_CELL) -> sparse.csr_arr
 def _sample(values: Any) -> NDArray[np.float64]:
     cells = values[:: 1 + values.shape[0] // _SAMPLED_CELLS]
     dense = np.asarray(cells.toarray() if sparse.issparse(cells) else cells, float)
-    return np.nan_to_num(dense, posinf=0, neginf=0)
+    return np.where(np.isfinite(dense), dense, 0)
 
 
 def _shows_counts(unlogged: NDArray[np.float64]) -> bool:
