@@ -19,6 +19,7 @@ from .widgets import download_link
 from .widgets.component import Screen
 from .widgets.download import Offer, show_offer
 from .widgets.intake.rows import ROW_HEIGHT, table_height
+from .widgets.notices import show_notices
 from .widgets.saved_work import redraw_on_change, situation
 from .widgets.session import current_visitor, remembered
 from .widgets.text import show_note, show_problem
@@ -37,6 +38,7 @@ _TITLES: Mapping[ExportKind, tuple[str, str]] = {
 def _show(workspace: Workspace) -> None:
     drawn_in = situation(workspace)
     with st.container(key="sheet"):
+        show_notices(workspace)
         left, right = st.columns([3, 2], gap="medium")
         with right, st.container(border=True, key="card-names"):
             _names(workspace)
