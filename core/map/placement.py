@@ -1,8 +1,8 @@
 """Puts rows on the map beside the landmarks that they resemble."""
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
 
+from ..grouping.nearest import nearest as nearest_indices
 from ..records import Floats, Ints
 
 _NEIGHBOURS = 8
@@ -16,14 +16,16 @@ _FEW_ROWS = 20_000
 
 def nearest(points: Floats, among: Floats, count: int) -> tuple[Floats, Ints]:
     """Distances and indices, nearest first."""
-    search = NearestNeighbors(n_neighbors=min(count, len(among)), algorithm="brute").fit(among)
-    distances, indices = search.kneighbors(points)
-    return distances, indices
+    origin = among.mean(0)  # the search rounds badly far from the origin
+    indices = nearest_indices(points - origin, among - origin, min(count, len(among)))
+    gaps = (points - among.take(column, axis=0) for column in indices.T)
+    return np.sqrt(np.stack([np.einsum("ij,ij->i", e, e) for e in gaps], axis=1)), indices
 
 
 def among_themselves(points: Floats) -> tuple[Floats, Ints]:
     """As `nearest`, so each point comes first in its own list."""
-    return nearest(points, points, int(np.clip(len(points) // 5, 3, 2 * _NEIGHBOURS - 1)))
+    exact = points.astype(float)  # in single precision, a near copy could come before the point
+    return nearest(exact, exact, int(np.clip(len(points) // 5, 3, 2 * _NEIGHBOURS - 1)))
 
 
 def place(rows: Floats, landmarks: Floats, landmark_places: Floats) -> Floats:

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from scipy.spatial.distance import cdist
-from sklearn.neighbors import NearestNeighbors
 from sklearn.utils.extmath import randomized_svd
 from torch import Tensor
 
 from ..data.features.filling import MOST_LEVELS
+from ..grouping.nearest import nearest
 from ..records import Arrays, Bools, Floats, Ints
 from .devices import chunk_rows
 from .edges import edges_and_colours
@@ -164,8 +164,8 @@ def _support(sample: Floats, rng: np.random.Generator) -> Floats:
     np.fill_diagonal(distances, np.inf)
     support = []
     for asked, column in zip(rows.T, sample.T, strict=True):
-        nearest = (distances - np.square(asked[:, None] - column)).argmin(1)
-        support.append(1 - np.square(asked - column[nearest]).mean() / (2 * asked.var() or 1))
+        closest = (distances - np.square(asked[:, None] - column)).argmin(1)
+        support.append(1 - np.square(asked - column[closest]).mean() / (2 * asked.var() or 1))
     # A column with separate peaks shows groups by itself. An even spread has a kurtosis of 1.8.
     centred = sample - sample.mean(0)
     kurtosis = (centred**4).mean(0) / np.maximum(centred.var(0) ** 2, 1e-12)
@@ -178,8 +178,7 @@ def _whitening(sample: Floats, rng: np.random.Generator) -> Floats:
     if len(sample) < 4:
         return np.eye(sample.shape[1])
     rows = rng.permutation(sample)[:_WHITENING_ROWS]
-    search = NearestNeighbors(n_neighbors=4, algorithm="brute").fit(sample)
-    steps = rows - sample[search.kneighbors(rows, return_distance=False)[:, -1]]
+    steps = rows - sample[nearest(rows.astype(float), sample.astype(float), 4)[:, -1]]
     variances, directions = np.linalg.eigh(steps.T @ steps)
     # Few rows give a poor estimate, which the floor then outweighs.
     floor = 0.1 + sample.shape[1] / len(rows)

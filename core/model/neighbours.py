@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..caching import while_array_lives
 from ..grouping.graph import neighbour_graph
+from ..grouping.nearest import exact_search
 from ..records import Ints, Progress
 from .copies import Copies
 from .devices import chunk_rows
@@ -59,16 +60,25 @@ def nearest_neighbours(
         search, rows = _approximate(candidates, count + 1), 8192
     else:
         search, rows = _exact(candidates, count + 1), chunk_rows(256, 4096, x.device)
-    found, x = [], x if asked is None else x[to_tensor(asked, x.device)]
-    for done, chunk in enumerate(torch.split(x, rows)):
-        progress("Finding neighbours", done * rows / len(x))
-        found.append(search(chunk)[:, 1:].int())
-    return np.asarray(searched.astype(np.int32)[to_array(torch.cat(found))])
+    asked = np.arange(len(x)) if asked is None else asked
+    lists = np.empty((len(asked), count), np.int32)
+    for start in range(0, len(asked), rows):
+        progress("Finding neighbours", start / len(asked))
+        chunk = asked[start : start + rows]
+        found = searched[to_array(search(x[to_tensor(chunk, x.device)]))]
+        lists[start : start + rows] = _without_themselves(found, chunk)
+    return lists
+
+
+def _without_themselves(found: Ints, rows: Ints) -> Ints:
+    """Each row's list without that row. One that is not in its own list loses the furthest."""
+    is_dropped = found == rows[:, None]
+    is_dropped[:, -1] |= ~is_dropped.any(1)
+    return found[~is_dropped].reshape(len(rows), -1)
 
 
 def _exact(candidates: Tensor, count: int) -> _Search:
-    norms = candidates.square().sum(1)
-    return lambda rows: torch.addmm(norms, rows, candidates.T, alpha=-2).topk(count, 1, False)[1]
+    return exact_search(candidates, count, lambda values, k: values.topk(k, largest=False).indices)
 
 
 def _approximate(candidates: Tensor, count: int) -> _Search:
