@@ -11,7 +11,6 @@ from PIL import Image
 
 from ..records import Floats
 from .pictures import picture_of_pixels, pixel_range
-from .plain_text import readable_text
 from .source import Matrix, Role, Source
 from .values import as_text, is_gap, is_vector
 
@@ -34,10 +33,7 @@ def fields(
     cells = source.cells.between(row, row + 1)
     found = []
     for name, role in roles.items():
-        text = _text(cells[name])
-        if role == "text" and not source.parts[0].verbatim:
-            text = readable_text(text)
-        text = _shortened(text, _LONGEST_TEXT if role == "text" else _LONGEST_CELL)
+        text = _shortened(_text(cells[name]), _LONGEST_TEXT if role == "text" else _LONGEST_CELL)
         found.append(Field(name, text, None if is_gap(text) else standardised.get(name), role))
     return found
 

@@ -14,17 +14,13 @@ _FORUM_TAG = re.compile(
 _ADDRESS = re.compile(r"<?(?:https?://|\bcid:)[^\s<>]*[^\s<>.,;:!?)\]]>?")
 
 
-def readable_text(text: str) -> str:
-    """As a mail program or a browser would show it."""
+def plain_text(text: str) -> str:
+    """Without a mail's headers, tags and web addresses, unless those are all that there is."""
+    plain = text
     if is_mail(text):
         with suppress(ValueError):
-            text = mail_text(text.encode(), "utf-8")
-    return without_html(text)
-
-
-def plain_text(text: str) -> str:
-    """Also without a forum's tags and web addresses, unless those are all that there is."""
-    plain = readable_text(text)
+            plain = mail_text(text.encode(), "utf-8")
+    plain = without_html(plain)
     if "[/" in plain:
         plain = _FORUM_TAG.sub(" ", plain)
     plain = _ADDRESS.sub("", _MARKDOWN_LINK.sub(r"\1", plain))
