@@ -128,6 +128,8 @@ def _add_reading(command: ArgumentParser) -> None:
     whole = "learn from mails, markup and repeated text, such as signatures, as they are written"
     add("--verbatim", action="store_true", default=None, help=whole)
     add("--sheet", metavar="NAME", help="of a workbook")
+    hidden = "read a sheet's hidden rows and columns as any others"
+    add("--include-hidden", action="store_true", default=None, help=hidden)
     add("--matrix", metavar="NAME", help="of an AnnData file: X, or an obsm entry")
     add("--details", type=Path, metavar="TABLE", help="columns to show beside an array")
     add("--image-folder", type=Path, metavar="DIR", help="where a column's paths lead")

@@ -12,6 +12,7 @@ from ..errors import LinkwiseError, report
 from ..records import AnswerKind, NewAnswer
 from .column import Part
 from .doubts import label_warnings
+from .hidden import hidden_rows_note
 from .names import listing
 from .row_references import rows_of_lines, rows_of_pairs, unescaped
 from .source import Source
@@ -72,6 +73,8 @@ def read_answers(
     The project gives its `ids`, if it has any, the keys of its groups' names, and the `habits` by
     which it reads known labels.
     """
+    if table.hidden_rows:
+        report([hidden_rows_note(table.hidden_rows)])
     names = {name.lower(): name for name in table.cells.names}
     kind_name = next((names[name] for name in _KIND_COLUMNS if name in names), None)
     authors = [each or by for each in _texts(table, names.get("by"))]

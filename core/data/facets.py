@@ -38,12 +38,18 @@ class Facets:
     """Of the columns in `roles`, the genes, and the batch if there are several. For any thread.
 
     `batch_ends` are the numbers of rows at first, and after each batch that was appended.
+    `telltales` would give the true label away, so no part of such a cell is searched.
     """
 
     def __init__(
-        self, source: Source, roles: Mapping[str, Role], batch_ends: Sequence[int] = ()
+        self,
+        source: Source,
+        roles: Mapping[str, Role],
+        batch_ends: Sequence[int] = (),
+        telltales: Sequence[str] = (),
     ) -> None:
         self._source, self._batch_ends = source, batch_ends
+        self._telltales = telltales
         schema = source.cells.schema
         self.roles = {n: role for n, role in roles.items() if not is_vector(schema.field(n).type)}
         self._batch = _batch_column(source.names) if len(batch_ends) > 1 else None
@@ -72,8 +78,10 @@ class Facets:
         for name, role in self.roles.items():
             if role not in ("number", "date") and words:
                 cells = self._source.column(name).text.str.lower()
-                found |= [cells.str.contains(word, regex=False).to_numpy(bool) for word in words]
-                exact |= (cells == query.lower()).to_numpy(bool) & (role == "id")
+                if role in ("id", "image"):
+                    exact |= (cells == query.lower()).to_numpy(bool)
+                if name not in self._telltales:
+                    found |= [cells.str.contains(w, regex=False).to_numpy(bool) for w in words]
         others = found.all(0) & ~exact & bool(words)
         ranked = np.flatnonzero(exact), self._expressing(query), np.flatnonzero(others)
         return np.asarray(pd.unique(np.concatenate(ranked)))

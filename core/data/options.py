@@ -23,6 +23,7 @@ class ReadOptions(TypedDict, total=False):
     transpose: bool  # whether the file's columns are the items
     verbatim: bool  # whether to learn from mails, markup and repeated text as they are written
     sheet: str
+    include_hidden: bool  # whether to read a sheet's hidden rows and columns as any others
     matrix: str  # of an AnnData file: "X", a layer, or an `obsm` entry
     details: str | PathLike[str] | pd.DataFrame  # a table to show beside an array
     image_folder: str | PathLike[str]  # where a column's paths lead, and may not lead out of
@@ -41,6 +42,7 @@ def checked_options(given: Mapping[str, Any]) -> ReadOptions:
         "not_gaps": (_are_cells, 'a list of cells, such as ["NA"]'),
         "transpose": (lambda value: isinstance(value, bool), "True or False"),
         "verbatim": (lambda value: isinstance(value, bool), "True or False"),
+        "include_hidden": (lambda value: isinstance(value, bool), "True or False"),
         "sheet": (lambda value: isinstance(value, str), "a sheet's name"),
         "matrix": (lambda value: isinstance(value, str), '"X", a layer or an obsm entry'),
         "details": (lambda value: isinstance(value, str | PathLike | pd.DataFrame), "a table"),

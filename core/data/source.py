@@ -51,6 +51,18 @@ class Matrix:
 
 
 @dataclass(frozen=True, eq=False)
+class HiddenRows:
+    """Rows that their sheet hid. Only the exports use them."""
+
+    source: "Source"
+    places: Ints  # for each, how many of the other rows come before it
+
+    @classmethod
+    def of(cls, cells: Cells, styles: Cells | None, places: Ints) -> Self:
+        return cls(Source(cells, [Part(len(places))], styles=styles), places)
+
+
+@dataclass(frozen=True, eq=False)
 class Source:
     cells: Cells
     parts: Sequence[Part]
@@ -61,6 +73,8 @@ class Source:
     usual_roles: Mapping[str, Role] = field(default_factory=dict)  # those that the format implies
     notes: Sequence[str] = ()  # what was skipped or assumed
     styles: Cells | None = None  # of cells that came typed, as `cell_styles` describes
+    hidden_columns: Sequence[str] = ()  # those of `cells` that their sheet hid
+    hidden_rows: HiddenRows | None = None
     # The rest matters only on the way in, and is not kept.
     title: str = ""  # the name of the file or folder
     origins: Sequence[Path] = ()  # the files and folders that were read

@@ -144,6 +144,8 @@ def survey(
             report = ColumnReport(
                 name, "ignored", report.missing, remark="is Linkwise's own result"
             )
+        elif role is None and name in source.hidden_columns:
+            report = ColumnReport(name, "ignored", report.missing, remark="is hidden in the sheet")
         elif source.matrix and role is None and report.role not in UNLEARNED:
             report = ColumnReport(name, "ignored", report.missing, remark="is a detail")
         reports.append(report)

@@ -38,7 +38,7 @@ def turned(source: Source) -> Source:
             raise LinkwiseError("The file has a label for each row, so it cannot be transposed.")
         parts = [Part(values.shape[0], turned=True)]
         return replace(source, matrix=replace(matrix, values=values), parts=parts)
-    if source.pictures is not None or len(source.cells.names) < 2:
+    if source.pictures is not None or not {*source.cells.names[1:]} - {*source.hidden_columns}:
         raise LinkwiseError('The "transpose" option is for a table of several columns.')
     return _turned_table(source)
 
@@ -82,7 +82,8 @@ def turning_notes(source: Source) -> list[str]:
 
 
 def _turned_table(source: Source) -> Source:
-    first, *items = source.cells.names
+    first, *others = source.cells.names
+    items = [name for name in others if name not in source.hidden_columns]
     id_name, *names = unique_names(["id", *source.column(first).text])
     numbers, notes = _numbers(source, items), []
     is_detail = np.ones(len(source), bool)

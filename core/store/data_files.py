@@ -33,8 +33,9 @@ from ..data.features.vectors import Vectors
 from ..data.file_sets import ZIP_ERRORS
 from ..data.roles import ColumnReport
 from ..data.row_ids import row_ids
-from ..data.source import Matrix, Role, Source
+from ..data.source import HiddenRows, Matrix, Role, Source
 from ..data.survey import Plan, Survey, truth_of
+from ..data.telltales import telltale_columns
 from ..data.truth import Classes, classes_of
 from ..errors import DamagedError
 from ..files import explained_os_errors, replacing
@@ -92,6 +93,8 @@ class DataFiles:
             saved["usual_roles"],
             saved["reading_notes"],
             self._cells("styles") if "styles" in self.files else None,
+            saved.get("hidden_columns", []),
+            self._hidden_rows(),
         )
 
     @cached_property
@@ -148,7 +151,16 @@ class DataFiles:
 
     @cached_property
     def shown_columns(self) -> dict[str, Role]:
-        """Those that a person sees of a row: not the true label, which would sway them."""
+        """Those that a person sees of a row: none that tells its true label, and so sways them."""
+        return {name: role for name, role in self.columns.items() if name not in self.telltales}
+
+    @cached_property
+    def telltales(self) -> list[str]:
+        return telltale_columns(self.source, self.survey, self.truth)
+
+    @cached_property
+    def columns(self) -> dict[str, Role]:
+        """Those that a person can ask for by name: all but the true label."""
         hidden = (self.survey.plan.label, self.source.matrix and self.source.matrix.name)
         roles = {each.name: each.role for each in self.survey.columns if each.name not in hidden}
         if (known := self.survey.plan.known) is not None:
@@ -160,6 +172,13 @@ class DataFiles:
 
     def encoded(self) -> dict[str, Floats]:
         return {key: self._array(file) for key, file in self._group("encoded ").items()}
+
+    def _hidden_rows(self) -> HiddenRows | None:
+        if "hidden cells" not in self.files:
+            return None
+        styles = self._cells("hidden styles") if "hidden styles" in self.files else None
+        places = np.array(self._array(self.files["hidden places"]))
+        return HiddenRows.of(self._cells("hidden cells"), styles, places)
 
     def _group(self, prefix: str) -> dict[str, str]:
         files = self.files.items()
@@ -226,6 +245,7 @@ def write_manifest(
         "parts": [asdict(part) for part in source.parts],
         "matrix": source.matrix and {"name": source.matrix.name, "columns": source.matrix.columns},
         "usual_roles": source.usual_roles,
+        "hidden_columns": source.hidden_columns,
         "reading_notes": source.notes,
         "plan": asdict(survey.plan),
         "columns": [vars(each) for each in survey.columns],
@@ -264,6 +284,11 @@ def _write_rows(folder: Path, source: Source) -> dict[str, str]:
         files["pictures"] = write_cells(folder, "pictures", source.pictures)
     if source.styles is not None:
         files["styles"] = write_cells(folder, "styles", source.styles)
+    if hidden := source.hidden_rows:
+        files["hidden cells"] = write_cells(folder, "hidden-cells", hidden.source.cells)
+        files["hidden places"] = _write_array(folder, "hidden-places", hidden.places)
+        if hidden.source.styles is not None:
+            files["hidden styles"] = write_cells(folder, "hidden-styles", hidden.source.styles)
     if source.labels is not None:
         files["labels"] = write_labels(folder, source.labels)
     if source.matrix and sparse.issparse(values := source.matrix.values):

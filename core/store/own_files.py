@@ -5,8 +5,16 @@ from pathlib import Path
 
 from .store import is_project
 
-_FOLDERS = ("data", "experiments", "labels", "maps", "starts", "versions")
-_FILES = ("*.db*", "*.lock", "notices.txt", "opened", "origins.json", "recolouring.safetensors")
+_FOLDERS = ("data", "experiments", "labels", "maps", "proposals", "starts", "versions")
+_FILES = (
+    "*.db*",
+    "*.lock",
+    "identity",
+    "notices.txt",
+    "opened",
+    "origins.json",
+    "recolouring.safetensors",
+)
 
 
 def project_owning(path: Path) -> Path | None:

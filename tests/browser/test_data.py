@@ -150,7 +150,7 @@ def test_clusters_are_named_and_the_model_labels_new_data(
     wait_for(lambda: "=First" in workspace.project.names().values())  # the table sends it late
     table = pd.read_csv(screen.download("Prepare the file", tmp_path))
     assert set(table["cluster_name"][labels == labels.min()]) == {"'=First"}
-    expect(screen.note).to_contain_text("apostrophe was put before 40 cells")
+    expect(screen.note.last).to_contain_text("apostrophe was put before 40 cells")
 
     page.get_by_role("radiogroup").get_by_text("Model").click()
     screen.settle()

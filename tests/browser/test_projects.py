@@ -119,6 +119,8 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
 
     screen.go_to("Export")
     page.get_by_role("radiogroup").get_by_text("Map").click()
+    screen.choose("Also show these columns", markup("column"))
+    page.keyboard.press("Escape")
     standalone = page.context.new_page()
     standalone.on("request", lambda request: requests.append(request.url))
     standalone.goto(screen.download("Prepare the file", tmp_path).as_uri())

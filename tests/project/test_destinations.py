@@ -56,6 +56,8 @@ def test_an_input_is_known_under_any_of_its_names(given, tmp_path, monkeypatch):
 
 def test_nothing_is_written_among_any_projects_own_files(given, tmp_path, refined_folder):
     Project.open(refined_folder).coordinates()
+    given.refine()
+    given.inbox()
     workspace = Workspace(tmp_path / "p")
     (tmp_path / "link").symlink_to(refined_folder / "data")
     own = [*refined_folder.rglob("*"), *(tmp_path / "p").rglob("*")]

@@ -188,6 +188,7 @@ def _with_details(source: Source, options: ReadOptions, progress: Progress) -> S
         raise LinkwiseError('The "details" option is for an array, and this data has columns.')
     others = options.copy()
     others["transpose"] = False  # it was the array's
+    others["include_hidden"] = True  # each row of the array needs its own
     table = read_source(others.pop("details"), others, progress)
     if table.matrix or len(table) != len(source):
         raise LinkwiseError(

@@ -11,6 +11,7 @@ from sys import intern
 from tempfile import TemporaryDirectory
 from zipfile import is_zipfile
 
+import numpy as np
 import pyarrow as pa
 from python_calamine import (
     CalamineError,
@@ -25,19 +26,22 @@ from ...records import Progress
 from ..cell_styles import ERROR, padded_width, style_of
 from ..cells import Cells
 from ..file_sets import open_zip
+from ..hidden import INCLUDE_ADVICE, hidden_notes
 from ..limits import MAX_TABLE_BYTES, check_limit, check_table_size
 from ..names import counted, listing, unique_names
 from ..options import ReadOptions
-from ..source import Source
+from ..source import HiddenRows, Source
 from ..values import EXACT_INTEGERS, typed_column
 from .cell_sizes import check_cells
 from .headings import Record
+from .hidden_lines import HiddenLines, hidden_lines
 from .number_formats import extras_of
 from .tables import SAMPLE_RECORDS, Lines, refuse_decoration, table_source, without_blank_columns
 
 _MOST_CELLS = 50_000_000
 
 Grid = list[list[object]]  # a sheet's rows from line 1, all equally long
+Styles = list[list[str | None]]
 
 
 def read_excel(path: Path, options: ReadOptions, progress: Progress) -> Source:
@@ -48,24 +52,70 @@ def read_excel(path: Path, options: ReadOptions, progress: Progress) -> Source:
         values = _values(book, name)
     progress("Reading the file", 0.3)
     styles, notes = _add_extras(path, name, values)
+    hidden = _hidden(path, name, values, options, notes)
     progress("Reading the file", 0.7)
-    skipped = set(options.get("skip_lines", ()))
-    texts = (["" if cell is None else str(cell) for cell in row] for row in values)
-    records = (Record(line, cells) for line, cells in enumerate(texts, 1) if line not in skipped)
-    lines = Lines(records, f'Sheet "{name}" of "{path.name}"', options)
+    skipped = {line - 1 for line in options.get("skip_lines", ())}
+    records = (
+        Record(row + 1, ["" if cell is None else str(cell) for cell in cells])
+        for row, cells in enumerate(values)
+        if row not in skipped and row not in hidden.rows
+    )
+    title = f'Sheet "{name}" of "{path.name}"'
+    try:
+        lines = Lines(records, title, options)
+    except LinkwiseError as error:
+        advice = f" It hides {counted(len(hidden.rows), 'row')}. {INCLUDE_ADVICE}"
+        raise LinkwiseError(f"{error}{advice if hidden.rows else ''}") from None
     rows = [record.line - 1 for record in lines.data()]
     written = lines.names + [""] * (len(values[0]) - len(lines.names))
-    places = {column: place for place, column in enumerate(unique_names(written))}
-    columns = {n: typed_column([values[row][place] for row in rows]) for n, place in places.items()}
-    check_cells(pa.table(columns))
-    cells = without_blank_columns(Cells.of(columns), written)
+    cells, kept_styles = _table(values, styles, rows, written)
     refuse_decoration(cells, lines.numbers)
     if len(sheets) > 1 and "sheet" not in options:
         others = listing([f'"{other}"' for other in sheets if other != name])
         notes.insert(0, f'Sheet "{name}" is read. The "sheet" option can choose {others}.')
-    kept = {n: pa.array([styles[row][places[n]] for row in rows], pa.string()) for n in cells.names}
     source = table_source(cells, options, notes + lines.notes, lines=lines.numbers)
-    return replace(source, styles=Cells.of(kept), choices={"sheet": sheets})
+    columns = [n for place, n in enumerate(unique_names(written)) if place in hidden.columns]
+    source = replace(
+        source,
+        styles=kept_styles,
+        hidden_columns=[each for each in columns if each in cells.names],
+        choices={"sheet": sheets},
+    )
+    left_out = [
+        row
+        for row in sorted(hidden.rows - skipped)
+        if row >= lines.heading_end and any(cell is not None for cell in values[row])
+    ]
+    if left_out:
+        cells, kept_styles = _table(values, styles, left_out, written)
+        places = np.searchsorted(rows, left_out)
+        source = replace(source, hidden_rows=HiddenRows.of(cells, kept_styles, places))
+    return source.noting(*hidden_notes(source))
+
+
+def _table(
+    values: Grid, styles: Styles, rows: Sequence[int], written: Sequence[str]
+) -> tuple[Cells, Cells]:
+    """The cells of those rows, and their styles, under the names that are `written` above them."""
+    places = {column: place for place, column in enumerate(unique_names(written))}
+    columns = {n: typed_column([values[row][place] for row in rows]) for n, place in places.items()}
+    check_cells(pa.table(columns))
+    cells = without_blank_columns(Cells.of(columns), written)
+    kept = {n: pa.array([styles[row][places[n]] for row in rows], pa.string()) for n in cells.names}
+    return cells, Cells.of(kept)
+
+
+def _hidden(
+    path: Path, sheet: str, values: Grid, options: ReadOptions, notes: list[str]
+) -> HiddenLines:
+    """The line that the "header" option names counts as shown."""
+    if values and not options.get("include_hidden"):
+        try:
+            rows, columns = hidden_lines(path, sheet, len(values), len(values[0]))
+            return HiddenLines(rows - {options.get("header", 0) - 1}, columns)
+        except Exception as error:  # the parsers name no common error
+            notes.append(f"What the sheet hides could not be found ({error}), so all is read.")
+    return HiddenLines(set(), set())
 
 
 @contextmanager
@@ -138,7 +188,7 @@ def _plain(value: object) -> object:
     return None if value == "" else value
 
 
-def _add_extras(path: Path, sheet: str, values: Grid) -> tuple[list[list[str | None]], list[str]]:
+def _add_extras(path: Path, sheet: str, values: Grid) -> tuple[Styles, list[str]]:
     """Completes `values`. Returns their styles, and notes."""
     styles = [[None if cell is None else style_of(cell, "") for cell in row] for row in values]
     uncalculated, notes = 0, []

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from zipfile import ZipFile, is_zipfile
 
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-_WORKBOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
+WORKBOOK, _STYLES = "xl/workbook.xml", "xl/styles.xml"
 _LONG_INTEGER = re.compile("-?[0-9]{16,}")
 
 
@@ -23,14 +23,17 @@ class Extra(NamedTuple):
 
 def extras_of(path: Path, sheet: str) -> Iterator[Extra]:
     """For .xlsx and .xls files. Other kinds give none."""
-    with path.open("rb") as file:
-        is_old = file.read(len(_OLD_WORKBOOK)) == _OLD_WORKBOOK
-    if is_old:
+    if is_old_workbook(path):
         yield from _of_old_sheet(path, sheet)
     elif is_zipfile(path):
         with ZipFile(path) as archive:
-            if _WORKBOOK in archive.namelist():
+            if WORKBOOK in archive.namelist():
                 yield from _of_new_sheet(archive, sheet)
+
+
+def is_old_workbook(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_OLD_WORKBOOK)) == _OLD_WORKBOOK
 
 
 def _of_old_sheet(path: Path, name: str) -> Iterator[Extra]:
@@ -51,7 +54,7 @@ def _of_new_sheet(archive: ZipFile, name: str) -> Iterator[Extra]:
     from openpyxl.utils import column_index_from_string
 
     formats, row = _formats(archive), -1
-    with archive.open(_sheet_part(archive, name)) as file:
+    with archive.open(sheet_part(archive, name)) as file:
         for _, line in etree.iterparse(file, tag="{*}row", resolve_entities=False):
             row, column = int(line.get("r", row + 2)) - 1, -1
             for cell in line.iterchildren("{*}c"):
@@ -82,8 +85,8 @@ def _formats(archive: ZipFile) -> dict[str, str]:
     return {str(n): _unless_general(codes.get(each.get("numFmtId", ""))) for n, each in styles}
 
 
-def _sheet_part(archive: ZipFile, name: str) -> str:
-    sheets = _attributes(archive, _WORKBOOK, "{*}sheets/{*}sheet")
+def sheet_part(archive: ZipFile, name: str) -> str:
+    sheets = _attributes(archive, WORKBOOK, "{*}sheets/{*}sheet")
     links = _attributes(archive, "xl/_rels/workbook.xml.rels", "{*}Relationship")
     link = {each["name"]: each["id"] for each in sheets}[name]
     return posixpath.join("xl", {each["Id"]: each["Target"] for each in links}[link]).lstrip("/")

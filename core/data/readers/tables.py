@@ -56,6 +56,11 @@ class Lines:
         """Of the lines that `data` has given."""
         return np.array(self._numbers, np.int64)
 
+    @property
+    def heading_end(self) -> int:
+        """The heading's last line, or 0 without one."""
+        return self._sample[self._start - 1].line if self._start else 0
+
     def data(self) -> Iterator[Record]:
         """Once. Files that were joined repeat their heading, which is left out."""
         heading = [each.cells for each in self._sample[: self._start] if len(each.cells) > 1]
@@ -98,7 +103,7 @@ class Lines:
 
     def _with_blank_rows(self, records: Iterator[Record]) -> Iterator[Record]:
         """Blank lines at the end, with not even an empty cell, are no rows."""
-        above = self._sample[self._start - 1].line if self._start else self._sample[0].line
+        above = self.heading_end or self._sample[0].line
         for record in records:
             yield from self._empty_rows(above, record.line)
             above = record.line

@@ -16,6 +16,7 @@ from ...records import Progress
 from ..cell_styles import padded_width, styled_cells, usual_styles
 from ..cells import Cells, group_rows
 from ..column import Column
+from ..hidden import unhidden_notices, with_hidden_rows
 from ..names import unique_names
 from ..numbers import NUMBER, read_numbers
 from ..pictures import holds_images
@@ -58,6 +59,7 @@ def write_with_results(
     suffix = check_suffix(path, suffixes_for(source))
     if suffix == ".h5ad":
         return write_annotated(path, source.annotated, results)
+    source, results, is_hidden = with_hidden_rows(source, results)
     # A code such as -99 is written as the number that it was.
     source = replace(source, parts=[replace(part, gaps=()) for part in source.parts])
     source = _without_styles(source, labels)
@@ -67,17 +69,17 @@ def write_with_results(
     with replacing(path) as file:
         if suffix == ".xlsx":
             check_fits(len(source))
-            write_excel(file, tables, source)
+            write_excel(file, tables, source, is_hidden)
             return _bytes_notices(source)
         if suffix != ".parquet":
             notices = write_delimited(file, tables, "\t" if suffix == ".tsv" else ",", exact)
-            return notices + _bytes_notices(source)
+            return notices + _bytes_notices(source) + unhidden_notices(source)
         first = next(tables)
         with pq.ParquetWriter(file, first.schema) as writer:
             writer.write_table(first)
             for table in tables:
                 writer.write_table(table)
-    return []
+    return unhidden_notices(source)
 
 
 def number_columns(source: Source, survey: Survey) -> list[str]:

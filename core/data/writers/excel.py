@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 
 from ...errors import LinkwiseError
+from ...records import Bools
 from ..cell_styles import ERROR, Styled, styled_cells, usual_styles
 from ..source import Source
 from ..values import as_text, is_numeric
@@ -29,7 +30,9 @@ def check_fits(rows: int) -> None:
         raise LinkwiseError(f"Excel cannot hold more than {_MOST_ROWS:,} rows. {_ADVICE}")
 
 
-def write_excel(file: BinaryIO, tables: Iterable[pa.Table], source: Source) -> None:
+def write_excel(
+    file: BinaryIO, tables: Iterable[pa.Table], source: Source, is_hidden: Bools
+) -> None:
     """`tables` hold the rows of `source`, whose cells keep the styles that they came with."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
@@ -66,7 +69,9 @@ def write_excel(file: BinaryIO, tables: Iterable[pa.Table], source: Source) -> N
                 raise LinkwiseError(f"Excel cannot hold {len(names):,} columns. {_ADVICE}")
             if row == 0:
                 for place, name in enumerate(names, 1):
-                    sheet.column_dimensions[get_column_letter(place)].width = _width(table, name)
+                    column = sheet.column_dimensions[get_column_letter(place)]
+                    column.width = _width(table, name)
+                    column.hidden = name in source.hidden_columns
                 sheet.append([cell(Styled(name), name, -1) for name in names])
             chunk = source.between(row, row + len(table)) if usual else source
             columns = [
@@ -74,6 +79,8 @@ def write_excel(file: BinaryIO, tables: Iterable[pa.Table], source: Source) -> N
                 for name in names
             ]
             for values in zip(*columns, strict=True):
+                if is_hidden[row]:
+                    sheet.row_dimensions[row + 2].hidden = True  # from 1, under the names
                 sheet.append([cell(*each, row) for each in zip(values, names, strict=True)])
                 row += 1
     finally:

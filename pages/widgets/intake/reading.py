@@ -152,12 +152,16 @@ def _general_options(key: str) -> dict[str, Any]:
         "Verbatim: learn from markup, mails' headers and repeated text, such as signatures",
         key=f"{key}-verbatim",
     )
+    includes_hidden = st.checkbox(
+        "Include hidden: read a sheet's hidden rows and columns as any others", key=f"{key}-hidden"
+    )
     return typed | {
         "image_folder": folder.strip() or None,
         "gaps": codes.split(","),
         "not_gaps": words.split(","),
         "transpose": is_turned or None,
         "verbatim": is_verbatim or None,
+        "include_hidden": includes_hidden or None,
     }
 
 
