@@ -22,7 +22,7 @@ from ..data.readers.any_source import Data, read_source
 from ..data.source import Source
 from ..data.writers.any_format import check_suffix, suffixes_for, write_with_results
 from ..errors import DamagedError, LinkwiseError, report
-from ..grouping.new_groups import NO_GROUP
+from ..grouping.new_groups import NO_GROUP, batch_effect_notes
 from ..grouping.stand_ins import StandIns
 from ..jobs.dask.calls import Call, Shared
 from ..jobs.dask.choice import chosen_dask
@@ -183,7 +183,10 @@ class Model:
                 candidate[rows[group]] = number
         table = label_table(ids, confidence, {ASIDE: "Set aside", **self._names}, self._paths)
         table["unusual"] = is_far | (candidate != NO_GROUP)
-        return table.assign(candidate=candidate) if propose else table
+        if not propose:
+            return table
+        notes += report(batch_effect_notes(candidate))
+        return table.assign(candidate=candidate)
 
     def _chunks(
         self,

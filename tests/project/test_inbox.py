@@ -173,6 +173,9 @@ def test_a_batch_that_is_nearly_all_new_may_be_a_batch_effect(made, project, tmp
     assert not is_said()
 
     shifted = rows_of(KNOWN[:60], 2) + 6
+    model.predict_table(shifted, propose=True)
+    assert is_said()
+    assert "batch effect" in " ".join(model.apply(shifted, tmp_path / "out.csv", propose=True))
     project.append(shifted)
     caplog.clear()
     run(parser().parse_args(["refine", str(folder)]))
