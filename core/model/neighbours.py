@@ -74,7 +74,7 @@ def _without_themselves(found: Ints, rows: Ints) -> Ints:
     """Each row's list without that row. One that is not in its own list loses the furthest."""
     is_dropped = found == rows[:, None]
     is_dropped[:, -1] |= ~is_dropped.any(1)
-    return found[~is_dropped].reshape(len(rows), -1)
+    return np.asarray(found[~is_dropped].reshape(len(rows), -1))
 
 
 def _exact(candidates: Tensor, count: int) -> _Search:
