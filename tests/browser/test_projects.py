@@ -93,13 +93,15 @@ def test_markup_stays_text_everywhere(screen, server, blobs, tmp_path):
         note=blobs["kind"].map(
             {"ant": markup("cell"), "bee": markup("cell"), "cat": markup("cell") + "!"}
         ),
+        same=markup("cell"),
     )
-    table.rename(columns={"note": markup("column")}).to_csv(tmp_path / "marked.csv", index=False)
+    table = table.rename(columns={"note": markup("giveaway"), "same": markup("column")})
+    table.to_csv(tmp_path / "marked.csv", index=False)
     screen.upload(tmp_path / "marked.csv")
     page.get_by_role("textbox", name="Project name").fill(name)
     page.get_by_role("spinbutton", name="Number of clusters").fill("3")
     screen.choose("True-label column", "kind")
-    expect(screen.note).to_contain_text(markup("column"))
+    expect(screen.note).to_contain_text(markup("giveaway"))
     screen.button("Ignore those columns").click()
     expect(screen.note).to_have_count(0)
     screen.button("Create project").click()
