@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from .core.project.project import Project
     from .core.project.saved_model import load_model
 
+__version__ = "0.2.0"
+
 __all__ = [
     "DEC",
     "IDEC",

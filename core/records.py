@@ -1,7 +1,7 @@
 """Plain values that pass between the layers. Pickled estimators name `Clustering` here."""
 
 import zlib
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self, get_args
 
@@ -18,7 +18,7 @@ RowPairs = Collection[RowPair]
 AnswerKind = Literal["must", "cannot", "should", "should-not", "unsure"]
 Method = Literal["guided", "sdec", "scdec", "dec", "idec"]
 FixKind = Literal[
-    "group", "move", "new", "aside", "back", "merge", "split", "lock", "unlock", "assign", "unsure"
+    "group", "move", "new", "aside", "back", "merge", "split", "lock", "unlock", "whole", "apart"
 ]
 KINDS: tuple[AnswerKind, ...] = get_args(AnswerKind)
 METHODS: tuple[Method, ...] = get_args(Method)
@@ -91,10 +91,25 @@ class AuditPair(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Answers:
-    """Standing answers, oldest first, one array entry each."""
+class Lines:
+    """A table of arrays, oldest first. `ids` has the event that each line came with."""
 
     ids: Ints
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, which: Bools | Ints | slice) -> Self:
+        return type(self)(*(values[which] for values in vars(self).values()))
+
+    def __add__(self, later: Self) -> Self:
+        return type(self)(*map(np.append, vars(self).values(), vars(later).values()))
+
+
+@dataclass(frozen=True)
+class Answers(Lines):
+    """A line for each answer about a pair."""
+
     a: Ints
     b: Ints
     kinds: NDArray[np.str_]
@@ -110,15 +125,6 @@ class Answers:
         people = [person_code(row.by if isinstance(row, Answer) else None) for row in rows]
         insist = [not isinstance(row, Answer) or row.insist for row in rows]
         return cls(ids, a, b, kinds, np.array(people, np.int64), np.array(insist, bool))
-
-    def __len__(self) -> int:
-        return len(self.ids)
-
-    def __getitem__(self, which: Bools | Ints | slice) -> Self:
-        return type(self)(*(values[which] for values in vars(self).values()))
-
-    def __add__(self, later: Self) -> Self:
-        return type(self)(*map(np.append, vars(self).values(), vars(later).values()))
 
     @property
     def together(self) -> Bools:
@@ -146,58 +152,94 @@ class Answers:
         return np.asarray(((a == b) == self.together) | ~self.decided | (a == ASIDE) | (b == ASIDE))
 
 
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """An answer to "which group?", about one row or many."""
+
+    rows: Ints
+    cluster: int  # or `ASIDE`, from someone who is unsure
+    size: int  # how many rows the project had
+    name: str = ""  # of the group, if it had one
+    is_other: bool = False  # the group is the one for rows that fit no group
+    id: int = 0
+    by: str | None = None
+    at: float = 0.0
+
+    @property
+    def is_decided(self) -> bool:
+        return self.cluster != ASIDE
+
+
 def _no_rows() -> Ints:
     return np.empty(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
 class Fix:
-    """One action on rows: it puts them in a group, sets them aside, or locks them.
+    """One action on many rows, or on whole groups: `rows` are to be in `cluster`.
 
-    The answers to "which group?" are stored in the same way: "assign", and "unsure".
+    `kind` is the word that users see. Code asks the properties what that word does.
     """
 
     kind: FixKind
     rows: Ints  # those selected; or the cluster merged away, the part split off, the one locked
-    cluster: int  # the id that the rows are to have
+    cluster: int
     size: int  # how many rows the project had
     change: int = 0  # to the number of clusters
     # Rows that were not selected, but that it speaks for: the rest of a merged or split cluster,
     # those that follow a selection, or the last few of a cluster that is set aside.
     peers: Ints = field(default_factory=_no_rows)
-    source: int = ASIDE  # the id of the cluster that was merged away, or split
+    source: int = ASIDE  # the other cluster of a merge, of a split, or of two that are kept apart
     strays: Ints = field(default_factory=_no_rows)  # selected, but left out
     overruled: Ints = field(default_factory=_no_rows)  # ids of earlier answers that it defies
     id: int = 0
     by: str | None = None
     at: float = 0.0
-    name: str = ""  # of an assignment's group, if it had one
 
     @property
-    def is_assignment(self) -> bool:
-        return self.kind in ("assign", "unsure")
+    def pins(self) -> bool:
+        """The person picked its rows, so they stay. Other fixes judge a cluster as a whole."""
+        return self.kind in ("group", "move", "new")
+
+    @property
+    def places(self) -> bool:
+        """Whether it says which group its rows are in."""
+        return self.cluster != ASIDE and self.kind != "unlock"
+
+    @property
+    def sets_aside(self) -> bool:
+        return self.kind == "aside"
+
+    @property
+    def founds(self) -> bool:
+        """Whether `cluster` is new."""
+        return self.kind in ("new", "split")
+
+    @property
+    def joins(self) -> bool:
+        """Whether `source`, if any, ends and becomes a part of `cluster`."""
+        return self.kind == "merge"
+
+    @property
+    def divides(self) -> bool:
+        """Whether `peers` stay in `source`, which is another group than `cluster`."""
+        return self.kind in ("split", "apart")
+
+    @property
+    def is_about_lock(self) -> bool:
+        return self.kind in ("lock", "unlock")
+
+    @property
+    def is_verdict(self) -> bool:
+        """It says that groups are right as they are: one stays whole, or two stay apart."""
+        return self.kind in ("whole", "apart")
+
+    @property
+    def cluster_of_peers(self) -> int:
+        return self.source if self.divides else self.cluster
 
 
-@dataclass(frozen=True)
-class Work:
-    """What stood after the event `last_event`."""
-
-    answers: Answers = field(default_factory=lambda: Answers.of([]))
-    actions: Sequence[Fix] = ()  # the fixes and the assignments, oldest first
-    last_event: int = 0
-
-
-@dataclass(frozen=True)
-class Continuation:
-    """How a refinement relates to the version that it goes on from. By default it starts afresh."""
-
-    taken_in: Work = field(default_factory=Work)  # by that version
-    is_redraw: bool = True  # the method, the number of clusters or the columns have changed
-    has_network: bool = True  # it is no draft, and was trained on the present features
-    is_same_training: bool = False  # so its network has learned the answers that it took in
-    named: Collection[int] = ()  # the ids that the user has renamed
-    unused_id: int = 0
-    blank: Bools | None = None  # the rows that have nothing to learn from
+Given = Answer | Assignment | Fix  # all that a person can say about rows, and retract
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def _columns(workspace: Workspace, changes: DataChanges) -> None:
             changes.start(lambda project, progress: project.revise(progress=progress, **choices))
 
 
-def _compare_encoders(workspace: Workspace, _changes: DataChanges) -> None:
+def _compare_encoders(workspace: Workspace, changes: DataChanges) -> None:
     encoder_comparison.show(workspace, f"compare-{workspace.data().name}")
 
 
@@ -68,7 +68,7 @@ def _import_answers(workspace: Workspace, changes: DataChanges) -> None:
     source = _table(f"{changes.key}-import")
     if source is not None and st.button(f"Import {counted(len(source), 'answer')}", type="primary"):
         person = current_visitor().name
-        added = workspace.editor(person).project.import_answers(source, by=person)
+        added = workspace.editor(person).import_answers(source)
         known = f" The other {len(source) - added:,} stood already." * (added < len(source))
         st.success(f"Stored {counted(added, 'answer')}.{known}")
 

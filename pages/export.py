@@ -62,7 +62,7 @@ def _names(workspace: Workspace) -> None:
         try:
             # The editor sends its earlier edits too, which someone may have replaced just now.
             changed = {cluster: name for cluster, name in typed.items() if name != names[cluster]}
-            workspace.editor(current_visitor().name).rename(changed)
+            workspace.editor(current_visitor().name).rename_all(changed)
         except LinkwiseError as error:
             st.session_state["name-problem"] = error
 

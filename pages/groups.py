@@ -34,8 +34,7 @@ def _split(workspace: Workspace, given: Json) -> list[Json]:
 
 
 def _suggested_parents(workspace: Workspace, _given: Json) -> list[object]:
-    present, suggested = workspace.project.parents(), workspace.project.suggested_parents()
-    return [link for link in suggested.items() if link[0] not in present]
+    return [*workspace.suggested_parents().items()]
 
 
 def _sorted(workspace: Workspace, given: Json) -> str:

@@ -10,12 +10,13 @@ from sklearn.base import ClusterMixin
 
 from ..data.features.contents import vector_contents
 from ..data.features.scaling import Scaling
+from ..evidence.work import Work
 from ..model.guided.training import DEFAULTS
 from ..model.prediction import OwnRows, embed, predict, with_exceptions
 from ..model.pretraining import pretrain
 from ..model.refinement import refine
 from ..project.arguments import device, integer
-from ..records import Arrays, Clustering, Floats, Ints, Progress, Settings, Work
+from ..records import Arrays, Clustering, Floats, Ints, Progress, Settings
 from ..store.migration.old_exceptions import exceptions_of
 from . import checks
 from .base import Embedder

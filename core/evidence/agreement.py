@@ -1,10 +1,11 @@
 """Where several people have answered about one pair, or assigned one row."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..records import Answer, Fix, pair_of
+from ..records import Answer, Assignment, pair_of
+from .groups import Groups
 
 _TOGETHER = ("must", "should")
 
@@ -15,13 +16,11 @@ class Verdict(NamedTuple):
     value: int  # the row's group; or for a pair, 1 for "same" and 0 for "different"
 
 
-def shared_verdicts(
-    opinions: Iterable[Answer | Fix], merged_into: Mapping[int, int]
-) -> list[list[Verdict]]:
+def shared_verdicts(opinions: Iterable[Answer | Assignment], groups: Groups) -> list[list[Verdict]]:
     """For each pair or row that two or more authors have decided, the last word of each."""
     last: dict[object, dict[str | None, Verdict]] = defaultdict(dict)
     for opinion in opinions:
-        for subject, verdict in _verdicts(opinion, merged_into):
+        for subject, verdict in _verdicts(opinion, groups):
             last[subject][opinion.by] = verdict
     return [[*each.values()] for each in last.values() if len(each) > 1]
 
@@ -48,11 +47,9 @@ def _clashes(verdicts: Sequence[Verdict]) -> float:
     return (total**2 - sum(count**2 for count in counts)) / (total - 1)
 
 
-def _verdicts(
-    opinion: Answer | Fix, merged_into: Mapping[int, int]
-) -> Iterator[tuple[object, Verdict]]:
+def _verdicts(opinion: Answer | Assignment, groups: Groups) -> Iterator[tuple[object, Verdict]]:
     if isinstance(opinion, Answer) and opinion.kind != "unsure":
         yield pair_of(opinion), Verdict(opinion.id, False, opinion.kind in _TOGETHER)
-    elif isinstance(opinion, Fix) and opinion.kind == "assign":
-        verdict = Verdict(opinion.id, True, merged_into.get(opinion.cluster, opinion.cluster))
+    elif isinstance(opinion, Assignment) and opinion.is_decided:
+        verdict = Verdict(opinion.id, True, groups.heir(opinion.cluster))
         yield from ((row, verdict) for row in opinion.rows.tolist())

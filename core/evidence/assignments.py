@@ -6,9 +6,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from ..data.known_labels import is_column
-from ..records import Bools, Floats, Ints, person_code
-from .fixes import Fixes
+from ..records import Bools, Floats, Ints
+from .placements import Placements
 from .reliability import PRIOR_ANSWERS, PRIOR_ERROR_RATE
 
 UNKNOWN = 0.3  # the chance of a row's group, where nothing else speaks of the row or the group
@@ -34,20 +33,18 @@ class AssignedRows:
     contested: Bools  # it is its author's last word on the row, but someone else has spoken since
 
     @classmethod
-    def of(cls, fixes: Fixes) -> Self:
-        given = [each for each in fixes.standing if each.kind == "assign"]
-        facts = np.array(
-            [(e.id, e.cluster, person_code(e.by), is_column(e.by)) for e in given], np.int64
-        )
-        sizes = np.array([len(each.rows) for each in given], int)
-        events, groups, people, by_column = facts.reshape(-1, 4).repeat(sizes, 0).T
-        rows = np.concatenate([events[:0], *(each.rows for each in given)])
-        in_force = fixes.pinned.event[rows] == events
-        groups = np.where(in_force, fixes.pinned.group[rows], fixes.surviving(groups))
+    def of(cls, placements: Placements) -> Self:
+        work, pinned = placements.work, placements.pinned
+        lines = work.assigned[work.assigned.decided]
+        rows = lines.rows
+        in_force = pinned.event[rows] == lines.ids
+        groups = np.where(in_force, pinned.group[rows], work.groups.surviving(lines.groups))
+        _, author = np.unique(lines.people, return_inverse=True)
+        _, from_the_end = np.unique((author * placements.rows + rows)[::-1], return_index=True)
         is_last = np.zeros(len(rows), bool)
-        is_last[::-1][np.unique(np.c_[rows, people][::-1], axis=0, return_index=True)[1]] = True
-        contested = is_last & ~in_force & fixes.assigned[rows]
-        return cls(events, rows, groups, people, by_column > 0, in_force, contested)
+        is_last[len(rows) - 1 - from_the_end] = True
+        contested = is_last & ~in_force & placements.assigned[rows]
+        return cls(lines.ids, rows, groups, lines.people, lines.by_column, in_force, contested)
 
     def __len__(self) -> int:
         return len(self.rows)

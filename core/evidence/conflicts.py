@@ -1,174 +1,115 @@
-"""Must-links and cannot-links that cannot all hold."""
+"""Contradictions: sets of answers, assignments and fixes that cannot all hold.
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+A pinned or locked row is surely in its group, and so is every row that must-links join to it. Two
+groups are never one. So a firm answer can go against what was said of rows, as well as of pairs.
+"""
+
+from collections.abc import Collection
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import dijkstra
 
-from ..records import Answers, Ints
-
-# For each row, the rows that must-links join it to, with those answers' ids.
-_Links = Mapping[int, list[tuple[int, int]]]
-
-
-def must_components(answers: Answers, rows: int) -> Ints:
-    """A number for each row, shared by the rows that a chain of must-links joins."""
-    must = answers[answers.kinds == "must"]
-    graph = coo_array((np.ones(len(must)), (must.a, must.b)), shape=(rows, rows))
-    return np.asarray(connected_components(graph, directed=False)[1])
+from ..records import ASIDE, Answers, Bools, Ints
+from .assignments import AssignedRows
+from .pair_conflicts import must_components, must_links, pair_conflicts, shortest_chain
+from .placements import Placed, Placements
 
 
 def find_conflicts(
-    answers: Answers, clusters: int | None = None, newest: int | None = None
+    placements: Placements,
+    clusters: int | None = None,
+    newest: int | None = None,
+    outweighed: Collection[int] = (),
 ) -> list[list[int]]:
-    """For each cannot-link that must-links defy: the ids of their shortest chain, then its own.
+    """Each as a list of ids. With `newest`, only so many of each sort are given.
 
-    Last comes one set of answers, if there is any, that needs more than `clusters` clusters.
-    With `newest`, only so many of the chains are given.
+    Answers that are `outweighed`, or that a fix has overruled, are settled and take no part.
     """
-    if not len(answers):
+    work = placements.work
+    is_settled = work.answers.overruled_by(work.fixes) | np.isin(work.answers.ids, [*outweighed])
+    firm = work.answers[work.answers.hard & ~is_settled]
+    last = slice(-newest if newest else None, None)
+    found = [*_rows_in_two_groups(placements, last), *_pairs_against_groups(firm, placements, last)]
+    return [*found, *pair_conflicts(firm, clusters, newest)]
+
+
+def _rows_in_two_groups(placements: Placements, last: slice) -> list[list[int]]:
+    """One person's answer about a row, against another's later one.
+
+    Whoever assigns a row again, or picks it out of a selection or a column, makes a correction.
+    """
+    assigned = placements.work.assigned
+    if not len(assigned) or np.ptp(assigned.people) == 0:
         return []
-    component = must_components(answers, int(max(answers.a.max(), answers.b.max())) + 1)
-    cannot = answers[answers.kinds == "cannot"]
-    is_defied = component[cannot.a] == component[cannot.b]
-    links: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for answer, a, b in _listed(answers[answers.kinds == "must"]):
-        links[a].append((b, answer))
-        links[b].append((a, answer))
-    defied = _listed(cannot[is_defied][-newest if newest else None :])
-    chains = [[*_shortest_chain(links, a, b), id] for id, a, b in defied]
-    crowd = _crowd(cannot[~is_defied], component, links, clusters) if clusters else []
-    return [*chains, crowd] if crowd else chains
+    lines, pinned = AssignedRows.of(placements), placements.pinned
+    is_single = np.bincount(lines.events)[lines.events] == 1
+    is_defied = lines.contested & (lines.groups != pinned.group[lines.rows])
+    places = np.flatnonzero(is_defied & is_single & ~lines.by_column)[last]
+    return [*np.c_[lines.events[places], pinned.event[lines.rows[places]]].tolist()]
 
 
-def _crowd(cannot: Answers, component: Ints, links: _Links, clusters: int) -> list[int]:
-    # Far quicker than the search's own pruning, and among many answers it leaves few.
-    degrees = np.bincount(component[np.r_[cannot.a, cannot.b]], minlength=len(component))
-    cannot = cannot[np.minimum(*degrees[component[[cannot.a, cannot.b]]]) >= clusters]
-    ends = np.sort(component[np.c_[cannot.a, cannot.b]], axis=1).tolist()
-    answer_of = {(a, b): answer for (a, b), answer in zip(ends, _listed(cannot), strict=True)}
-    crowded = sorted(answer_of[edge] for edge in crowded_edges(answer_of, clusters))
-    first_row: dict[int, int] = {}
-    joining = {
-        answer
-        for _, *rows in crowded
-        for row in rows
-        for answer in _shortest_chain(links, first_row.setdefault(component[row], row), row)
-    }
-    return [*sorted(joining), *(answer for answer, _, _ in crowded)]
-
-
-def _listed(answers: Answers) -> list[tuple[int, int, int]]:
-    return list(zip(answers.ids.tolist(), answers.a.tolist(), answers.b.tolist(), strict=True))
-
-
-def _shortest_chain(links: _Links, start: int, end: int) -> list[int]:
-    """Searches from both ends, which among many links meet after seeing few rows."""
-    steps_back: list[dict[int, tuple[int, int] | None]] = [{start: None}, {end: None}]
-    fronts, meeting = [[start], [end]], start if start == end else None
-    while meeting is None:
-        side = int(len(fronts[1]) < len(fronts[0]))
-        seen, front = steps_back[side], []
-        for row in fronts[side]:
-            for other, answer in links[row]:
-                if other not in seen:
-                    seen[other] = row, answer
-                    front.append(other)
-        fronts[side] = front
-        meeting = next((row for row in front if row in steps_back[1 - side]), None)
-    halves: list[list[int]] = [[], []]
-    for half, seen in zip(halves, steps_back, strict=True):
-        row = meeting
-        while step := seen[row]:
-            row, answer = step
-            half.append(answer)
-    return halves[0][::-1] + halves[1]
-
-
-Graph = Mapping[int, set[int]]
-Edge = tuple[int, int]
-
-# Colouring can take for ever, so past these limits nothing is claimed.
-_MOST_NODES = 300
-_MOST_STEPS = 50_000
-
-
-class _OutOfStepsError(Exception):
-    pass
-
-
-def crowded_edges(edges: Iterable[Edge], colours: int) -> list[Edge]:
-    """A small set of the edges that so many colours cannot keep apart, or none."""
-    graph = _core(_graph(edges), colours)
-    if len(graph) > _MOST_NODES:
+def _pairs_against_groups(firm: Answers, placements: Placements, last: slice) -> list[list[int]]:
+    sure = _sure_rows(placements)
+    firm = firm[~placements.aside[firm.a] & ~placements.aside[firm.b]]
+    if not len(firm) or not sure.event.any():
         return []
-    search, proven = _Search(colours), {}
-    try:
-        if search.can_colour(graph):
-            return []
-        proven = graph
-        for node in sorted(graph, key=lambda each: len(graph[each])):
-            if node in proven:
-                rest = _core(_graph(each for each in _edges(proven) if node not in each), colours)
-                proven = proven if search.can_colour(rest) else rest
-    except _OutOfStepsError:
-        pass
-    return _edges(proven)
+    lock_at = _crossed_locks(firm, placements)
+    found = np.c_[lock_at, firm.ids][lock_at > 0][last].tolist()
+    firm = firm[lock_at == 0]
+
+    # From here on, only the rows of the answers matter, and they are numbered anew.
+    rows, ends = np.unique(np.r_[firm.a, firm.b], return_inverse=True)
+    a, b = np.split(ends, 2)
+    firm = Answers(firm.ids, a, b, firm.kinds, firm.people, firm.insist)
+    home = _nearest_sure(firm, sure.event[rows] > 0)
+    group = np.where(home < 0, ASIDE, sure.group[rows[home]])
+    is_defied = ~firm.hold_in(group)
+    # Rows in "Other" need not belong together, and `pair_conflicts` has those within one chain.
+    component = must_components(firm, len(rows))
+    is_excused = (group[a] == placements.work.groups.other) | (component[a] == component[b])
+    is_defied &= firm.together | ~is_excused
+
+    links = must_links(firm)
+    for id, one, other in np.c_[firm.ids, a, b][is_defied][last].tolist():
+        first, second = int(home[one]), int(home[other])
+        chain = [*shortest_chain(links, first, one), id, *shortest_chain(links, other, second)]
+        pins = sure.event[rows[[first, second]]].tolist()
+        found.append([*dict.fromkeys([*pins, *chain])])
+    return [*found]
 
 
-def _graph(edges: Iterable[Edge]) -> dict[int, set[int]]:
-    graph: dict[int, set[int]] = defaultdict(set)
-    for a, b in edges:
-        graph[a].add(b)
-        graph[b].add(a)
-    return dict(graph)
+def _sure_rows(placements: Placements) -> Placed:
+    group, event = (each.copy() for each in placements.pinned)
+    for lock in placements.work.groups.locks:
+        rows = lock.rows[~placements.is_pinned[lock.rows]]
+        group[rows], event[rows] = lock.cluster, lock.id
+    return Placed(group, event)
 
 
-def _edges(graph: Graph) -> list[Edge]:
-    return [(a, b) for a, others in graph.items() for b in others if a < b]
+def _crossed_locks(firm: Answers, placements: Placements) -> Ints:
+    """For each must-link, the id of the lock that keeps one of its rows out, or else 0."""
+    crossed = np.zeros(len(firm), np.int64)
+    for lock in placements.work.groups.locks:
+        a_inside, b_inside = np.isin(firm.a, lock.rows), np.isin(firm.b, lock.rows)
+        outsider = np.where(a_inside, firm.b, firm.a)
+        crossed[firm.together & (a_inside != b_inside) & (outsider < lock.size)] = lock.id
+    return crossed
 
 
-def _core(graph: dict[int, set[int]], colours: int) -> dict[int, set[int]]:
-    """A node with fewer edges than there are colours always finds one, so it is dropped."""
-    easy = [node for node, others in graph.items() if len(others) < colours]
-    while easy:
-        for other in graph.pop(node := easy.pop()):
-            graph[other].remove(node)
-            if len(graph[other]) == colours - 1:
-                easy.append(other)
-    return graph
-
-
-class _Search:
-    """Backtracking, which always colours next the node with the fewest colours left."""
-
-    def __init__(self, colours: int) -> None:
-        self._colours, self._steps = colours, 0
-
-    def can_colour(self, graph: Graph) -> bool:
-        return self._extend(graph, {node: Counter() for node in graph}, 0)
-
-    def _extend(self, graph: Graph, blocked: dict[int, Counter[int]], used: int) -> bool:
-        if not blocked:
-            return True
-        self._steps += 1 + len(blocked) // 10
-        if self._steps > _MOST_STEPS:
-            raise _OutOfStepsError
-        node = max(blocked, key=lambda each: (len(blocked[each]), len(graph[each])))
-        own = blocked.pop(node)
-        others = [blocked[other] for other in graph[node] if other in blocked]
-        for colour in range(min(used + 1, self._colours)):
-            if colour in own:
-                continue
-            for other in others:
-                other[colour] += 1
-            if self._extend(graph, blocked, max(used, colour + 1)):
-                return True
-            for other in others:
-                other[colour] -= 1
-                if not other[colour]:
-                    del other[colour]
-        blocked[node] = own
-        return False
+def _nearest_sure(firm: Answers, is_sure: Bools) -> Ints:
+    """For each row, the sure row that the fewest must-links lead to, or a negative number."""
+    if not is_sure.any():
+        return np.full(len(is_sure), -1)
+    must, size = firm[firm.together], len(is_sure)
+    ends = must.a.astype(np.int32), must.b.astype(np.int32)
+    graph = coo_array((np.ones(len(must)), ends), shape=(size, size))
+    *_, sources = dijkstra(
+        graph,
+        directed=False,
+        indices=np.flatnonzero(is_sure),
+        return_predecessors=True,
+        unweighted=True,
+        min_only=True,
+    )
+    return np.asarray(sources).clip(min=-1)

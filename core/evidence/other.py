@@ -4,55 +4,50 @@ It holds only the rows that the user has put there. A refinement treats them as 
 draw no neighbours after them, and gives them Other's id at the end.
 
 A group that got this name in any other way, such as from a rename or from known labels, is an
-ordinary one. The two are told apart by a mark on the assignments, in `Fix.source`.
+ordinary one. The two are told apart by a mark on the assignments.
 """
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..data.known_labels import is_column
-from ..records import ASIDE, Fix, Ints, Work
-from .fixes import Fixes, merged_into
+from ..records import ASIDE, Assignment, Fix, Ints
+from .groups import Groups
+from .placements import Placements
+from .work import Work
 
 OTHER = "Other"
-_FITS_NO_GROUP = -2  # it is saved, so it must not change
+_AFTER_ALL_EVENTS = 2**31 - 1
 
 
 def is_other(name: str) -> bool:
     return name.casefold() == OTHER.casefold()
 
 
-def other_group(actions: Sequence[Fix]) -> int | None:
-    """Its id, if it has one. Once it is merged into a group, its rows are that group's."""
-    marked = [each.cluster for each in actions if each.source == _FITS_NO_GROUP]
-    ended = merged_into(actions) if marked else {}
-    return next((each for each in reversed(marked) if each not in ended), None)
+def marked(assignment: Assignment, groups: Groups) -> Assignment:
+    """With the mark, if it is to "Other" or founds it."""
+    is_new = groups.other is None and assignment.cluster not in groups.names
+    if is_new and is_other(assignment.name) and not is_column(assignment.by):
+        return replace(assignment, is_other=True, name=OTHER)
+    return replace(assignment, is_other=assignment.cluster == groups.other)
 
 
-def marked(assignment: Fix, other: int | None, names: Mapping[int, str]) -> Fix:
-    """With the mark, if it is to the `other` group or founds it. `names` are those in use."""
-    founds = is_other(assignment.name) and assignment.cluster not in names and other is None
-    if founds and not is_column(assignment.by):
-        return replace(assignment, source=_FITS_NO_GROUP, name=OTHER)
-    return replace(assignment, source=_FITS_NO_GROUP) if assignment.cluster == other else assignment
-
-
-def rows_in_other(actions: Sequence[Fix], rows: int) -> Ints:
+def rows_in_other(work: Work, rows: int) -> Ints:
     """Those that were put there, singly or with their cluster, and nowhere else since."""
-    if (other := other_group(actions)) is None:
+    if (other := work.groups.other) is None:
         return np.empty(0, np.int64)
-    fixes = Fixes(actions, rows)
-    events = [each.id for each in actions if other in (each.cluster, each.source)]
-    is_claimed = (fixes.claimed.group == other) & np.isin(fixes.claimed.event, events)
-    is_there = np.where(fixes.pinned.event > 0, fixes.pinned.group == other, is_claimed)
-    return np.flatnonzero(is_there & ~fixes.aside)
+    placements = Placements(work, rows)
+    claimed, pinned = placements.claimed, placements.pinned
+    events = [each.id for each in work.fixes if other in (each.cluster, each.source)]
+    is_claimed = (claimed.group == other) & np.isin(claimed.event, events)
+    is_there = np.where(placements.is_pinned, pinned.group == other, is_claimed)
+    return np.flatnonzero(is_there & ~placements.aside)
 
 
 def with_other_set_aside(work: Work, rows: int) -> Work:
     """As a refinement sees it."""
-    if (other := other_group(work.actions)) is None:
+    if (other := work.groups.other) is None:
         return work
 
     def seen(fix: Fix) -> Fix:
@@ -61,8 +56,12 @@ def with_other_set_aside(work: Work, rows: int) -> Work:
             return replace(alone, kind="aside", cluster=ASIDE)
         return replace(alone, kind="new") if fix.source == other else fix  # a split of it
 
-    actions = [seen(e) for e in work.actions if (e.kind, e.cluster) != ("unlock", other)]
+    is_there = work.assigned.groups == other
+    fixes = [seen(each) for each in work.fixes if each.places or each.cluster != other]
+    for id, put_there, _ in work.assigned[is_there].each():
+        fixes.append(Fix("aside", put_there, ASIDE, rows, id=id))
     # Rows also get there by following a selection, or by being brought back.
-    if len(inside := rows_in_other(work.actions, rows)):
-        actions.append(Fix("aside", inside, ASIDE, rows))
-    return replace(work, actions=actions)
+    if len(inside := rows_in_other(work, rows)):
+        fixes.append(Fix("aside", inside, ASIDE, rows, id=_AFTER_ALL_EVENTS))
+    fixes.sort(key=lambda each: each.id)
+    return replace(work, assigned=work.assigned[~is_there], fixes=fixes)

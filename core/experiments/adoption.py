@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from ..errors import LinkwiseError
-from ..evidence.fixes import Fixes
-from ..evidence.other import other_group
+from ..evidence.placements import Placements
 from ..project import versions
 from ..project.arguments import choice
 from ..project.state import ProjectState
@@ -44,14 +43,14 @@ def obstacle(store: Store, experiment: Experiment) -> str | None:
         return "The project's data has changed since. Start a new experiment."
     if store.versions.current(data.features_id) is None:
         return "Refine the project once before adopting a result."
-    fixes = Fixes(store.log.standing().fixes, data.rows)
-    if fixes.fixed_groups or fixes.aside.any():
+    work = store.log.standing().work
+    if any(each.is_shaped for each in work.groups) or Placements(work, data.rows).aside.any():
         return (
-            "Adopting would break your fixes (moves, merges, splits, locks and rows set aside), "
-            "since no run used them. Take them back first, or change the project's method, "
-            "which keeps them."
+            "Adopting would break your fixes (moves, merges, splits, locks, verdicts and rows set "
+            "aside), since no run used them. Take them back first, or change the project's "
+            "method, which keeps them."
         )
-    if other_group(store.log.standing().actions) is not None:
+    if work.groups.other is not None:
         return (
             'Adopting would break up "Other", since no run knew of it. Take its rows back first, '
             "or change the project's method, which keeps it."

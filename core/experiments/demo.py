@@ -31,7 +31,7 @@ def play(experiment: Experiment, original: Store, progress: ExperimentProgress) 
     answerer = SimulatedAnswerer(data.truth.codes, design.wrong, basis.seed, names)
     turns = [answerer.answer_next, answerer.assign_next]
     fixed = project.settings.clusters
-    if fixed is not None and fixed < len({*names, *state.given_names().values()}):
+    if fixed is not None and fixed < len({*names, *state.groups().names.values()}):
         turns.pop()  # its groups would not fit
     for place, planned in enumerate(planned_runs(design, basis)):
         progress.begin_run(place, "Simulated expert")
@@ -53,7 +53,7 @@ def play(experiment: Experiment, original: Store, progress: ExperimentProgress) 
 def _names_of_classes(state: ProjectState, truth: Classes) -> list[str]:
     """A class goes by the name of the user's group that it fills, so as not to found a rival."""
     labels, names = state.current().clustering.labels, [*truth.names]
-    given = state.given_names()
+    given = state.groups().names
     borne = {name.casefold() for name in given.values()}
     spelled = {name.casefold() for name in names}
     for cluster, name in given.items():

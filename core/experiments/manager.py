@@ -11,6 +11,7 @@ import numpy as np
 
 from ..data.known_labels import is_column
 from ..errors import LinkwiseError
+from ..evidence.placements import Placements
 from ..files import explained_os_errors
 from ..jobs.processes import start_child
 from ..records import Answers
@@ -19,6 +20,7 @@ from ..store.store import Store
 from . import checking
 from .design import Basis, Design
 from .folder import Experiment
+from .known_pairs import known_pairs
 from .schedule import is_slow
 from .tuner import split_held_out
 
@@ -127,6 +129,7 @@ class ExperimentManager:
         settings, given = self.store.settings(standing), standing.arrays
         data = self.store.data(standing)
         answers = given[given.decided & ~given.overruled_by(standing.fixes)]
+        answers = known_pairs(Placements(standing.work, data.rows)) + answers
         version = self.store.versions.current(data.features_id)
         labelled = int(np.sum(data.truth.codes >= 0)) if data.truth else 0
         basis = Basis(
@@ -143,7 +146,7 @@ class ExperimentManager:
             fixes=len(standing.fixes),
             last_event=standing.last_event,
             assignments=sum(
-                each.kind == "assign" and not is_column(each.by) for each in standing.assignments
+                each.is_decided and not is_column(each.by) for each in standing.assignments
             ),
         )
         return basis, answers

@@ -10,10 +10,11 @@ from typing import Any
 
 from ..estimators import DEC, IDEC, SCDEC, SDEC, Autoencoder, ConstrainedKMeans, Refresh
 from ..estimators.self_training import project_network
+from ..evidence.work import Work
 from ..model.kmeans import fit_kmeans
 from ..model.pretraining import pretrain
 from ..model.refinement import refine
-from ..records import Answers, Arrays, Floats, Ints, Progress, Settings, Work, no_progress, prefixed
+from ..records import Answers, Arrays, Floats, Ints, Progress, Settings, no_progress, prefixed
 from .design import SELF_TRAINED, USING_ANSWERS
 
 # What a method starts from: a fitted autoencoder, or the arrays that `guided` pretrains.

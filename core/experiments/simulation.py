@@ -7,6 +7,7 @@ import numpy as np
 from ..project.assignments import pass_over
 from ..project.project import Project
 from ..records import AnswerKind, Answers, GroupQuestion, Ints
+from ..store.log_writer import Author
 
 AUTHOR = "simulated"
 _NO_CLASS = -1
@@ -55,7 +56,7 @@ class SimulatedAnswerer:
         """
         own = int(self._truth[question.row])
         if own < 0:
-            pass_over(project._state, question.row, AUTHOR, None)
+            pass_over(project._state, Author(AUTHOR), question.row)
             return 1
         offered = self._classes_of(project, question.offered)
         said = own
@@ -78,7 +79,7 @@ class SimulatedAnswerer:
         labels = project.labels()
         named = {
             cluster: self._class_named[name.casefold()]
-            for cluster, name in project._state.given_names().items()
+            for cluster, name in project._state.groups().names.items()
             if name.casefold() in self._class_named
         }
 

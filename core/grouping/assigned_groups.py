@@ -38,7 +38,7 @@ class AssignedGroups:
     @classmethod
     def infer(cls, space: Space, parts: Ints, outset: Outset, is_count_fixed: bool) -> Self:
         """`parts` are the clusters that the assignments build on."""
-        lines = AssignedRows.of(outset.fixes)
+        lines = AssignedRows.of(outset.placements)
         in_force, rows = lines.in_force, lines.rows[lines.in_force]
         ids = np.union1d(parts[parts != ASIDE], lines.groups[in_force])
         groups = np.searchsorted(ids, lines.groups[in_force])

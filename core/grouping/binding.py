@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from ..evidence.conflicts import must_components
+from ..evidence.pair_conflicts import must_components
 from ..records import Answers, Bools, Floats, Ints
 
 _LEAST_MEMBERSHIP = 1e-4

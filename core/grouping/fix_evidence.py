@@ -6,7 +6,6 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from ..evidence.other import other_group
 from ..records import ASIDE
 from .outset import Outset
 from .regions import Regions
@@ -29,15 +28,19 @@ class FixEvidence(NamedTuple):
 
 def fix_evidence(outset: Outset, regions: Regions) -> FixEvidence:
     """Each group's surest region stands for it. Its other regions join that, and no two such do."""
-    fixes, labels, size = outset.fixes, without_later_rows(outset.labels, outset), len(regions)
-    rows = np.flatnonzero(np.isin(labels, [*outset.held - {other_group(fixes.standing)}]))
+    placements, size = outset.placements, len(regions)
+    labels = without_later_rows(outset.labels, outset)
+    rows = np.flatnonzero(np.isin(labels, [*outset.held - {outset.groups.other}]))
     if not len(rows):
         return FixEvidence(sparse.csr_array((size, size)), 0, 0)
-    of_rows, is_claimed = regions.of_row[rows], fixes.claimed.event[rows] > outset.decided_at[rows]
+    of_rows, is_claimed = (
+        regions.of_row[rows],
+        placements.claimed.event[rows] > outset.decided_at[rows],
+    )
     ids, own = np.unique(labels[rows], return_inverse=True)
     weight = np.where(is_claimed, _A_FIXED_REGION, _A_NAMED_REGION)
     weight /= np.bincount(regions.of_row)[of_rows]
-    weight += _AN_ASSIGNED_ROW * fixes.assigned[rows]
+    weight += _AN_ASSIGNED_ROW * placements.assigned[rows]
     claims, members = (
         sparse.coo_array((each, (of_rows, own)), (size, len(ids))).toarray()
         for each in (weight, np.ones(len(rows)))

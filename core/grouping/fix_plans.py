@@ -1,15 +1,16 @@
 """Turns what a person did to today's clusters into a fix, which names rows and lasting ids."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..errors import LinkwiseError
-from ..evidence.fixes import Fixes
-from ..evidence.other import other_group
-from ..records import ASIDE, Bools, Fix, FixKind, Ints, Work, ids_in
+from ..evidence import verdicts
+from ..evidence.groups import Groups
+from ..evidence.placements import Placements
+from ..records import ASIDE, Bools, Fix, FixKind, Ints, ids_in
 from .outset import Outset
 
 _MOST_STRAYS = 0.1  # of a selection. With more, they are what the person meant.
@@ -22,7 +23,6 @@ _MOST_CHANGED = 0.2  # of the rows that a person judged, by others meanwhile
 @dataclass(frozen=True)
 class Planner:
     outset: Outset
-    work: Work
     neighbours: Callable[[], Ints]
     new_id: Callable[[], int]
 
@@ -34,9 +34,9 @@ class Planner:
     def members(self, cluster: int, may_be_locked: bool = False) -> Ints:
         rows = np.flatnonzero(self.labels == cluster)
         if not len(rows):
-            raise LinkwiseError(f"There is no cluster {cluster}. It may have been merged away.")
-        if not may_be_locked and self._fixes.locked[rows].any():
-            raise LinkwiseError(f"Cluster {cluster} is locked. Unlock it first.")
+            raise self._groups.missing(cluster)
+        if not may_be_locked and self._placements.locked[rows].any():
+            raise LinkwiseError(f"{self._groups[cluster].title} is locked. Unlock it first.")
         return rows
 
     def place(self, kind: FixKind, rows: Ints, cluster: int | None, exact: bool) -> Fix:
@@ -46,7 +46,7 @@ class Planner:
         """
         if cluster is not None:
             self.members(cluster)
-        chosen, rows = rows, rows[~self._fixes.locked[rows]]
+        chosen, rows = rows, rows[~self._placements.locked[rows]]
         if not len(rows):
             raise LinkwiseError("Those rows are all in locked clusters. Unlock them first.")
         home = self.new_id() if kind == "new" else ASIDE if kind == "aside" else cluster
@@ -63,18 +63,20 @@ class Planner:
 
     def bring_back(self, rows: Ints) -> Fix:
         """A cluster that went with its rows comes back with them."""
-        if not len(rows := rows[self._fixes.aside[rows]]):
+        if not len(rows := rows[self._placements.aside[rows]]):
             raise LinkwiseError("None of those rows is set aside.")
         fix = Fix("back", rows, ASIDE, len(self.labels))
-        fixes = replace(self._fixes, standing=[*self._fixes.standing, fix])
-        outset = replace(self.outset, fixes=fixes)
+        work = self._placements.work
+        with_it = replace(work, fixes=[*work.fixes, replace(fix, id=work.last_event + 1)])
+        placements = replace(self._placements, work=with_it)
+        outset = replace(self.outset, placements=placements)
         parts = outset.parts(outset.suggested, outset.decided_at)
-        homes = np.where(fixes.pinned.event > 0, fixes.pinned.group, parts)[rows]
-        return replace(fix, change=len(np.setdiff1d(homes, [ASIDE, *self.outset.groups])))
+        homes = np.where(placements.is_pinned, placements.pinned.group, parts)[rows]
+        return replace(fix, change=len(np.setdiff1d(homes, [ASIDE, *self.outset.ids])))
 
     def merge(self, kept: int, gone: int) -> Fix:
         if kept == gone:
-            raise LinkwiseError(f"Cluster {kept} cannot be merged with itself.")
+            raise LinkwiseError(f"{self._groups[kept].title} cannot be merged with itself.")
         rows, peers = self.members(gone), self.members(kept)
         return self._checked(Fix("merge", rows, kept, len(self.labels), 0, peers, gone))
 
@@ -82,42 +84,68 @@ class Planner:
         members = self.members(cluster)
         rows, peers = np.intersect1d(rows, members), np.setdiff1d(members, rows)
         if not len(rows) or not len(peers):
-            raise LinkwiseError(f"A split needs some of cluster {cluster}'s rows, but not all.")
+            title = self._groups[cluster].title
+            raise LinkwiseError(f"A split needs some of the rows of {title}, but not all.")
         return self._checked(Fix("split", rows, self.new_id(), len(self.labels), 0, peers, cluster))
 
     def lock(self, cluster: int, locked: bool) -> Fix:
         rows = self.members(cluster, may_be_locked=True)
-        if self._fixes.locked[rows].all() if locked else not self._fixes.locked[rows].any():
-            raise LinkwiseError(f"Cluster {cluster} is {'already' if locked else 'not'} locked.")
+        if (
+            self._placements.locked[rows].all()
+            if locked
+            else not self._placements.locked[rows].any()
+        ):
+            title = self._groups[cluster].title
+            raise LinkwiseError(f"{title} is {'already' if locked else 'not'} locked.")
         return Fix("lock" if locked else "unlock", rows, cluster, len(self.labels))
+
+    def verdict(self, parts: Sequence[Ints], ids: Sequence[int]) -> Fix:
+        """One set of rows stays whole, or two stay apart, as the groups with these ids.
+
+        A set whose id is `ASIDE` has lost its cluster since it was shown, and gets a new one.
+        """
+        homes = [self.new_id() if each == ASIDE else each for each in ids]
+        if self._groups.other in homes:
+            raise LinkwiseError('"Other" is not a group that a refinement could split or merge.')
+        if len(parts) == 1:
+            return self._checked(Fix("whole", parts[0], homes[0], len(self.labels)))
+        if homes[0] == homes[1]:
+            raise LinkwiseError(f"{self._groups[homes[0]].title} cannot be kept from itself.")
+        rows, peers = parts
+        return self._checked(Fix("apart", rows, homes[0], len(self.labels), 0, peers, homes[1]))
 
     def as_left_since(self, parts: Sequence[Ints], groups: Sequence[int], event: int) -> list[Ints]:
         """These rows of `groups`, which were shown at `event`, but for those put elsewhere since.
 
         What a refinement has done meanwhile does not count, and what a person has done stands.
         """
-        is_gone, is_reshaped = self._fixes.aside.copy(), np.zeros(len(self.labels), bool)
-        is_elsewhere = ~np.isin(self.labels, self._fixes.surviving(np.array(groups, np.int64)))
-        for each in self._fixes.standing:
-            if each.id > event and each.kind != "unsure":
-                is_gone[each.rows] |= is_elsewhere[each.rows]
-                is_reshaped[np.r_[each.rows, each.peers]] |= each.kind in ("merge", "split")
-        if self._fixes.locked[np.concatenate(parts)].any():
+        is_gone, is_reshaped = self._placements.aside.copy(), np.zeros(len(self.labels), bool)
+        is_elsewhere = ~np.isin(self.labels, self._groups.surviving(np.array(groups, np.int64)))
+        assigned = self._placements.work.assigned
+        put = [assigned.rows[assigned.decided & (assigned.ids > event)]]
+        for each in (each for each in self._placements.work.fixes if each.id > event):
+            put.append(each.rows)
+            is_reshaped[np.r_[each.rows, each.peers]] |= each.joins or (
+                each.divides and each.founds
+            )
+        is_gone[np.concatenate(put)] |= is_elsewhere[np.concatenate(put)]
+        if self._placements.locked[np.concatenate(parts)].any():
             raise LinkwiseError("Some of those rows are in a locked cluster. Unlock it first.")
         if max((is_gone | is_reshaped)[rows].mean() for rows in parts) > _MOST_CHANGED:
             raise LinkwiseError("Someone has regrouped those rows meanwhile.")
         return [rows[~is_gone[rows]] for rows in parts]
 
-    def continued_groups(self, parts: Sequence[Ints], named: Collection[int]) -> list[int]:
+    def continued_groups(self, parts: Sequence[Ints]) -> list[int]:
         """For each of these sets of rows, the group that it would go on as, or else `ASIDE`.
 
         A name counts most, then the rows that were put in the group by hand, and then its others.
         """
         ids, shared, sizes = self._overlaps(parts, np.ones(len(self.labels), bool))
-        _, pinned, all_pinned = self._overlaps(parts, self._fixes.pinned.event > 0)
+        _, pinned, all_pinned = self._overlaps(parts, self._placements.is_pinned)
         is_allowed = 2 * shared >= np.minimum(shared.sum(1, keepdims=True), sizes).clip(min=1)
         is_allowed &= 2 * shared.sum(0) > sizes
-        worth = shared / shared.sum() + pinned / all_pinned.clip(min=1) + 2 * np.isin(ids, [*named])
+        is_named = np.isin(ids, [*self._groups.names])
+        worth = shared / shared.sum() + pinned / all_pinned.clip(min=1) + 2 * is_named
         part, group = linear_sum_assignment(worth * is_allowed, maximize=True)
         found = np.full(len(parts), ASIDE)
         found[part] = np.where(is_allowed[part, group], ids[group], ASIDE)
@@ -130,7 +158,7 @@ class Planner:
 
         No other row changes its group, but for the last few of one that ends.
         """
-        labels, size, other = self.labels, len(self.labels), other_group(self._fixes.standing)
+        labels, size, other = self.labels, len(self.labels), self._groups.other
         homes = [self.new_id() if each == ASIDE else each for each in continued]
         after, made = labels.copy(), []
         for rows, home in zip(parts, homes, strict=True):
@@ -163,35 +191,46 @@ class Planner:
 
     def _overlaps(self, parts: Sequence[Ints], counted: Bools) -> tuple[Ints, Ints, Ints]:
         """The groups' ids, the `(parts, groups)` counts of the `counted` rows, and their totals."""
-        ids, codes = self.outset.groups, self.labels - ASIDE
+        ids, codes = self.outset.ids, self.labels - ASIDE
         totals = np.bincount(codes, counted)
         shared = np.stack([np.bincount(codes[rows], counted[rows], len(totals)) for rows in parts])
         return ids, shared[:, ids - ASIDE], totals[ids - ASIDE]
 
     @property
-    def _fixes(self) -> Fixes:
-        return self.outset.fixes
+    def _placements(self) -> Placements:
+        return self.outset.placements
+
+    @property
+    def _groups(self) -> Groups:
+        return self.outset.groups
 
     def _checked(self, fix: Fix) -> Fix:
         """With its change to the number of clusters, and the answers that it overrules."""
         after = self.labels.copy()
         after[fix.rows] = fix.cluster
-        after[fix.peers] = fix.source if fix.kind == "split" else fix.cluster
+        after[fix.peers] = fix.cluster_of_peers
         overruled = self._overruled(after, np.r_[fix.rows, fix.peers])
         change = self._count(after) - self._count(self.labels)
         return replace(fix, change=change, overruled=overruled)
 
     def _count(self, labels: Ints) -> int:
         """Of the clusters. "Other" is not one of a fixed number."""
-        return len({*ids_in(labels).tolist()} - {other_group(self._fixes.standing)})
+        return len({*ids_in(labels).tolist()} - {self._groups.other})
 
     def _overruled(self, after: Ints, concerned: Ints) -> Ints:
         """The answers that the labels `after` go against. It refuses labels of too few clusters."""
         if self._count(after) < min(self._count(self.labels), 2):
             raise LinkwiseError("That would leave fewer than two clusters.")
-        answers = self.work.answers
+        answers = self._placements.work.answers
         within = np.isin(answers.a, concerned) & np.isin(answers.b, concerned)
-        return answers.ids[~answers.hold_in(after) & (answers.hold_in(self.labels) | within)]
+        defied = answers.ids[~answers.hold_in(after) & (answers.hold_in(self.labels) | within)]
+        ended = [
+            each.id
+            for each in self._placements.work.fixes
+            if each.is_verdict and verdicts.holds(each, self.labels)
+            if not verdicts.holds(each, after)
+        ]
+        return np.union1d(defied, np.array(ended, np.int64))
 
     def _commonest(self, rows: Ints) -> int:
         if not len(placed := rows[self.labels[rows] != ASIDE]):
@@ -213,7 +252,7 @@ class Planner:
     def _left_behind(self, rows: Ints, home: int) -> Ints:
         """The other rows of the clusters that the selection takes from, but for pinned ones."""
         sources = np.setdiff1d(self.labels[rows], [home, ASIDE])
-        is_free = np.isin(self.labels, sources) & (self._fixes.pinned.event == 0)
+        is_free = np.isin(self.labels, sources) & ~self._placements.is_pinned
         return np.setdiff1d(np.flatnonzero(is_free), rows)
 
     def _last_of_their_clusters(self, rows: Ints, home: int) -> Ints:
@@ -223,7 +262,7 @@ class Planner:
         return np.asarray(left[is_gone[self.labels[left] - ASIDE]])
 
     def _surrounded(self, rows: Ints, home: int) -> Ints:
-        answers, company = self.work.answers, np.zeros(len(self.labels), bool)
+        answers, company = self._placements.work.answers, np.zeros(len(self.labels), bool)
         company[rows] = True
         left = np.setdiff1d(self._left_behind(rows, home), np.r_[answers.a, answers.b])
         return np.asarray(left[company[self.neighbours()[left]].mean(1) > _FOLLOWING_COMPANY])

@@ -19,11 +19,11 @@ def parts_to_split_off(labels: Ints, regions: Regions, outset: Outset) -> Iterat
     Each is the smaller side of its cluster, has no pinned row, and leaves a group of the user's
     most of its rows. The caller relabels it in `labels` before taking the next.
     """
-    fixes, size = outset.fixes, len(regions)
-    is_bound = fixes.settled | (fixes.pinned.event > 0)
+    placements, size = outset.placements, len(regions)
+    is_bound = placements.settled | placements.is_pinned
     typical = labels[regions.typical[:, 0]]
     reluctance = np.where(np.isin(typical, [*outset.held]), _RELUCTANCE_HELD, 1)
-    reluctance[np.isin(typical, [*fixes.fixed_groups])] = _RELUCTANCE_FIXED
+    reluctance[np.isin(typical, [e.id for e in outset.groups if e.is_shaped])] = _RELUCTANCE_FIXED
     below = np.eye(size, dtype=bool)
     for region in range(size - 1, 0, -1):
         below[regions.leaders[region, 0]] |= below[region]

@@ -164,7 +164,7 @@ def infer(regions: Regions, clusters: int | None, outset: Outset, seed: int) -> 
     they are estimated in turn.
     """
     answers, evidence = outset.answers, fix_evidence(outset, regions)
-    change = sum(fix.change for fix in outset.fixes.standing)
+    change = sum(fix.change for fix in outset.placements.work.fixes)
     proposed = clusters or max(propose_count(regions) + change, 2)
     count = max(proposed - evidence.small_groups, evidence.groups, 1)
     chains = replace(Chains.fresh(regions, count, fixed=True), from_fixes=evidence.log_odds)

@@ -30,7 +30,7 @@ class Regrouping:
         self.labels = outset.labels.copy()
         self.suggested, self.decided_at = outset.suggested.copy(), outset.decided_at.copy()
         self.assigned: AssignedGroups | None = None
-        self._pinned = outset.fixes.pinned.group.copy()
+        self._pinned = outset.placements.pinned.group.copy()
         self._unused_id = outset.unused_id
         self._changed: set[int] = set()  # the groups that the news has reached
         self._is_disturbed = outset.has_news_of_pairs or outset.is_redraw
@@ -59,13 +59,13 @@ class Regrouping:
     def weigh_assignments(self) -> None:
         outset = self.outset
         self._fill()
-        if outset.fixes.assigned.any():
+        if outset.placements.assigned.any():
             parts = self._filled(outset.parts(self.suggested, self.decided_at))
             self.assigned = AssignedGroups.infer(self._space, parts, outset, bool(self._count))
-            lines = AssignedRows.of(outset.fixes)
+            lines = AssignedRows.of(outset.placements)
             prevailing = lines.prevailing(self.assigned.error_rates)
             prevailing = prevailing[np.isin(lines.groups[prevailing], self.assigned.ids)]
-            prevailing = prevailing[~outset.fixes.locked[lines.rows[prevailing]]]
+            prevailing = prevailing[~outset.placements.locked[lines.rows[prevailing]]]
             self._pinned[lines.rows[prevailing]] = lines.groups[prevailing]
 
     def spread_assignments(self) -> None:
@@ -79,7 +79,7 @@ class Regrouping:
         is_open = np.isin(labels, changed) | np.isin(wanted, changed)
         if outset.is_redraw:
             is_open = ~np.isin(outset.labels, [*outset.held])
-        is_open = (is_open | outset.appended) & ~outset.fixes.settled & (self._pinned == ASIDE)
+        is_open = (is_open | outset.appended) & ~outset.placements.settled & (self._pinned == ASIDE)
         wanted = np.where(is_open & (wanted != ASIDE), wanted, labels)
         wanted = np.where(self._pinned == ASIDE, wanted, self._pinned) if changed else wanted
         kept = outset.vouched - outset.groups_with_retractions
@@ -137,12 +137,12 @@ class Regrouping:
     def _fill(self) -> None:
         self.labels = self._filled(self.labels)
         is_blank = (self.suggested == ASIDE) & (self._pinned == ASIDE)
-        is_blank &= self.outset.fixes.claimed.event <= self.decided_at
+        is_blank &= self.outset.placements.claimed.event <= self.decided_at
         self.suggested[is_blank] = self.labels[is_blank]
 
     def _filled(self, labels: Ints) -> Ints:
         """Each row without a cluster takes that of the rows around it."""
-        rows = np.flatnonzero((labels == ASIDE) & ~self.outset.fixes.aside)
+        rows = np.flatnonzero((labels == ASIDE) & ~self.outset.placements.aside)
         if not len(rows) or not len(ids := ids_in(labels)):
             return labels
         labels = labels.copy()
@@ -154,8 +154,8 @@ class Regrouping:
     def _likeliest(self, chances: Floats, ids: Ints, rows: Ints | None = None) -> Ints:
         """Of the groups that each row may join. `ASIDE` if there is none."""
         rows = np.arange(len(chances)) if rows is None else rows
-        chances = chances.copy() if self.outset.fixes.locks else chances
-        for lock in self.outset.fixes.locks:
+        chances = chances.copy() if self.outset.groups.locks else chances
+        for lock in self.outset.groups.locks:
             chances[np.ix_(rows < lock.size, ids == lock.cluster)] = -1
         return np.where(chances.max(1) < 0, ASIDE, ids[chances.argmax(1)])
 
@@ -163,7 +163,7 @@ class Regrouping:
         """Ends the smallest of the clusters that nobody has touched, or divides clusters."""
         if self._count is None:
             return
-        held, locked = self.outset.held, {lock.cluster for lock in self.outset.fixes.locks}
+        held, locked = self.outset.held, {lock.cluster for lock in self.outset.groups.locks}
         ids, sizes = np.unique(self.labels[self.labels != ASIDE], return_counts=True)
         spare = [each for each in ids[np.argsort(sizes, kind="stable")] if each not in held]
         spare = spare[: len(spare) - (held <= locked)]  # the unlocked rows need somewhere to be
@@ -177,14 +177,14 @@ class Regrouping:
 
     def _bind(self, proposal: Callable[[], Proposal], answers: Answers, belief: Floats) -> None:
         """An answer that insists outranks the earlier pins of its own rows. No other does."""
-        locked = [lock.cluster for lock in self.outset.fixes.locks]
+        locked = [lock.cluster for lock in self.outset.groups.locks]
         in_lock, ids = np.isin(self.labels, locked), self.ids
         counted = answers.hard & (answers.insist | (belief >= 0.5))
         counted &= ~in_lock[answers.a] & ~in_lock[answers.b]
         answers, belief = answers[counted], belief[counted]
         if answers.hold_in(self.labels).all():
             return
-        pinned_at, is_open = self.outset.fixes.pinned.event, ~np.isin(ids, locked)
+        pinned_at, is_open = self.outset.placements.pinned.event, ~np.isin(ids, locked)
         weights = 1 + _PIN_WEIGHT * (pinned_at > 0) * (1 + pinned_at / (pinned_at.max() + 1))
         membership = self.membership(proposal())[:, is_open]
         rows = np.union1d(answers.a, answers.b)

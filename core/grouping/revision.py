@@ -46,7 +46,7 @@ class Proposal:
 def new_clusters_of_appended(proposal: Proposal, outset: Outset, unused_id: int) -> Ints:
     """Labels for the appended rows whose proposed clusters hold hardly any earlier row."""
     drawn, count = proposal.membership.argmax(1), proposal.membership.shape[1]
-    is_new = outset.appended & (outset.labels == ASIDE) & ~outset.fixes.aside
+    is_new = outset.appended & (outset.labels == ASIDE) & ~outset.placements.aside
     sizes, known = np.bincount(drawn, is_new, count), np.bincount(drawn, outset.labels >= 0, count)
     is_born = (2 * known < sizes) & (known * sizes.sum() < _MOST_OLD_ROWS * known.sum() * sizes)
     ids = np.full(count, ASIDE)
@@ -78,17 +78,17 @@ class _Revision:
 
     def match(self, own: Ints) -> Ints:
         """`ids`, by the rows that are each group's `own`."""
-        outset, live = self._outset, ~self._outset.fixes.aside
+        outset, live = self._outset, ~self._outset.placements.aside
         growing = _groups_of(outset.surprising[outset.surprising.together], self._labels)
         count = self._proposal.membership.shape[1]
         return matching_ids(self._proposed[live], count, own[live], outset.held, growing)
 
     def free_rows(self, ids: Ints) -> Bools:
         """No group of the user's ends, and one divides only where an answer has divided it."""
-        outset, labels, fixes = self._outset, self._labels, self._outset.fixes
+        outset, labels, placements = self._outset, self._labels, self._outset.placements
         divided = _groups_of(outset.surprising[~outset.surprising.together], labels)
         whole = outset.held - divided - _reopened(outset, labels)
-        is_bound = fixes.settled | ((fixes.pinned.event > 0) & ~fixes.assigned)
+        is_bound = placements.settled | (placements.is_pinned & ~placements.assigned)
         is_bound |= np.isin(labels, [*outset.held.difference(ids.tolist())])
         is_bound |= np.isin(labels, [*whole]) & (ids[self._proposed] == ASIDE)
         return np.asarray(~is_bound)
@@ -101,7 +101,9 @@ class _Revision:
         Each is judged whole, by how often the draws keep its rows with those that stay.
         """
         labels, proposed, column = self._labels, self._proposed, self._columns(ids)
-        is_core = ~self._outset.fixes.aside & ((ids[proposed] == labels) | (ids[proposed] == ASIDE))
+        is_core = ~self._outset.placements.aside & (
+            (ids[proposed] == labels) | (ids[proposed] == ASIDE)
+        )
         affinity = self._proposal.affinity(np.flatnonzero(is_core))
         margins = self._margin(ids, proposed)
         rows = np.flatnonzero(is_free & (ids[proposed] == ASIDE))
@@ -119,7 +121,7 @@ class _Revision:
         sizes, new_ids = np.bincount(self._proposed, is_free, len(ids)), ids.copy()
         new_ids[born] = with_new_ids(ids[born], sizes[born], unused_id)
         open_to = membership * (new_ids != ASIDE)
-        for lock in self._outset.fixes.locks:
+        for lock in self._outset.groups.locks:
             open_to[: lock.size, ids == lock.cluster] = 0
         rows, best = np.arange(len(labels)), open_to.argmax(1)
         gain = open_to[rows, best] - membership[rows, column] * (labels != ASIDE)
@@ -148,7 +150,7 @@ def with_majorities_kept(
     before: Ints, after: Ints, groups: Collection[int], outset: Outset
 ) -> Ints:
     """`after`, in which each of `groups` has over half of its earlier rows: the surest stay."""
-    after, is_free = after.copy(), outset.fixes.pinned.event == 0
+    after, is_free = after.copy(), ~outset.placements.is_pinned
     sizes = np.bincount(before - ASIDE)
     lost = np.bincount(before - ASIDE, after != before)
     for group in set(groups).intersection((np.flatnonzero(2 * lost >= sizes) + ASIDE).tolist()):

@@ -6,7 +6,7 @@ regions can.
 
 import numpy as np
 
-from ..evidence.conflicts import must_components
+from ..evidence.pair_conflicts import must_components
 from ..records import Answers, Floats, Ints
 from .binding import bind
 from .graph import neighbour_graph

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..project.versions import counts_of
 from ..store.store import Store
 from ..store.versions import Version
 
@@ -15,7 +16,7 @@ def progress_curve(store: Store) -> list[Point]:
     """Oldest first, of the current method. Each has more answers than the one before it."""
     line = store.versions.line()
     alike = [each for each in line if each.version.method == line[0].version.method]
-    counts = store.log.counts_after([each.made_after for each in alike])
+    counts = counts_of(store, alike)
     points: list[Point] = []
     for entry, then in zip(alike, counts, strict=True):
         if not points or then.listed < points[-1].answers:

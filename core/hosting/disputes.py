@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..records import Fix, Ints
+from ..records import Assignment, Ints
 from ..store.standing import Standing
 
 
@@ -16,7 +16,7 @@ class Dispute(NamedTuple):
 
 
 def open_disputes(standing: Standing, disagreements: Sequence[list[int]]) -> Iterator[Dispute]:
-    assignments = {each.id: each for each in standing.assignments if each.kind == "assign"}
+    assignments = {each.id: each for each in standing.assignments if each.is_decided}
     for ids in disagreements:
         if not all(each in assignments for each in ids):
             yield Dispute(ids, None)
@@ -24,7 +24,7 @@ def open_disputes(standing: Standing, disagreements: Sequence[list[int]]) -> Ite
             yield Dispute(ids, rows)
 
 
-def _open_rows(differing: list[Fix], assignments: list[Fix]) -> Ints:
+def _open_rows(differing: list[Assignment], assignments: list[Assignment]) -> Ints:
     """An assignment of many rows is not retracted for the sake of a few, so it would differ for
     good. Those rows count as settled once the newest verdict has been given twice.
     """

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..evidence.fixes import merged_into
-from ..grouping.tree import Node
-from ..project import assignments, clusters
-from ..project.assignments import Group
+from ..data.values import label_key
+from ..evidence.tree import Limb, path_of
+from ..project import clusters
 from ..project.state import CurrentVersion, ProjectState
 from ..records import ASIDE, Ints
 
@@ -29,12 +28,19 @@ class Preview:
     members: list[int]  # rows, the most typical first
 
 
+class Choice(NamedTuple):
+    """What a row can be assigned to."""
+
+    cluster: int | None  # None for a name that is only listed
+    name: str | None  # the user's
+
+
 class Listing(NamedTuple):
     key: str  # changes whenever the rest does
-    groups: list[Group]
+    groups: list[Choice]
     listed: list[str]  # the user's list of names, with those that are in use
     merged: dict[int, int]  # for each group that was merged away, the one that it is a part of
-    parents: list[tuple[Node, str]]
+    outline: list[dict[str, object]]  # the top of the tree
 
 
 class GroupChoices:
@@ -59,7 +65,7 @@ class GroupChoices:
             return {}
         with self._lock:
             current = self._state.current()
-            taken = self._state.given_names(), {*self._state.tree().parents.values()}
+            taken = self._state.groups().names, {*self._state.tree().names}
             if self._previews[0] != (basis := (current.data.name, current.version.number, taken)):
                 self._previews = basis, self._preview_all(current)
             return self._previews[1]
@@ -83,12 +89,16 @@ class GroupChoices:
         return int(np.bincount(homes).argmax()) if len(homes) else cluster
 
     def _list(self) -> Listing:
-        store = self._state.store
-        groups, listed = assignments.groups(self._state), store.names.listed()
-        merged = merged_into(store.log.standing().actions)
-        parents = [*self._state.tree().parents.items()]
-        key = str(hash((*groups, *listed, *merged.items(), *parents)))
-        return Listing(key, groups, listed, merged, parents)
+        outset = self._state.outset(self._state.store.log.standing())
+        groups, ids = outset.groups, outset.ids.tolist()
+        used = {label_key(groups[each].name) for each in ids}
+        choices = [Choice(each, groups[each].name or None) for each in ids]
+        choices += [Choice(None, name) for name in groups.listed if label_key(name) not in used]
+        # The screens draw the current version, which may still have a group that a fix has ended.
+        sizes = dict.fromkeys(ids, 0) | _sizes(outset.before)
+        outline = [*map(_described, self._state.tree().limbs(sizes))]
+        rest = choices, [*groups.listed], groups.heirs, outline
+        return Listing(str(hash(str(rest))), *rest)
 
     def _preview_all(self, current: CurrentVersion) -> dict[int, Preview]:
         geometry, suggested = self._state.geometry(current), clusters.suggested_names(self._state)
@@ -103,3 +113,15 @@ class GroupChoices:
             members = geometry.most_central(cluster, distinct)[:_MEMBERS].tolist()
             previews[cluster] = Preview(cluster, size, suggested.get(cluster), members)
         return previews
+
+
+def _sizes(labels: Ints) -> dict[int, int]:
+    counts = np.bincount(labels - ASIDE).tolist()
+    return {place + ASIDE: count for place, count in enumerate(counts) if count}
+
+
+def _described(limb: Limb) -> dict[str, object]:
+    if isinstance(limb.node, int):
+        return {"key": limb.node}
+    children = [*map(_described, limb.children)]
+    return {"key": path_of(limb.node), "name": limb.node[-1], "children": children}

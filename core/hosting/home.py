@@ -10,7 +10,6 @@ from pathlib import Path
 
 from sklearn.datasets import load_digits
 
-from ..data.known_labels import is_column
 from ..errors import LinkwiseError
 from ..experiments.manager import is_running_in
 from ..files import explained_os_errors, move
@@ -59,10 +58,11 @@ def list_projects(home: Path) -> list[str]:
 
 
 def summary(folder: Path) -> tuple[int, int, Method]:
-    """A project's rows, its standing answers of either kind, and its method."""
+    """A project's rows, its standing answers of any kind, and its method."""
     store = Store.open(folder)
     standing = store.log.standing()
-    answers = sum(not is_column(each.by) for each in standing.records) + len(standing.assignments)
+    verdicts = sum(each.is_verdict for each in standing.fixes)
+    answers = len(standing.records) + len(standing.assignments) + verdicts
     return store.data().rows, answers, store.settings(standing).method
 
 
@@ -74,7 +74,7 @@ def project_folder(home: Path, name: str) -> Path:
         raise LinkwiseError("A project's name cannot start with a dot, or hold a slash or a colon.")
     if len(name.encode()) > _LONGEST_NAME:
         raise LinkwiseError("That name is too long for a folder. Choose a shorter one.")
-    # A project that an earlier release gave such a name still opens.
+    # A folder that is there, such as one that a script has made, still opens.
     if (fault := _fault_on_windows(name)) and name not in list_projects(home):
         raise LinkwiseError(fault)
     return home / name

@@ -28,8 +28,8 @@ def inbox_contents(state: ProjectState) -> InboxContents:
     store, proposals = state.store, inbox.proposals(state)
     table = inbox.inbox_table(state, proposals)
     names = clusters.proposal_names(state, proposals)
-    fixes = state.outset(store.log.standing()).fixes
-    is_open = ~(fixes.settled | (fixes.pinned.event > 0))[table["row"]] & (table["candidate"] < 0)
+    placements = state.outset(store.log.standing()).placements
+    is_open = ~(placements.settled | placements.is_pinned)[table["row"]] & (table["candidate"] < 0)
     doubtful = table[is_open & (table["unusual"] | (table["confidence"] < _SURE))]
     before = store.log.read(lambda replay: replay.data_before_batch())
     return InboxContents(

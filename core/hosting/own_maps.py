@@ -1,18 +1,18 @@
 """One group, or all under a parent, on a map of their own, where the user divides them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..evidence.other import is_other, other_group
+from ..evidence.other import is_other
 from ..grouping.fix_plans import Planner
 from ..map import own_map
 from ..map.placement import nearest
-from ..project import arguments, assignments, clusters, fixes
+from ..project import arguments, clusters, fixes
 from ..project.group_names import shared_name
 from ..project.state import ProjectState
 from ..records import ASIDE, Floats, Ints
@@ -79,7 +79,7 @@ class OwnMaps:
         planner = fixes.planner(self._state, self._state.store.log.standing())
         numbers, names = np.unique(parts).tolist(), self._names()
         row_sets = [rows[parts == each] for each in numbers]
-        ids = planner.continued_groups(row_sets, names)
+        ids = planner.continued_groups(row_sets)
         suggested = clusters.names_for(self._state, row_sets, [*names.values()])
         geometry = self._state.geometry(self._state.current())
         found = [
@@ -109,24 +109,24 @@ class OwnMaps:
         def plan(standing: Standing) -> Write:
             planner, names = fixes.planner(self._state, standing), self._names()
             shown = planner.as_left_since([each.rows for each in parts], ids, event)
-            whole, other = self._completed(shown, ids, planner), other_group(standing.actions)
+            whole, other = self._completed(shown, ids, planner), standing.groups.other
             # Under any other name, rows that fitted no group are one now.
             continued = [
                 ASIDE if id == other and not is_other(part.name) else id
-                for id, part in zip(planner.continued_groups(whole, names), parts, strict=True)
+                for id, part in zip(planner.continued_groups(whole), parts, strict=True)
             ]
             homes, made = planner.make_groups(whole, continued)
             for part, rows, home in zip(parts, shown, homes, strict=True):
                 made += planner.pins(np.intersect1d(part.picked, rows), home)
             renamed = {home: part.name for home, part in zip(homes, parts, strict=True)}
-            ended = {each.source: "" for each in made if each.kind == "merge"}
+            ended = {each.source: "" for each in made if each.joins}
             if shared := shared_name(self._state, ended | renamed):
                 raise LinkwiseError(f'Two groups would be called "{shared}". Choose another name.')
 
             def write(log: LogWriter) -> None:
                 log.append("divide")
                 for fix in made:
-                    log.give(replace(fix, by=log.by))
+                    log.give(fix)
                 changed = (id for id in homes if renamed[id] != names.get(id, ""))
                 log.choose({f"name/{id}": renamed[id] for id in changed})
 
@@ -142,8 +142,7 @@ class OwnMaps:
         return self._laid_out(self._state.store.data().features_id, rows.astype(np.int64).tobytes())
 
     def _names(self) -> dict[int, str]:
-        listed = assignments.groups(self._state)
-        return {id: name for id, name in listed if id is not None and name}
+        return {each.id: each.name for each in self._state.present_groups() if each.name}
 
     def _completed(self, parts: list[Ints], groups: list[int], planner: Planner) -> list[Ints]:
         """With the other rows of `groups`, each in the part of its nearest row."""

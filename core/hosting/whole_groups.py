@@ -7,7 +7,7 @@ from typing import get_args
 
 from ..project import arguments, clusters, whole_groups
 from ..project.state import ProjectState
-from ..questions.whole_groups import Groups, WholeQuestion, kind_of
+from ..questions.whole_groups import GroupSet, WholeQuestion, kind_of
 from ..store.log_writer import Author
 from ..store.versions import DRAFT
 
@@ -43,7 +43,7 @@ class WholeGroups:
         asked_in = arguments.integer(version, "The version", DRAFT, 2**62)
         whole_groups.judge(self._state, asked_in, ids, answer, author)
 
-    def _describe(self, version: int, groups: Groups) -> list[Side]:
+    def _describe(self, version: int, groups: GroupSet) -> list[Side]:
         state = self._state
         geometry, both = state.geometry(state.current()), whole_groups.sides(state, version, groups)
         names = clusters.names_for(state, both) if kind_of(groups) == "split" else [None, None]

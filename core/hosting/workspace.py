@@ -1,12 +1,10 @@
 """What the app needs of a project beyond `Project`. It is not public, and any thread may use it."""
 
 import threading
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,14 +16,15 @@ from ..data.features.measures import Measure
 from ..data.sorting import sorted_rows
 from ..data.source import Source
 from ..errors import LinkwiseError
+from ..evidence.tree import path_of
 from ..map.projection import principal_plane
-from ..project import arguments, assignments, clusters, intake
-from ..project.answers import conflicts, question_source
+from ..project import arguments, assignments, clusters, intake, parents
+from ..project.answers import question_source
 from ..project.any_export import ExportKind, write_export
 from ..project.project import Project
 from ..project.state import CurrentVersion, ProjectState
 from ..questions.dealing import Dealer
-from ..records import METHODS_WITHOUT_ANSWERS, Clustering, Floats, Ints, Progress
+from ..records import Clustering, Floats, Ints, Progress
 from ..store.base_version import pending_changes
 from ..store.data_files import DataFiles
 from ..store.jobs import Job
@@ -34,6 +33,7 @@ from ..store.recolouring import Recolouring
 from ..store.standing import Standing
 from ..store.store import Store
 from ..store.versions import DRAFT, Version
+from .contradictions import ConflictWatch, Unheeded, unheeded
 from .curve import Point, progress_curve
 from .editor import Editor
 from .group_choices import GroupChoices
@@ -45,9 +45,6 @@ from .tasks import Task
 from .whole_groups import WholeGroups
 
 _THUMBNAIL_SIDE = 384
-# Among this many answers a search is slow enough to hold up a team's answers.
-_MANY_ANSWERS = 500
-_REST_SECONDS = 2.0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -75,7 +72,7 @@ class Workspace:
         self._state = ProjectState(self._store)
         self._lock = threading.Lock()
         self._view: VersionView | None = None
-        self._outweighed: tuple[object, list[int]] = None, []
+        self._unheeded = lru_cache(1)(partial(unheeded, self._store))
         self.project = Project(self._state)
         self.folder = self._store.folder
         self.name = name or Path(folder).name
@@ -83,11 +80,11 @@ class Workspace:
         self.sharing_reads = self._store.sharing_reads
         # For short reads that many tabs poll. Threads that run them at once only slow each other.
         self.turn = threading.Lock()
-        self.task: Task | None = None  # a change of its data, until someone has seen it end
+        self.task: Task | None = None  # the latest change of its data
         self.log, self.jobs, self.notices = self._store.log, self._store.jobs, self._store.notices
         self.audits = self._store.audits
         self.dealer = Dealer(partial(question_source, self._state))
-        self.conflicts = ConflictWatch(self._store)
+        self.conflicts = ConflictWatch(self._state)
         self.choices = GroupChoices(self._state)
         self.own_maps = OwnMaps(self._state)
         self.whole_groups = WholeGroups(self._state)
@@ -100,7 +97,7 @@ class Workspace:
         """For one action of this person's. With a `key`, it is stored only once."""
         if identity_of(self.folder) != self.identity:  # a form outlives its project
             raise LinkwiseError(f'"{self.name}" has been deleted or renamed. Reload the page.')
-        return Editor(self._state, Author(person, key))
+        return Editor(self._state, Author(person, key, in_app=True))
 
     def data(self) -> DataFiles:
         return self._store.data()
@@ -161,11 +158,16 @@ class Workspace:
 
     def held_groups(self) -> int:
         """How many groups are the user's own, which no number of clusters can end."""
-        return len(self._state.held_groups())
+        return sum(each.is_held for each in self._state.present_groups())
 
     def contrast(self, rows: Ints, others: Ints) -> list[str]:
         """A few words on what tells each of two sets of rows from the other."""
         return clusters.names_for(self._state, [rows, others])
+
+    def suggested_parents(self) -> dict[int, str]:
+        """The path of one for each group that has none, and is related to others."""
+        tree, suggested = self._state.tree(), parents.suggested_parents(self._state).parent_of
+        return {id: path_of(place) for id, place in suggested.items() if not tree.above(id)}
 
     def export_key(self) -> object:
         """Equal for as long as every export would be."""
@@ -226,18 +228,12 @@ class Workspace:
         version = self._store.versions.current()
         return self._pending(version and version.number, self.log.last_event())
 
-    def outweighed(self, standing: Standing) -> list[int]:
-        """The firm answers that were free to yield, and did in the current version."""
-        version, (basis, ids) = self.version(), self._outweighed
-        if version is None or version.method in METHODS_WITHOUT_ANSWERS:
-            return []
-        if basis != (version.number, standing.last_event):
-            taken_in = standing.arrays[standing.arrays.ids <= version.last_event]
-            free = taken_in[taken_in.hard & ~taken_in.insist]
-            yielded = ~free.hold_in(version.clustering.labels) & ~free.overruled_by(standing.fixes)
-            ids = free.ids[yielded].tolist()
-            self._outweighed = (version.number, standing.last_event), ids
-        return ids
+    def unheeded(self, standing: Standing) -> Unheeded:
+        """What stands, and does not hold in the current version."""
+        version = self.version()
+        if version is None or version.data.name != standing.manifest:
+            return Unheeded([], [])
+        return self._unheeded(version.number, standing)
 
     def export(
         self,
@@ -249,36 +245,3 @@ class Workspace:
     ) -> list[str]:
         """As `Project` does, but with its progress and its notices."""
         return write_export(self._state, what, path, exact, progress, columns)
-
-
-class Found(NamedTuple):
-    after_event: int
-    chains: list[list[int]]
-
-
-class ConflictWatch:
-    """The contradictions that the app shows, found once for all the tabs that ask."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._last: tuple[object, float, Found] = None, 0.0, Found(0, [])
-
-    def newest(
-        self, standing: Standing, clusters: int | None, count: int, outweighed: Sequence[int] = ()
-    ) -> Found:
-        """Among many answers a new contradiction may show late, but a mended one goes at once.
-
-        One in which an answer has been `outweighed` is settled, and is left out.
-        """
-        basis, at, found = self._last
-        if basis == (clusters, count, outweighed):
-            if found.after_event == standing.last_event:
-                return found
-            if len(standing.records) > _MANY_ANSWERS and time.monotonic() - at < _REST_SECONDS:
-                chains = self._store.log.still_standing(found.chains)
-                return found._replace(chains=chains)
-        counted = standing.arrays[~np.isin(standing.arrays.ids, outweighed)]
-        chains = conflicts(self._store, replace(standing, arrays=counted), count)
-        found = Found(standing.last_event, chains)
-        self._last = (clusters, count, outweighed), time.monotonic(), found
-        return found

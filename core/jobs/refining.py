@@ -100,7 +100,7 @@ def _refine(
 
     clustering = snapshot.refined(pretrained, previous, show if is_watched else None)
     # The user may have named a cluster meanwhile that this has ended or broken up.
-    named = store.vouched_groups() - {*since.named}
+    named = store.log.standing().groups.named - standing.groups.named
     if previous and not are_kept(previous.labels, clustering.labels, named):
         return _refine(store, progress, is_watched, is_first_look)
     clustering = _with_ids_reserved(store, clustering, since.unused_id)
@@ -130,7 +130,7 @@ def _publish_draft(store: Store, data: DataFiles, snapshot: "Snapshot", graph: A
 
 def _with_ids_reserved(store: Store, clustering: Clustering, first_new: int) -> Clustering:
     if taken := new_id_count(clustering, first_new):
-        return with_new_ids_moved(clustering, first_new, store.names.reserve_ids(taken))
+        return with_new_ids_moved(clustering, first_new, store.ids.reserve(taken))
     return clustering
 
 

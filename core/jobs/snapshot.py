@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from ..evidence.work import Continuation, Work
 from ..model.draft import draft
 from ..model.pretraining import build_graph, pretrain
 from ..model.refinement import ShowLabels, refine
-from ..records import Arrays, Clustering, Continuation, Floats, Progress, Settings, Work
+from ..records import Arrays, Clustering, Floats, Progress, Settings
 from ..store.array_files import checksum
 from .dask.calls import Call, Shared
 from .dask.choice import chosen_dask

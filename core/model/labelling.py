@@ -46,7 +46,7 @@ def label_rows(
     pieces = zip(chunks(z[to_tensor(others, x.device)]), chunks(own), strict=True)
     log_q[others] = to_array(torch.cat([network.log_q(e).gather(1, at)[:, 0] for e, at in pieces]))
     membership, embedding = np.where(labels == ASIDE, 1, np.exp(log_q)), to_array(z)
-    pinned = np.flatnonzero(setup.grouping.whole.fixes.pinned.event > 0)
+    pinned = np.flatnonzero(setup.grouping.whole.placements.is_pinned)
     points = points_for_extents(inputs, features, x)
     extents = Extents.fit(points, clusters, len(ids), regions.branches(BRANCHES)[regions.of_row])
     confidence = membership * extents.nearness(points, clusters)

@@ -7,18 +7,17 @@ import numpy as np
 import torch
 
 from ..errors import LinkwiseError, report
-from ..evidence.other import other_group, rows_in_other, with_other_set_aside
+from ..evidence.other import rows_in_other, with_other_set_aside
+from ..evidence.work import Continuation, Work
 from ..grouping.outset import Outset
 from ..records import (
     ASIDE,
     Arrays,
     Clustering,
-    Continuation,
     Floats,
     Ints,
     Progress,
     Settings,
-    Work,
     prefixed,
 )
 from .devices import run_on
@@ -48,7 +47,7 @@ def refine(
     show: ShowLabels | None = None,
 ) -> Clustering:
     """The rows in "Other" take no part, and get its id at the end."""
-    other, in_other = other_group(work.actions), rows_in_other(work.actions, len(features))
+    other, in_other = work.groups.other, rows_in_other(work, len(features))
     model, whole = PretrainedModel.load(pretrained), _outset(previous, work, since, len(features))
     # So many new answers say more than all that the last version rested on.
     if len(whole.surprising) > len(model.regions) and not whole.held:
@@ -109,7 +108,7 @@ def _outset(previous: Clustering | None, work: Work, since: Continuation, rows: 
         previous = replace(previous, labels=np.where(was_other, ASIDE, previous.labels))
     since = replace(since, taken_in=with_other_set_aside(since.taken_in, rows))
     whole = Outset.of(previous, with_other_set_aside(work, rows), since, rows)
-    if whole.fixes.aside.all():
+    if whole.placements.aside.all():
         raise LinkwiseError(
             'Every row is empty, set aside or in "Other", so there is nothing to cluster.'
         )

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..caching import while_array_lives
-from ..evidence.fixes import Fixes
+from ..evidence.placements import Placements
+from ..evidence.work import Work
 from ..grouping.outset import Outset
 from ..grouping.regions import Regions
 from ..records import Answers, Fix, Ints
@@ -33,8 +34,10 @@ class TrainingSample:
         if outset is not None:
             for answers in (outset.answers, outset.withdrawn):
                 wanted[answers.a] = wanted[answers.b] = True
-            for fix in [*outset.fixes.standing, *outset.retracted]:
-                wanted[fix.rows] = wanted[fix.peers] = True
+            for work in (outset.placements.work, outset.retracted):
+                wanted[work.assigned.rows] = True
+                for fix in work.fixes:
+                    wanted[fix.rows] = wanted[fix.peers] = True
         return cls(np.flatnonzero(wanted), len(wanted))
 
     @property
@@ -57,22 +60,27 @@ class TrainingSample:
     def outset(self, whole: Outset) -> Outset:
         if self.is_whole:
             return whole
-        rows, fixes = self.rows, whole.fixes
-        blank = None if fixes.blank is None else fixes.blank[rows]
+        rows, placements = self.rows, whole.placements
+        blank = None if placements.blank is None else placements.blank[rows]
         of_rows = "before", "labels", "suggested", "decided_at", "sureness", "appended"
         return replace(
             whole,
-            fixes=Fixes([*map(self._fix, fixes.standing)], len(rows), blank),
+            placements=Placements(self._work(placements.work), len(rows), blank),
             answers=self._answers(whole.answers),
             new_answers=self._answers(whole.new_answers),
             withdrawn=self._answers(whole.withdrawn),
-            new_actions=[*map(self._fix, whole.new_actions)],
-            retracted=[*map(self._fix, whole.retracted)],
+            new=self._work(whole.new),
+            retracted=self._work(whole.retracted),
             **{name: getattr(whole, name)[rows] for name in of_rows},
         )
 
     def _answers(self, answers: Answers) -> Answers:
         return replace(answers, a=self._places(answers.a), b=self._places(answers.b))
+
+    def _work(self, work: Work) -> Work:
+        """Without the answers, of which the sample has only those that count."""
+        assigned = replace(work.assigned, rows=self._places(work.assigned.rows))
+        return Work(assigned=assigned, fixes=[*map(self._fix, work.fixes)], chosen=work.chosen)
 
     def _fix(self, fix: Fix) -> Fix:
         size = int(np.searchsorted(self.rows, fix.size))

@@ -47,7 +47,7 @@ class SampleGrouping:
         device: torch.device,
     ) -> Self:
         """Weighs the answers: afresh, or going on from a version's chains."""
-        regions = regions.without(whole.fixes.aside)
+        regions = regions.without(whole.placements.aside)
         if (settings.clusters or 0) - len(whole.held) > len(regions):
             raise LinkwiseError(
                 f"{settings.clusters} clusters need as many different rows, and the data has only "
@@ -103,22 +103,22 @@ class SampleGrouping:
         if is_leading:
             is_open |= ~np.isin(labels, [*whole.held])
         labels = np.where(is_open, beside if verdicts is None else verdicts, labels)
-        labels = whole.fixes.without_intruders(labels)
+        labels = whole.placements.without_intruders(labels)
         if (is_barred := labels == ASIDE).any():  # from a locked cluster
-            unlocked = np.setdiff1d(regrouping.ids, [lock.cluster for lock in whole.fixes.locks])
+            unlocked = np.setdiff1d(regrouping.ids, [lock.cluster for lock in whole.groups.locks])
             fallback = np.where(
                 np.isin(whole.labels, unlocked), whole.labels, unlocked.max(initial=ASIDE)
             )
             labels[is_barred] = fallback[is_barred]
         labels[sample.rows] = regrouping.labels
-        return np.where(whole.fixes.aside, ASIDE, labels)
+        return np.where(whole.placements.aside, ASIDE, labels)
 
     def for_pair_questions(self) -> Arrays:
         """With each person's error rate over their pairs and their assignments together."""
         chains = replace(self.posterior.chains, regions=self.regions)
         if assigned := self.regrouping.assigned:
             outset = self.regrouping.outset
-            people = outset.answers.people, AssignedRows.of(outset.fixes).people
+            people = outset.answers.people, AssignedRows.of(outset.placements).people
             chains = replace(
                 chains, reliability=chains.reliability.with_rows(assigned.error_rates, *people)
             )
@@ -131,7 +131,7 @@ class SampleGrouping:
         arrays = {"suggested": suggested, "decided_at": decided_at, "membership": membership}
         if (assigned := regrouping.assigned) is None:
             return arrays
-        lines = AssignedRows.of(regrouping.outset.fixes)
+        lines = AssignedRows.of(regrouping.outset.placements)
         likeliest = LikeliestGroups.of(assigned, regrouping.ids, rows)
         beliefs = np.c_[lines.events, rows[lines.rows], assigned.belief]
         return {**arrays, **prefixed("likeliest", likeliest.arrays()), "beliefs": beliefs}

@@ -6,6 +6,7 @@ from ..questions.stopping import Advice, AuditFinding, advise, audit_finding, ov
 from ..records import METHODS_WITHOUT_ANSWERS
 from .audits import Quality, latest_quality
 from .state import CurrentVersion, ProjectState
+from .versions import counts_of
 
 # An audit is out of date once one row moves, but so few rows cannot have mended what it found.
 _MOVED_TO_OUTDATE_A_FINDING = 0.05
@@ -32,7 +33,7 @@ def _from_changes(state: ProjectState, current: CurrentVersion) -> Advice:
     if method in METHODS_WITHOUT_ANSWERS:
         return Advice(True, f"The method {method} uses no answers.", None, None, None)
     alike = [each for each in versions.line() if each.version.method == method]
-    counts = state.store.log.counts_after([each.made_after for each in alike])
+    counts = counts_of(state.store, alike)
     given = [each.decisions for each in counts]
 
     def change(back: int) -> tuple[int, float] | None:

@@ -1,17 +1,17 @@
 """Lists and checks the answers about pairs, and gives the questions to ask next."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
 
 from ..evidence.conflicts import find_conflicts
+from ..evidence.placements import Placements
 from ..grouping.posterior import current_belief
 from ..questions.dealing import QuestionSource, Subjects
 from ..questions.pairs import ranked_pairs
 from ..records import GroupQuestion, Question
 from ..store.standing import Standing
-from ..store.store import Store
 from .assignments import mistake_chances
 from .state import ProjectState
 from .whole_groups import whole_questions
@@ -36,14 +36,19 @@ def answer_table(state: ProjectState) -> pd.DataFrame:
     )
 
 
-def conflicts(store: Store, standing: Standing, newest: int | None = None) -> list[list[int]]:
-    counted = standing.arrays[~standing.arrays.overruled_by(standing.fixes)]
-    return find_conflicts(counted, store.settings(standing).clusters, newest)
+def conflicts(
+    state: ProjectState,
+    standing: Standing,
+    newest: int | None = None,
+    outweighed: Collection[int] = (),
+) -> list[list[int]]:
+    placements = Placements(standing.work, state.store.data(standing).rows)
+    return find_conflicts(placements, state.store.settings(standing).clusters, newest, outweighed)
 
 
 def suspect_table(state: ProjectState) -> pd.DataFrame:
     chains = state.chains(standing := state.store.log.standing())
-    answers = state.outset(standing).fixes.usable(standing.arrays)
+    answers = state.outset(standing).placements.usable(standing.arrays)
     chances = pd.DataFrame({"id": answers.ids, "mistaken": 1 - current_belief(chains, answers)})
     table = answer_table(state).merge(chances, on="id")
     return table.iloc[np.argsort(-table["mistaken"], kind="stable")].reset_index(drop=True)
@@ -56,8 +61,8 @@ def question_source(state: ProjectState) -> QuestionSource:
         taken: Subjects, in_hand: Subjects, person: str | None
     ) -> Iterator[tuple[float, Question]]:
         asked, held = ({each for each in of if isinstance(each, tuple)} for of in (taken, in_hand))
-        chains, fixes = state.chains(standing), state.outset(standing).fixes
-        return ranked_pairs(chains, standing.arrays, fixes, asked, person, sorted(held))
+        chains, placements = state.chains(standing), state.outset(standing).placements
+        return ranked_pairs(chains, standing.arrays, placements, asked, person, sorted(held))
 
     def rank_rows(
         taken: Subjects, _in_hand: Subjects, _person: str | None
@@ -67,7 +72,7 @@ def question_source(state: ProjectState) -> QuestionSource:
 
     def offered(row: int) -> list[int] | None:
         outset = state.outset(standing)
-        is_open = not outset.fixes.settled[row]
+        is_open = not outset.placements.settled[row]
         return state.row_questions(current).offered([row], outset) if is_open else None
 
     given = standing.records, standing.assignments, state.store.overlap()

@@ -1,17 +1,19 @@
 """Checks what callers pass to a project, so that the inside can trust its types."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeGuard, TypeVar
 from unicodedata import category
 
 import numpy as np
 
 from ..data.limits import MAX_LABEL_LENGTH
+from ..data.values import label_key
 from ..errors import LinkwiseError
 from ..model.overrides import check_overrides
 from ..records import KINDS, METHODS, AnswerKind, Ints, Settings
@@ -43,8 +45,20 @@ def optional_text(value: object, what: str) -> str | None:
     return value
 
 
-def signature(by: object, key: object) -> tuple[str | None, str | None]:
-    return optional_text(by, "`by`"), optional_text(key, "`key`")
+def person(value: object, what: str = "`by`") -> str | None:
+    return _short_text(value, what)
+
+
+def key(value: object) -> str | None:
+    return _short_text(value, "`key`")
+
+
+def _short_text(value: object, what: str) -> str | None:
+    if isinstance(value, str) and len(value) > MAX_LABEL_LENGTH:
+        raise LinkwiseError(
+            f"{what} has {len(value):,} characters, and the limit is {MAX_LABEL_LENGTH}."
+        )
+    return optional_text(value, what)
 
 
 def share(value: object, what: str) -> float:
@@ -84,18 +98,48 @@ def group(value: object) -> int | str:
     return name
 
 
-def groups(values: object) -> list[int | str]:
-    """One group, or several."""
-    is_several = isinstance(values, Iterable) and not isinstance(values, str)
-    return [*map(group, values if is_several else [values])]  # type: ignore[call-overload]
+def rows_by_group(given_rows: object, given: object, count: int) -> dict[int | str, Ints]:
+    """`given` is one group for all the rows, or a list with one for each."""
+    if not _is_several(given):
+        return {group(given): rows(given_rows, count)}
+    listed, each_group = _rows_in_order(given_rows, count), [*map(group, given)]
+    if len(each_group) != len(listed):
+        raise LinkwiseError(f"There are {len(listed):,} rows, but {len(each_group):,} groups.")
+    spellings: dict[int | str, int | str] = {}
+    members: dict[int | str, list[int]] = defaultdict(list)
+    homes: dict[int, int | str] = {}
+    for row, own in zip(listed.tolist(), each_group, strict=True):
+        own = spellings.setdefault(label_key(own) if isinstance(own, str) else own, own)
+        if homes.setdefault(row, own) != own:
+            raise LinkwiseError(f"Row {row} is given two groups, {homes[row]!r} and {own!r}.")
+        members[own].append(row)
+    return {own: np.unique(each) for own, each in members.items()}
+
+
+def node(value: object) -> int | str:
+    """A group, or a parent's name or path."""
+    return parent(value) if isinstance(value, str) and value.strip() else group(value)
+
+
+def nodes(values: object) -> list[int | str]:
+    """One, or several."""
+    return [*map(node, values if _is_several(values) else [values])]
 
 
 def parent(value: object) -> str:
-    """Empty for none."""
-    name = typed_name(value, "A parent's name")
-    if value is not None and not name:
+    """A name or a path. Empty for none."""
+    path = " ".join((optional_text(value, "A parent's name") or "").split())
+    if value is not None and not path:
         raise LinkwiseError("A parent's name cannot be empty. None takes groups out of theirs.")
-    return name
+    return path
+
+
+def event(value: object) -> int:
+    return integer(value, "The answer's id", 1)
+
+
+def _is_several(values: object) -> TypeGuard[Iterable[object]]:
+    return isinstance(values, Iterable) and not isinstance(values, str)
 
 
 def cluster(value: object) -> int:
@@ -123,6 +167,10 @@ def pair(a: object, b: object, rows: int) -> tuple[int, int]:
 
 def rows(values: object, count: int) -> Ints:
     """Row numbers, or a mask with one entry for each row."""
+    return np.unique(_rows_in_order(values, count))
+
+
+def _rows_in_order(values: object, count: int) -> Ints:
     is_listed = isinstance(values, Iterable) and not isinstance(values, str | np.ndarray)
     try:
         given = np.atleast_1d([*values] if is_listed else values)  # type: ignore[misc, call-overload]
@@ -136,7 +184,7 @@ def rows(values: object, count: int) -> Ints:
         raise LinkwiseError("The rows must be whole numbers, or a mask with an entry for each row.")
     for extreme in (given.min(), given.max()):
         integer(extreme, "A row number", 0, count - 1)
-    return np.unique(given).astype(np.int64)
+    return np.asarray(given, np.int64)
 
 
 def device(name: object) -> str:

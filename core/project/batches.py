@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
 
 from ..errors import LinkwiseError
 from ..grouping.new_groups import LEAST_ROWS
-from ..records import ASIDE, Fix, Ints
+from ..records import ASIDE, Assignment, Fix, Ints
 from ..store.locks import holding
 from ..store.log_writer import Author, LogWriter
 from ..store.store import Store
@@ -73,10 +74,15 @@ def take_out_latest(store: Store, author: Author) -> None:
             raise LinkwiseError("No rows have been added to this project.")
         if not store.has_data(before.manifest):
             raise LinkwiseError("The data from before those rows was not kept.")
-        later = [each for each in log.standing().actions if each.size > before.rows]
-        ended = _groups_of_the_batch(later, before.rows)
-        kept = (e for e in later if e.is_assignment or not ended & {e.cluster, e.source})
-        log.take_out_batch(before, [*filter(None, (_within(e, before.rows) for e in kept))])
+        standing = log.standing()
+        fixes = [each for each in standing.fixes if each.size > before.rows]
+        ended = _groups_of_the_batch(fixes, before.rows)
+        later: list[Assignment | Fix] = [e for e in fixes if not ended & {e.cluster, e.source}]
+        later += [each for each in standing.assignments if each.size > before.rows]
+        kept = (each for each in later if each.rows.min() < before.rows)
+        log.take_out_batch(
+            before, [_within(e, before.rows) for e in sorted(kept, key=attrgetter("id"))]
+        )
 
     with holding(store.data_lock, wait=False) as is_data_at_rest:
         if not is_data_at_rest:
@@ -88,7 +94,7 @@ def take_out_latest(store: Store, author: Author) -> None:
 def _groups_of_the_batch(later: Sequence[Fix], first: int) -> set[int]:
     """The groups that were made of its rows, and have too few earlier ones to stay without it."""
     ended = set()
-    for cluster in {each.cluster for each in later if each.kind == "new"}:
+    for cluster in {each.cluster for each in later if each.founds and each.pins}:
         rows = np.unique(np.concatenate([each.rows for each in later if each.cluster == cluster]))
         earlier = int(np.sum(rows < first))
         if earlier < min(LEAST_ROWS, len(rows) - earlier):
@@ -96,7 +102,9 @@ def _groups_of_the_batch(later: Sequence[Fix], first: int) -> set[int]:
     return ended
 
 
-def _within(fix: Fix, count: int) -> Fix | None:
-    """What it says of the first `count` rows, if anything."""
-    rows, peers, strays = (each[each < count] for each in (fix.rows, fix.peers, fix.strays))
-    return replace(fix, rows=rows, peers=peers, strays=strays, size=count) if len(rows) else None
+def _within(given: Assignment | Fix, count: int) -> Assignment | Fix:
+    """What it says of the first `count` rows."""
+    if isinstance(given, Fix):
+        peers, strays = (each[each < count] for each in (given.peers, given.strays))
+        given = replace(given, peers=peers, strays=strays)
+    return replace(given, rows=given.rows[given.rows < count], size=count)

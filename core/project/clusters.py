@@ -1,6 +1,6 @@
 """Describes the current version's clusters, and lists the rows that need a look."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 from typing import NamedTuple
@@ -12,12 +12,8 @@ from ..caching import while_array_lives
 from ..data.naming import possible_names
 from ..data.phrases import essence
 from ..data.traits import Trait, Traits
-from ..errors import LinkwiseError
-from ..evidence.fixes import Fixes
 from ..records import ASIDE, Floats, Ints, ids_in
 from ..store.data_files import DataFiles
-from ..store.log_writer import Author
-from .assignments import groups
 from .inbox import Proposal, guest_rows
 from .state import ProjectState
 
@@ -45,8 +41,7 @@ class _Offer(NamedTuple):
 
 def cluster_table(state: ProjectState) -> pd.DataFrame:
     geometry, names = state.geometry(current := state.current()), state.cluster_names(current)
-    locked = Fixes(state.store.log.standing().fixes, current.data.rows).locked
-    ids = geometry.clusters.tolist()
+    ids, groups = geometry.clusters.tolist(), state.groups()
     nearest = [next(iter(geometry.others_by_closeness(each)), None) for each in ids]
     return pd.DataFrame(
         {
@@ -54,14 +49,15 @@ def cluster_table(state: ProjectState) -> pd.DataFrame:
             "name": [names[each] for each in ids],
             "size": geometry.sizes,
             "nearest": pd.array(nearest, "Int64"),
-            "locked": np.isin(ids, geometry.labels[locked]),
+            "locked": np.isin(ids, [lock.cluster for lock in groups.locks]),
         }
     )
 
 
 def profile(state: ProjectState, cluster: int) -> Profile:
     geometry, traits = state.geometry(current := state.current()), state.traits(current.data)
-    members = _members(geometry.labels, cluster)
+    if not len(members := np.flatnonzero(geometry.labels == cluster)):
+        raise state.groups().missing(cluster)
     by_doubt = members[np.argsort(current.clustering.confidence[members], kind="stable")]
     doubtful, sure = np.split(by_doubt, [len(members) // 2])
     return Profile(
@@ -75,28 +71,21 @@ def profile(state: ProjectState, cluster: int) -> Profile:
     )
 
 
-def rename(state: ProjectState, names: Mapping[int, str], author: Author) -> None:
-    """An empty name takes the present one away."""
-    for cluster in names.keys() - {each.cluster for each in groups(state)}:
-        _members(state.current().clustering.labels, cluster)
-    state.store.log.choose(author, {f"name/{cluster}": name for cluster, name in names.items()})
-
-
 def suggested_names(state: ProjectState) -> dict[int, str]:
     """Where two clusters would get the same name, an unnamed one has it, and then the larger."""
-    geometry, given = state.geometry(current := state.current()), state.given_names()
+    geometry, given = state.geometry(current := state.current()), state.groups().names
     guests = guest_rows(state, current)
     offers = _offers(geometry.labels, state.traits(current.data), guests.tobytes())
     sizes = dict(zip(geometry.clusters.tolist(), geometry.sizes.tolist(), strict=True))
     ids = sorted(sizes, key=lambda cluster: (cluster in given, -sizes[cluster]))
-    taken = [*given.values(), *state.tree().parents.values()]
+    taken = [*given.values(), *state.tree().names]
     names = _different(current.data, (offers[each] for each in ids), taken)
     return dict(sorted(zip(ids, names, strict=True)))
 
 
 def shown_names(state: ProjectState) -> dict[int, str]:
     """The user's name of each cluster, or else the suggested one."""
-    given, suggested = state.given_names(), suggested_names(state)
+    given, suggested = state.groups().names, suggested_names(state)
     unnamed = {cluster: name for cluster, name in suggested.items() if cluster not in given}
     return state.cluster_names(state.current()) | unnamed
 
@@ -113,7 +102,7 @@ def names_for(
 
 
 def proposal_names(state: ProjectState, proposed: Sequence[Proposal]) -> list[str]:
-    return names_for(state, [each.rows for each in proposed], state.given_names().values())
+    return names_for(state, [each.rows for each in proposed], state.groups().names.values())
 
 
 def proposal_table(state: ProjectState, proposed: Sequence[Proposal]) -> pd.DataFrame:
@@ -131,18 +120,12 @@ def proposal_table(state: ProjectState, proposed: Sequence[Proposal]) -> pd.Data
 
 def rows_not_dealt_with(state: ProjectState, rank: Floats) -> Ints:
     """The rows that are not must-linked, pinned, locked or set aside, the lowest `rank` first."""
-    fixes = state.outset(standing := state.store.log.standing()).fixes
-    done, answers = fixes.settled | (fixes.pinned.event > 0), standing.arrays
+    placements = state.outset(state.store.log.standing()).placements
+    done, answers = placements.settled | placements.is_pinned, placements.work.answers
     must = answers[answers.kinds == "must"]
     done[must.a] = done[must.b] = True
     order = np.argsort(rank, kind="stable")
     return order[~done[order]]
-
-
-def _members(labels: Ints, cluster: int) -> Ints:
-    if not len(members := np.flatnonzero(labels == cluster)):
-        raise LinkwiseError(f"There is no cluster {cluster}.")
-    return members
 
 
 @while_array_lives

@@ -22,8 +22,8 @@ from ..data.features.step import Encoders
 from ..data.source import Role, Source
 from ..data.subsets import subset
 from ..errors import LinkwiseError
-from ..evidence.fixes import Fixes
 from ..evidence.other import with_other_set_aside
+from ..evidence.placements import Placements
 from ..jobs.dask.encoders import DistributedEncoders
 from ..records import Bools, Floats, Ints, Progress
 from ..store.data_files import DataFiles
@@ -46,18 +46,16 @@ class AnsweredRows:
     def of(cls, data: DataFiles, standing: Standing) -> Self:
         """Lassoed rows do not count: they were chosen on the present encoder's map."""
         work, rng = with_other_set_aside(standing.work, data.rows), np.random.default_rng(0)
-        fixes = Fixes(work.actions, data.rows, data.blank)
-        same, different = fixes.without_known_labels(
-            fixes.usable(work.answers)
-        ).same_and_different()
+        placements = Placements(work, data.rows, data.blank)
+        same, different = placements.usable(work.answers).same_and_different()
         same = same[-_MOST_PAIRS:]
-        assigned = np.flatnonzero(fixes.assigned)
+        assigned = np.flatnonzero(placements.assigned)
         assigned = rng.choice(assigned, min(len(assigned), _MOST_ASSIGNED), replace=False)
         any_rows = rng.choice(data.rows, min(data.rows, _OTHER_ROWS), replace=False)
-        others = np.r_[different[::-1].ravel(), any_rows[~fixes.aside[any_rows]]][:_OTHER_ROWS]
+        others = np.r_[different[::-1].ravel(), any_rows[~placements.aside[any_rows]]][:_OTHER_ROWS]
         rows = np.unique(np.r_[same.ravel(), assigned, others])
-        group = fixes.pinned.group[rows]
-        together = (group[:, None] == group) & np.outer(*[fixes.assigned[rows]] * 2)
+        group = placements.pinned.group[rows]
+        together = (group[:, None] == group) & np.outer(*[placements.assigned[rows]] * 2)
         a, b = np.searchsorted(rows, same.T)
         together[a, b] = together[b, a] = True
         np.fill_diagonal(together, False)

@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 
 from ..data.answer_files import ASSIGN
-from ..data.known_labels import is_column
-from ..evidence.fixes import merged_into
 from .answers import answer_table
 from .state import ProjectState
 
@@ -29,21 +27,19 @@ def exported_answers(state: ProjectState) -> pd.DataFrame:
 
 
 def _assigned_rows(state: ProjectState) -> pd.DataFrame | None:
-    """None while they are all known labels, which programs expect to find as pairs alone."""
     store, standing = state.store, state.store.log.standing()
-    given = [each for each in standing.assignments if each.kind == "assign"]
-    if all(is_column(each.by) for each in given):
+    given = [each for each in standing.assignments if each.is_decided]
+    if not given:
         return None
-    now = merged_into(standing.actions)
     lines = [
-        (each.id, row, each.by, each.at, now.get(each.cluster, each.cluster))
+        (each.id, row, each.by, each.at, standing.groups.heir(each.cluster))
         for each in given
         for row in each.rows.tolist()
     ]
     table = pd.DataFrame(lines, columns=["id", "a", "by", "at", "cluster"])
     if version := store.versions.sound(store.data(standing).features_id):
         table["holds"] = store.versions.clustering(version).labels[table["a"]] == table["cluster"]
-    names = table["cluster"].map(state.given_names())
+    names = table["cluster"].map(standing.groups.names)
     return table.assign(
         kind=ASSIGN,
         at=pd.to_datetime(table["at"], unit="s", utc=True),

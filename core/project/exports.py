@@ -1,6 +1,5 @@
 """What a user takes away from a project. Each function returns what they should know of it."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from ..data.writers.any_format import (
 )
 from ..data.writers.map_page import write_map_page
 from ..data.writers.outline import Branch
+from ..evidence.tree import Limb
 from ..files import replacing
 from ..records import ASIDE, Floats, Ints, Progress, no_progress
 from . import clusters
@@ -87,26 +87,17 @@ def write_map(
 
 
 def branches_of(state: ProjectState, current: CurrentVersion) -> list[Branch]:
-    """The top of the tree over the version's clusters: parents first, and then the largest."""
-    labels, tree, names = current.clustering.labels, state.tree(), clusters.shown_names(state)
-    given = {ASIDE, *state.given_names()}
+    """The top of the tree over the version's clusters, with their rows."""
+    labels, groups, names = current.clustering.labels, state.groups(), clusters.shown_names(state)
+    rows = {id: np.flatnonzero(labels == id) for id in names}
 
-    def grown(ids: list[int], depth: int) -> list[Branch]:
-        branches, by_parent = [], defaultdict(list)
-        for id in ids:
-            if len(ancestors := tree.ancestors(id)) > depth:
-                by_parent[ancestors[depth]].append(id)
-            else:
-                branches.append(
-                    Branch(names[id], np.flatnonzero(labels == id), id, id not in given)
-                )
-        for parent, under in by_parent.items():
-            children = grown(under, depth + 1)
-            rows = np.concatenate([each.rows for each in children])
-            branches.append(Branch(parent, rows, children=children))
-        return sorted(branches, key=lambda e: (e.cluster == ASIDE, not e.children, -len(e.rows)))
+    def branch(limb: Limb) -> Branch:
+        if isinstance(id := limb.node, int):
+            return Branch(names[id], rows[id], id, id != ASIDE and not groups[id].name)
+        children = [*map(branch, limb.children)]
+        return Branch(id[-1], np.concatenate([each.rows for each in children]), children=children)
 
-    return grown([*names], 0)
+    return [*map(branch, state.tree().limbs({id: len(each) for id, each in rows.items()}))]
 
 
 def _write_table(path: Path, table: pd.DataFrame, exact: bool, progress: Progress) -> list[str]:

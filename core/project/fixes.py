@@ -1,26 +1,21 @@
 """Stores and lists fixes: actions on many rows at once, each of which is one event in the log."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypedDict
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..errors import LinkwiseError
 from ..grouping.fix_plans import Planner
 from ..grouping.regions import Regions
 from ..grouping.splitting import split_off
 from ..records import Fix, FixKind, Ints
+from ..store.answer_log import Write
+from ..store.log_writer import Author
 from ..store.standing import Standing
 from . import arguments
 from .state import ProjectState
-
-
-class Signature(TypedDict, total=False):
-    """As for `answer`."""
-
-    by: str | None
-    key: str | None
 
 
 @dataclass(frozen=True)
@@ -35,11 +30,17 @@ class Receipt:
     overruled: list[int]  # the ids of earlier answers that it goes against
 
 
-def add(state: ProjectState, plan: Callable[[Planner], Fix], sign: Signature) -> Receipt:
-    if unknown := sign.keys() - {"by", "key"}:
-        raise TypeError(f"Unexpected keyword argument {unknown.pop()!r}")
-    by, key = arguments.signature(sign.get("by"), sign.get("key"))
-    fix = state.store.log.add_fix(lambda standing: plan(planner(state, standing)), by, key)
+def add(state: ProjectState, plan: Callable[[Planner], Fix], author: Author) -> Receipt:
+    def give(standing: Standing) -> Write:
+        new = plan(planner(state, standing))
+        return lambda log: log.give(new)
+
+    event = state.store.log.act_on_plan(author, give, "fix") or 0
+    fix = state.store.log.read(lambda replay: replay.given[event])
+    if not isinstance(fix, Fix):
+        raise LinkwiseError(
+            f'The key "{author.key}" was already used, to assign. Choose a new one.'
+        )
     lists = fix.strays.tolist(), fix.overruled.tolist()
     return Receipt(fix.id, fix.kind, fix.cluster, len(fix.rows), *lists)
 
@@ -50,10 +51,19 @@ def place(
     rows: ArrayLike,
     cluster: int | None,
     exact: bool,
-    sign: Signature,
+    author: Author,
 ) -> Receipt:
     chosen = arguments.rows(rows, state.store.data().rows)
-    return add(state, lambda now: now.place(kind, chosen, cluster, exact), sign)
+    return add(state, lambda now: now.place(kind, chosen, cluster, exact), author)
+
+
+def keep(state: ProjectState, ids: Sequence[int], author: Author) -> Receipt:
+    """One group whole, or two apart."""
+
+    def plan(now: Planner) -> Fix:
+        return now.verdict([now.members(each, may_be_locked=True) for each in ids], ids)
+
+    return add(state, plan, author)
 
 
 def preview_split(state: ProjectState, cluster: int) -> Ints:
@@ -71,8 +81,5 @@ def fix_table(standing: Standing) -> pd.DataFrame:
 def planner(state: ProjectState, standing: Standing) -> Planner:
     current = state.current()
     return Planner(
-        state.outset(standing),
-        standing.work,
-        lambda: state.geometry(current).neighbours,
-        state.store.names.reserve_ids,
+        state.outset(standing), lambda: state.geometry(current).neighbours, state.store.ids.reserve
     )

@@ -1,15 +1,83 @@
-"""Notices when two groups would have the same name."""
+"""The names of groups: giving them, listing them in advance, and finding a group by its name."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from ..data.values import label_key
-from .assignments import groups
+from ..errors import LinkwiseError
+from ..evidence.groups import Group
+from ..evidence.other import is_other
+from ..store.log_writer import Author
+from . import arguments
 from .state import ProjectState
+
+
+def group_id(state: ProjectState, group: object) -> int:
+    """For a caller's id or name. Whoever uses the id checks that the group has rows."""
+    given = arguments.group(group)
+    if isinstance(given, int):
+        return given
+    if len(namesakes := _bearing(state, given)) > 1:
+        raise LinkwiseError(f'{len(namesakes)} groups are called "{given}". Give the id of one.')
+    found = find(state, given)
+    if found is None:
+        ended = (e for e in state.groups() if label_key(e.name) == label_key(given))
+        if namesake := next(ended, None):
+            raise state.groups().missing(namesake.id)
+        raise LinkwiseError(f'No group with rows is called "{given}".')
+    return found
+
+
+def find(state: ProjectState, name: str) -> int | None:
+    """The group that bears it, or else the one that rows were assigned to under it."""
+    bearing = _bearing(state, name)
+    return bearing[-1].id if bearing else _former_names(state).get(label_key(name))
+
+
+def ids_by_name(state: ProjectState) -> dict[str, int]:
+    """As `find`, for all the names that the user has given, each by its `label_key`."""
+    present = {label_key(each.name): each.id for each in state.present_groups() if each.name}
+    return _former_names(state) | present
+
+
+def rename(state: ProjectState, names: Mapping[int, str], author: Author) -> None:
+    """An empty name takes the present one away."""
+    for id in names.keys() - {each.id for each in state.present_groups()}:
+        if id not in state.current().clustering.labels:
+            raise state.groups().missing(id)
+    state.store.log.choose(author, {f"name/{id}": name for id, name in names.items()})
 
 
 def shared_name(state: ProjectState, new: Mapping[int, str]) -> str | None:
     """One of the `new` names that several groups would bear, however it is spelled."""
-    names = {cluster: name for cluster, name in groups(state) if cluster is not None and name}
+    names = {each.id: each.name for each in state.present_groups() if each.name}
     counts = Counter(label_key(name) for name in {**names, **new}.values())
     return next((name for name in new.values() if name and counts[label_key(name)] > 1), None)
+
+
+def list_groups(state: ProjectState, names: Iterable[str], author: Author) -> None:
+    distinct: dict[str, str] = {}
+    for name in filter(None, names):
+        distinct.setdefault(label_key(name), name)
+    state.store.log.choose(author, {"list": [*distinct.values()]})
+
+
+def _bearing(state: ProjectState, name: str) -> list[Group]:
+    """A cluster without a name goes by the one that `names()` shows, such as "Cluster 3"."""
+    key = label_key(name)
+    alike = [each for each in state.present_groups() if label_key(each.shown_name) == key]
+    return [each for each in alike if each.name] or alike
+
+
+def _former_names(state: ProjectState) -> dict[str, int]:
+    """They follow a merge, except that "Other" never leads to a group that it was merged into."""
+    work = state.store.log.standing().work
+    firsts = work.assigned.firsts
+    last = dict(
+        zip(work.assigned.names[firsts], work.assigned.groups[firsts].tolist(), strict=True)
+    )
+    return {
+        label_key(name): work.groups.heir(id)
+        for name, id in last.items()
+        if name and not (is_other(name) and id in work.groups.heirs)
+    }

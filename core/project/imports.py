@@ -5,30 +5,31 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ..data.answer_files import Assignment, read_answers
+from ..data.answer_files import Assignment as Line
+from ..data.answer_files import read_answers
 from ..data.source import Source
-from ..evidence.fixes import merged_into
-from ..evidence.other import marked, other_group
-from ..records import Fix, NewAnswer
-from ..store.log_writer import Author
+from ..evidence.other import marked
+from ..records import Assignment, NewAnswer
+from ..store.log_writer import Author, New
 from ..store.standing import Standing
 from . import arguments
-from .assignments import ids_by_name
+from .group_names import ids_by_name
 from .state import ProjectState
 
 # For each row and author, the groups that they have assigned it to, in order.
 _Said = Mapping[tuple[int, str | None], list[int]]
 
 
-def import_table(
-    state: ProjectState, table: Source, by: str | None, insist: bool, author: Author | None
-) -> int:
-    """Returns how many of its lines were new. They are one action of `author`, or one each."""
+def import_table(state: ProjectState, table: Source, author: Author, insist: bool) -> int:
+    """Returns how many of its lines were new. They are one action of `author`, who also
+    gave each line that names nobody else.
+    """
     data = state.store.data()
-    group_keys = ids_by_name(state, state.store.log.standing())
+    group_keys = ids_by_name(state)
     habits = data.source.parts[0].for_column(data.survey.plan.known or "")
-    lines = read_answers(table, data.ids, data.rows, by, group_keys, habits)
-    people = {name: state.store.log.person(name) for name in {line.by for line in lines}}
+    lines = read_answers(table, data.ids, data.rows, author.by, group_keys, habits)
+    names = {line.by for line in lines}
+    people = {name: state.store.log.person(arguments.person(name, "An author")) for name in names}
     pairs = {
         place: line._replace(insist=line.insist and insist, by=people[line.by])
         for place, line in enumerate(lines)
@@ -39,36 +40,35 @@ def import_table(
             name=arguments.typed_name(line.name, "A group's name"), by=people[line.by]
         )
         for place, line in enumerate(lines)
-        if isinstance(line, Assignment)
+        if isinstance(line, Line)
     }
 
-    def batch(standing: Standing) -> list[NewAnswer | Fix]:
-        new: dict[int, NewAnswer | Fix] = {**pairs}
+    def batch(standing: Standing) -> list[New]:
+        new: dict[int, New] = {**pairs}
         if assigned:
             said = _said(standing)
-            ids = _group_ids(state, standing, [*assigned.values()], said)
+            ids = _group_ids(state, [*assigned.values()], said)
             lacking = {place: assigned[place] for place in _lacking(assigned, ids, said)}
-            names, other = state.given_names(), other_group(standing.actions)
-            for place, fix in _as_events(lacking, ids, names, data.rows):
-                new[place] = marked(fix, other, names)
+            for place, each in _as_events(lacking, ids, standing.groups.names, data.rows):
+                new[place] = marked(each, standing.groups)
         return [new[place] for place in sorted(new)]
 
     return state.store.log.add_all(batch, author)
 
 
 def _said(standing: Standing) -> _Said:
-    said, now = defaultdict(list), merged_into(standing.actions)
+    said = defaultdict(list)
     for each in standing.assignments:
-        for row in each.rows.tolist() if each.kind == "assign" else ():
-            said[row, each.by].append(now.get(each.cluster, each.cluster))
+        for row in each.rows.tolist() if each.is_decided else ():
+            said[row, each.by].append(standing.groups.heir(each.cluster))
     return said
 
 
 def _group_ids(
-    state: ProjectState, standing: Standing, lines: Sequence[Assignment], said: _Said
+    state: ProjectState, lines: Sequence[Line], said: _Said
 ) -> dict[tuple[str, str], int]:
     """A group without a name is the one that its rows were assigned to before, or a new one."""
-    by_name, members = ids_by_name(state, standing), defaultdict(list)
+    by_name, members = ids_by_name(state), defaultdict(list)
     for line in lines:
         members[line.group].append(line)
     ids = {group: by_name[group[0]] for group in members if group[0] in by_name}
@@ -79,12 +79,12 @@ def _group_ids(
             for each, count in votes.most_common()
             if each not in ids.values() or count >= len(members[group])  # they may have merged
         ]
-        ids[group] = earlier[0] if earlier and not group[0] else state.store.names.reserve_ids()
+        ids[group] = earlier[0] if earlier and not group[0] else state.store.ids.reserve()
     return ids
 
 
 def _lacking(
-    lines: Mapping[int, Assignment], ids: Mapping[tuple[str, str], int], said: _Said
+    lines: Mapping[int, Line], ids: Mapping[tuple[str, str], int], said: _Said
 ) -> list[int]:
     """The places of the lines to store, so that each author's last word on a row is the table's."""
     places = defaultdict(list)
@@ -100,11 +100,11 @@ def _lacking(
 
 
 def _as_events(
-    lines: Mapping[int, Assignment],
+    lines: Mapping[int, Line],
     ids: Mapping[tuple[str, str], int],
     names: Mapping[int, str],
     size: int,
-) -> Iterator[tuple[int, Fix]]:
+) -> Iterator[tuple[int, Assignment]]:
     """Lines that were one action become one event, unless that would reorder a row's lines."""
     members: dict[int, list[int]] = defaultdict(list)  # by the place of each event's first line
     open_events: dict[object, int] = {}
@@ -118,4 +118,4 @@ def _as_events(
     for place, rows in members.items():
         first, cluster = lines[place], ids[lines[place].group]
         name = names.get(cluster, first.name)  # a group that is there keeps its own
-        yield place, Fix("assign", np.array(rows), cluster, size, by=first.by, name=name)
+        yield place, Assignment(np.array(rows), cluster, size, name, by=first.by)

@@ -7,20 +7,18 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..data.values import label_key
 from ..errors import LinkwiseError
-from ..evidence.other import is_other, other_group, rows_in_other
-from ..grouping.fix_plans import Planner
+from ..evidence.other import is_other, rows_in_other
 from ..grouping.nearest import nearest, sampled
 from ..grouping.new_groups import MOST_KNOWN, NO_GROUP, batch_effect_notes
 from ..grouping.unusual_rows import are_unusual
-from ..records import ASIDE, Bools, Fix, Ints
+from ..records import ASIDE, Assignment, Bools, Fix, Ints
 from ..store.answer_log import Write
 from ..store.log_writer import Author, LogWriter
 from ..store.replay import Replay
 from ..store.standing import Standing
 from ..store.versions import DRAFT
-from . import assignments
+from . import assignments, fixes, group_names
 from .batches import groups_before, latest_rows
 from .proposal_search import found_in_batches, found_in_other
 from .state import CurrentVersion, ProjectState
@@ -88,7 +86,7 @@ def proposals(state: ProjectState) -> list[Proposal]:
 
 def guest_rows(state: ProjectState, current: CurrentVersion) -> Ints:
     """The rows that were proposed as new, but that only the model has put in an earlier group."""
-    guests = [np.empty(0, np.int64)]
+    guests: list[Ints] = [np.empty(0, np.int64)]
     if current.version.number != DRAFT and latest_rows(state):
         decisions, labels = _Decisions(state, current), current.clustering.labels
         for rows in found_in_batches(state, current, decisions.undecided, decisions.in_other):
@@ -105,16 +103,16 @@ def accept(state: ProjectState, number: int, name: int | str, author: Author) ->
 
     def plan(standing: Standing) -> Write:
         rows, rest = _numbered(state, number)
-        cluster = name if isinstance(name, int) else _group_named(state, standing, name)
-        if cluster in _other_groups(state, standing) or is_other(str(name)):
-            fix = assignments.planned(state, rows, name, standing)
+        cluster = name if isinstance(name, int) else _group_named(state, name)
+        if cluster in _other_groups(standing) or is_other(str(name)):
+            given: Assignment | Fix = assignments.planned(state, rows, name, standing)
             chosen = state.store.log.read(lambda replay: _dismissal(replay, rows))
         else:
-            fix = _moved(state, standing, rows, cluster, rest)
-            chosen = {f"name/{fix.cluster}": name} if cluster is None else {}
+            given = _moved(state, standing, rows, cluster, rest)
+            chosen = {f"name/{given.cluster}": name} if cluster is None else {}
 
         def write(log: LogWriter) -> None:
-            log.give(replace(fix, by=log.by))
+            log.give(given)
             log.choose(chosen)
 
         return write
@@ -141,13 +139,15 @@ class _Decisions:
         self._is_dismissed = log.read(_dismissed_rows)
         if not len(outset.labels) == len(self._is_dismissed) == current.data.rows:
             raise LinkwiseError("This project's data has changed. Refine it first.")
-        self.labels, self.others = outset.labels, _other_groups(state, standing)
-        self.in_other = rows_in_other(standing.actions, current.data.rows)
-        self.put_in_other = [each for each in standing.actions if each.cluster in self.others]
-        self._named = state.given_names().keys() - self.others
-        self.is_placed = outset.fixes.settled | (outset.fixes.pinned.event > 0)
+        self.labels, self.others = outset.labels, _other_groups(standing)
+        self.in_other = rows_in_other(standing.work, current.data.rows)
+        given: list[Assignment | Fix] = [*standing.assignments, *standing.fixes]
+        given.sort(key=lambda each: each.id)
+        self.put_in_other = [each for each in given if each.cluster in self.others]
+        self._named = standing.groups.names.keys() - self.others
+        self.is_placed = outset.placements.settled | outset.placements.is_pinned
         self.is_placed[self.in_other] = True
-        self._is_open_in_other = np.isin(self.labels, self.others) & ~outset.fixes.settled
+        self._is_open_in_other = np.isin(self.labels, self.others) & ~outset.placements.settled
 
     def undecided(self, rows: Ints) -> Ints:
         """Those rows of a batch's proposal that still wait. None do, once it is dealt with."""
@@ -172,10 +172,9 @@ def _candidates(state: ProjectState, proposed: list[Proposal]) -> Ints:
     return candidates[batch.start :]
 
 
-def _other_groups(state: ProjectState, standing: Standing) -> list[int]:
+def _other_groups(standing: Standing) -> list[int]:
     """Other, and any ordinary group of that name."""
-    named = [cluster for cluster, name in state.given_names().items() if is_other(name)]
-    return named + [each for each in [other_group(standing.actions)] if each is not None]
+    return [each.id for each in standing.groups if each.is_other or is_other(each.name)]
 
 
 def _cluster_of_their_own(state: ProjectState, rows: Ints, labels: Ints) -> int:
@@ -212,20 +211,17 @@ def _numbered(state: ProjectState, number: int) -> tuple[Ints, list[Proposal]]:
     return np.sort(waiting.pop(number).rows), [*waiting.values()]
 
 
-def _group_named(state: ProjectState, standing: Standing, name: str) -> int | None:
-    groups = state.outset(standing).groups
-    shown = state.cluster_names(state.trained(), groups)
-    by_name = {label_key(each): cluster for cluster, each in shown.items()}
-    cluster = (by_name | assignments.ids_by_name(state, standing)).get(label_key(name))
-    return cluster if cluster in shown else None
+def _group_named(state: ProjectState, name: str) -> int | None:
+    cluster = group_names.find(state, name)
+    return cluster if cluster in {each.id for each in state.present_groups()} else None
 
 
 def _moved(
     state: ProjectState, standing: Standing, rows: Ints, cluster: int | None, rest: list[Proposal]
 ) -> Fix:
     """Where the model has made much the same cluster by itself, the rest of that comes along."""
-    outset, neighbours = state.outset(standing), state.geometry(state.trained()).neighbours
-    planner = Planner(outset, standing.work, lambda: neighbours, state.store.names.reserve_ids)
+    planner = fixes.planner(state, standing)
+    outset = planner.outset
     fix = planner.place("new" if cluster is None else "move", rows, cluster, exact=True)
     own = _cluster_of_their_own(state, rows, outset.labels)
     left = np.setdiff1d(np.flatnonzero(outset.labels == own), np.r_[fix.rows, fix.peers])

@@ -10,7 +10,7 @@ import numpy as np
 from ..data.appending import appended
 from ..data.dataset import Dataset, build_dataset
 from ..data.features.new_rows import oriented_as
-from ..data.known_labels import author_of, group_name, pairs_from_labels
+from ..data.known_labels import author_of, check_count, group_name
 from ..data.row_ids import repeated_ids_note
 from ..data.source import Source
 from ..data.survey import Plan, Survey, survey
@@ -18,14 +18,14 @@ from ..data.truth import classes_of
 from ..data.values import label_key
 from ..errors import LinkwiseError
 from ..jobs.dask.encoders import DistributedEncoders
-from ..records import Fix, NewAnswer, Progress, Settings
+from ..records import Assignment, Progress, Settings
 from ..store.answer_log import Batch
 from ..store.data_files import DataFiles
 from ..store.locks import holding
 from ..store.log_writer import Author
 from ..store.standing import Standing
 from ..store.store import Store
-from .assignments import ids_by_name
+from .group_names import ids_by_name
 from .state import ProjectState
 
 
@@ -102,24 +102,23 @@ def _build(
 
 
 def _known_labels(state: ProjectState | None, source: Source, plan: Plan, first_row: int) -> Batch:
-    """Those from `first_row` on, as pairs and as an assignment for each class.
+    """Those from `first_row` on, as an assignment for each class.
 
     `state` is None for a project that is not there yet.
     """
     column = plan.known
     if column is None or (known := classes_of(source.column(column))) is None:
         return lambda _: []
-    pairs, author = pairs_from_labels(known, column, first_row), author_of(column)
-    new_id = state.store.names.reserve_ids if state else count().__next__
+    check_count(known, column)
+    new_id = state.store.ids.reserve if state else count().__next__
 
-    def batch(standing: Standing) -> list[NewAnswer | Fix]:
-        ids, names = (ids_by_name(state, standing), state.given_names()) if state else ({}, {})
-        given: list[NewAnswer | Fix] = [*pairs]
+    def batch(standing: Standing) -> list[Assignment]:
+        ids, given = ids_by_name(state) if state else {}, []
         for code, label in enumerate(map(group_name, known.names)):
             if len(rows := first_row + np.flatnonzero(known.codes[first_row:] == code)):
                 cluster = ids[label_key(label)] if label_key(label) in ids else new_id()
-                name = names.get(cluster, label)  # a group that is there keeps its own
-                given.append(Fix("assign", rows, cluster, len(source), by=author, name=name))
+                name = standing.groups[cluster].name or label  # a group that is there keeps its own
+                given.append(Assignment(rows, cluster, len(source), name, by=author_of(column)))
         return given
 
     return batch

@@ -36,12 +36,14 @@ from ..records import (
     no_progress,
 )
 from ..store import archive
+from ..store.answer_log import StepKind
 from ..store.log_writer import Author
 from ..store.origins import add_origins
 from ..store.store import Store
 from ..store.versions import Version
 from . import (
     advice,
+    answering,
     answers,
     arguments,
     assignments,
@@ -64,7 +66,7 @@ from . import (
 from .any_export import ExportKind, write_export
 from .audits import Quality
 from .clusters import Profile
-from .fixes import Receipt, Signature
+from .fixes import Receipt
 from .inbox import Proposal
 from .plans import Label
 from .saved_model import Model
@@ -72,6 +74,7 @@ from .state import ProjectState
 from .team import Agreement
 
 _MOST_AUDITED_AT_ONCE = 10_000
+_A_SCRIPT = Author()
 
 
 class Project:
@@ -80,10 +83,9 @@ class Project:
     Get one with `create` or `open`. Several threads and processes may use a project at once.
     """
 
-    def __init__(self, state: ProjectState, editor: Author | None = None) -> None:
+    def __init__(self, state: ProjectState, author: Author = _A_SCRIPT) -> None:
         self._state, self._store = state, state.store
-        self._editor = editor  # in the app, who does the things that take no `by`
-        self._author = editor or Author()
+        self._author = author  # of whatever is done without a `by`
 
     @classmethod
     def create(
@@ -220,16 +222,16 @@ class Project:
 
         A firm answer binds its rows. Without `insist`, the other evidence may outweigh it.
         """
-        (a, b), (by, key) = arguments.pair(a, b, len(self)), arguments.signature(by, key)
-        return self._store.log.add(NewAnswer(a, b, arguments.kind(kind), by, bool(insist)), key)
+        author, (a, b) = self._signed(by, key), arguments.pair(a, b, len(self))
+        new = NewAnswer(a, b, arguments.kind(kind), author.by, bool(insist))
+        return answering.answer(self._store.log, author, new)
 
     def change_answer(
         self, id: int, kind: AnswerKind, *, by: str | None = None, key: str | None = None
     ) -> int:
         """Replace an answer with another about the same pair, and return the new one's id."""
-        return self._store.log.change(
-            _event(id), arguments.kind(kind), *arguments.signature(by, key)
-        )
+        author = self._signed(by, key)
+        return answering.change(self._store.log, author, arguments.event(id), arguments.kind(kind))
 
     def import_answers(
         self,
@@ -241,22 +243,22 @@ class Project:
     ) -> int:
         """Store a table's pairs and assignments, all or none. Returns how many were new."""
         table = read_source(data, checked_options(reading))
-        return imports.import_table(self._state, table, _name(by), bool(insist), self._editor)
+        return imports.import_table(self._state, table, self._signed(by), bool(insist))
 
     def retract(self, id: int, *, by: str | None = None, key: str | None = None) -> None:
         """Withdraw an answer, an assignment or a fix. The log keeps both events."""
-        self._store.log.retract(_event(id), *arguments.signature(by, key))
+        answering.retract(self._store.log, self._signed(by, key), arguments.event(id))
 
     def undo(self, *, by: str | None = None, key: str | None = None) -> bool:
-        """Take back the last answer, fix, retraction or return. False if there was none.
+        """Take back the last action, of whatever kind. False if there was none.
 
         With `by`, it is that person's last, and otherwise anyone's.
         """
-        return steps.in_script(self._store, "undo", Author(*arguments.signature(by, key)))
+        return self._step("undo", self._signed(by, key))
 
     def redo(self, *, by: str | None = None, key: str | None = None) -> bool:
         """Do again what was last undone. Any other action of that person's ends the chance."""
-        return steps.in_script(self._store, "redo", Author(*arguments.signature(by, key)))
+        return self._step("redo", self._signed(by, key))
 
     def answers(self) -> pd.DataFrame:
         """The standing answers, with whether each `holds` in the current version."""
@@ -273,8 +275,8 @@ class Project:
         return [each for each in found if isinstance(each, Question)]
 
     def conflicts(self) -> list[list[int]]:
-        """The contradictions, each as the ids of answers that cannot all hold."""
-        return answers.conflicts(self._store, self._store.log.standing())
+        """Each contradiction, as the ids of answers, assignments and fixes that cannot all hold."""
+        return answers.conflicts(self._state, self._store.log.standing())
 
     def suspects(self) -> pd.DataFrame:
         """The answers that count, with the chance that each is `mistaken`, the likeliest first."""
@@ -283,14 +285,20 @@ class Project:
     # Which group?
 
     def assign(
-        self, rows: ArrayLike, group: int | str, *, by: str | None = None, key: str | None = None
+        self,
+        rows: ArrayLike,
+        group: int | str | Iterable[int | str],
+        *,
+        by: str | None = None,
+        key: str | None = None,
     ) -> int:
         """Say that a row, or each of several, is in the group with that id or name.
 
-        A name that is not in use founds a group. Returns one id, for `retract`.
+        `group` may be a list, with one for each row. A name that is not in use founds a group.
+        Returns one id, for `retract`.
         """
-        chosen, signature = arguments.rows(rows, len(self)), arguments.signature(by, key)
-        return assignments.assign(self._state, chosen, arguments.group(group), *signature)
+        rows_of = arguments.rows_by_group(rows, group, len(self))
+        return assignments.assign(self._state, self._signed(by, key), rows_of)
 
     def assignments(self) -> pd.DataFrame:
         """A line for each assigned row, with the chance that it is `mistaken`."""
@@ -306,7 +314,7 @@ class Project:
     def list_groups(self, names: Iterable[str]) -> None:
         """Set the names that Review offers before any row has them. It changes no cluster."""
         typed = (arguments.typed_name(each, "A group's name") for each in arguments.names(names))
-        assignments.list_groups(self._state, typed, self._author)
+        group_names.list_groups(self._state, typed, self._author)
 
     # Refinements and versions
 
@@ -350,7 +358,7 @@ class Project:
 
         Later rows, roles, answers and fixes are withdrawn in one event, which `undo` takes back.
         """
-        return versions.return_to(self._store, arguments.version(version), Author(_name(by)))
+        return versions.return_to(self._store, arguments.version(version), self._signed(by))
 
     def pin(self, version: int, pinned: bool = True) -> None:
         """Keep a version whole, however old it gets."""
@@ -366,17 +374,17 @@ class Project:
         """Each cluster's name, by its id."""
         return self._state.cluster_names(self._state.current())
 
-    def rename(self, cluster: int, name: str | None) -> None:
+    def rename(self, cluster: int | str, name: str | None) -> None:
         """Name a cluster, or with None take its name away. It follows the cluster from now on."""
-        new = {arguments.cluster(cluster): arguments.typed_name(name, "A cluster's name")}
-        clusters.rename(self._state, new, self._author)
+        new = {self._id(cluster): arguments.typed_name(name, "A cluster's name")}
+        group_names.rename(self._state, new, self._author)
         if shared := group_names.shared_name(self._state, new):
             report([f'Another group is called "{shared}" too. Merge the two, or rename one.'])
 
     def set_parent(self, groups: Iterable[int | str] | int | str, parent: str | None) -> None:
         """Put groups, or parents, under the parent of that name. None takes them out."""
         name = arguments.parent(parent)
-        parents.place(self._state, dict.fromkeys(arguments.groups(groups), name), self._author)
+        parents.place(self._state, dict.fromkeys(arguments.nodes(groups), name), self._author)
 
     def parents(self) -> dict[int | str, str]:
         """The parent's name, by a group's id or a parent's own name, for those that have one."""
@@ -384,20 +392,20 @@ class Project:
 
     def suggested_parents(self) -> dict[int | str, str]:
         """As `parents`, with one proposed for related groups that have none. It changes nothing."""
-        return parents.suggested_parents(self._state)
+        return parents.suggested_parents(self._state).by_name()
 
     def clusters(self) -> pd.DataFrame:
         """Each `cluster`'s `name`, `size`, `nearest` other, and whether it is `locked`."""
         return clusters.cluster_table(self._state)
 
-    def describe(self, cluster: int) -> Profile:
+    def describe(self, cluster: int | str) -> Profile:
         """What a cluster holds, and what sets it apart. True labels play no part."""
-        return clusters.profile(self._state, arguments.cluster(cluster))
+        return clusters.profile(self._state, self._id(cluster))
 
-    def markers(self, cluster: int, other: int | None = None) -> pd.DataFrame:
+    def markers(self, cluster: int | str, other: int | str | None = None) -> pd.DataFrame:
         """Every `gene`, the most raised first, against all other cells or those of `other`."""
-        against = None if other is None else arguments.cluster(other)
-        return single_cells.markers(self._state, arguments.cluster(cluster), against)
+        against = None if other is None else self._id(other)
+        return single_cells.markers(self._state, self._id(cluster), against)
 
     def suggested_names(self) -> dict[int, str]:
         """A name for each cluster, different from the others and from all that the user gave."""
@@ -451,7 +459,7 @@ class Project:
         """
         return clusters.proposal_table(self._state, self._proposals())
 
-    def accept(self, candidate: int, name: str) -> int:
+    def accept(self, candidate: int, name: int | str) -> int:
         """Make a proposed group a real one or, if `name` is in use, a part of that group.
 
         Returns an id, for `retract`.
@@ -461,67 +469,106 @@ class Project:
 
     # Fixes
 
-    def group(self, rows: ArrayLike, *, exact: bool = False, **sign: Unpack[Signature]) -> Receipt:
+    def group(
+        self, rows: ArrayLike, *, exact: bool = False, by: str | None = None, key: str | None = None
+    ) -> Receipt:
         """These rows belong together. Unless `exact`, a few strays among them are left out."""
-        return fixes.place(self._state, "group", rows, None, exact, sign)
+        return fixes.place(self._state, "group", rows, None, exact, self._signed(by, key))
 
     def move(
-        self, rows: ArrayLike, cluster: int, *, exact: bool = False, **sign: Unpack[Signature]
+        self,
+        rows: ArrayLike,
+        cluster: int | str,
+        *,
+        exact: bool = False,
+        by: str | None = None,
+        key: str | None = None,
     ) -> Receipt:
         """These rows belong in that cluster."""
-        return fixes.place(self._state, "move", rows, arguments.cluster(cluster), exact, sign)
+        return fixes.place(
+            self._state, "move", rows, self._id(cluster), exact, self._signed(by, key)
+        )
 
     def new_cluster(
-        self, rows: ArrayLike, *, exact: bool = False, **sign: Unpack[Signature]
+        self, rows: ArrayLike, *, exact: bool = False, by: str | None = None, key: str | None = None
     ) -> Receipt:
         """These rows are a cluster of their own."""
-        return fixes.place(self._state, "new", rows, None, exact, sign)
+        return fixes.place(self._state, "new", rows, None, exact, self._signed(by, key))
 
     def set_aside(
-        self, rows: ArrayLike, *, exact: bool = False, **sign: Unpack[Signature]
+        self, rows: ArrayLike, *, exact: bool = False, by: str | None = None, key: str | None = None
     ) -> Receipt:
         """These rows are junk. They get the label -1, and are neither learned nor asked about."""
-        return fixes.place(self._state, "aside", rows, None, exact, sign)
+        return fixes.place(self._state, "aside", rows, None, exact, self._signed(by, key))
 
-    def bring_back(self, rows: ArrayLike, **sign: Unpack[Signature]) -> Receipt:
+    def bring_back(
+        self, rows: ArrayLike, *, by: str | None = None, key: str | None = None
+    ) -> Receipt:
         """Cluster again those of these rows that were set aside."""
         chosen = arguments.rows(rows, len(self))
-        return fixes.add(self._state, lambda planner: planner.bring_back(chosen), sign)
-
-    def merge(self, cluster: int, other: int, **sign: Unpack[Signature]) -> Receipt:
-        """The two are one. It keeps the first one's id and name, unless only `other` is named."""
-        kept, gone, named = (
-            arguments.cluster(cluster),
-            arguments.cluster(other),
-            self._state.given_names(),
+        return fixes.add(
+            self._state, lambda planner: planner.bring_back(chosen), self._signed(by, key)
         )
+
+    def merge(
+        self, cluster: int | str, other: int | str, *, by: str | None = None, key: str | None = None
+    ) -> Receipt:
+        """The two are one. It keeps the first one's id and name, unless only `other` is named."""
+        kept, gone, named = self._id(cluster), self._id(other), self._state.groups().names
         if gone in named and kept not in named:
             kept, gone = gone, kept
-        return fixes.add(self._state, lambda planner: planner.merge(kept, gone), sign)
+        return fixes.add(
+            self._state, lambda planner: planner.merge(kept, gone), self._signed(by, key)
+        )
 
-    def preview_split(self, cluster: int) -> Ints:
+    def preview_split(self, cluster: int | str) -> Ints:
         """The rows that `split` would take out of the cluster. It changes nothing."""
-        return fixes.preview_split(self._state, arguments.cluster(cluster))
+        return fixes.preview_split(self._state, self._id(cluster))
 
     def split(
-        self, cluster: int, rows: ArrayLike | None = None, **sign: Unpack[Signature]
+        self,
+        cluster: int | str,
+        rows: ArrayLike | None = None,
+        *,
+        by: str | None = None,
+        key: str | None = None,
     ) -> Receipt:
         """Make a new cluster of some of this one's rows: by default, those of `preview_split`."""
         part = self.preview_split(cluster) if rows is None else arguments.rows(rows, len(self))
         return fixes.add(
-            self._state, lambda planner: planner.split(arguments.cluster(cluster), part), sign
+            self._state,
+            lambda planner: planner.split(self._id(cluster), part),
+            self._signed(by, key),
         )
 
-    def lock(self, cluster: int, **sign: Unpack[Signature]) -> Receipt:
+    def lock(self, cluster: int | str, *, by: str | None = None, key: str | None = None) -> Receipt:
         """No row leaves or joins it, but for rows that are appended later."""
         return fixes.add(
-            self._state, lambda planner: planner.lock(arguments.cluster(cluster), True), sign
+            self._state,
+            lambda planner: planner.lock(self._id(cluster), True),
+            self._signed(by, key),
         )
 
-    def unlock(self, cluster: int, **sign: Unpack[Signature]) -> Receipt:
+    def unlock(
+        self, cluster: int | str, *, by: str | None = None, key: str | None = None
+    ) -> Receipt:
         return fixes.add(
-            self._state, lambda planner: planner.lock(arguments.cluster(cluster), False), sign
+            self._state,
+            lambda planner: planner.lock(self._id(cluster), False),
+            self._signed(by, key),
         )
+
+    def keep_whole(
+        self, cluster: int | str, *, by: str | None = None, key: str | None = None
+    ) -> Receipt:
+        """It is one thing, so no refinement splits it."""
+        return fixes.keep(self._state, [self._id(cluster)], self._signed(by, key))
+
+    def keep_apart(
+        self, cluster: int | str, other: int | str, *, by: str | None = None, key: str | None = None
+    ) -> Receipt:
+        """They are two groups, so no refinement merges them."""
+        return fixes.keep(self._state, [self._id(cluster), self._id(other)], self._signed(by, key))
 
     def fixes(self) -> pd.DataFrame:
         """The standing fixes: `id`, `kind`, `cluster`, the count of `rows`, `by` and `at`."""
@@ -537,8 +584,7 @@ class Project:
         """Give or correct the verdict on a sampled pair. None skips it. Verdicts never train."""
         if same is not None and not isinstance(same, bool | np.bool_):
             raise LinkwiseError(f"`same` must be True, False or None, not {same!r}.")
-        author = self._editor or Author(_name(by))
-        audits.judge(self._store, *arguments.pair(a, b, len(self)), same, author)
+        audits.judge(self._store, *arguments.pair(a, b, len(self)), same, self._signed(by))
 
     def quality(self) -> Quality | None:
         """From the latest audit, or None without any."""
@@ -575,7 +621,7 @@ class Project:
     ) -> int:
         """Withdraw all that a person has said and fixed, in one event. Returns how many went."""
         whose = arguments.optional_text(person, "The person")
-        return self._store.log.retract_all(whose, *arguments.signature(by, key))
+        return answering.retract_all(self._store.log, self._signed(by, key), whose)
 
     # What the user takes away
 
@@ -643,20 +689,25 @@ class Project:
         report(inbox.warnings(self._state, waiting))
         return waiting
 
+    def _signed(self, by: object, key: object = None) -> Author:
+        if by is None and key is None:
+            return self._author
+        return self._author._replace(by=arguments.person(by), key=arguments.key(key))
+
+    def _step(self, step: StepKind, author: Author) -> bool:
+        """In the app, people without a name count as one person."""
+        is_anyone = author.by is None and not author.in_app
+        return steps.take(self._store, step, author, ... if is_anyone else author.by)
+
+    def _id(self, group: object) -> int:
+        return group_names.group_id(self._state, group)
+
     def _person(self, by: object) -> str | None:
-        return self._store.log.person(_name(by))
+        return self._store.log.person(arguments.person(by))
 
     def _report_new_notes(self, before: Collection[str]) -> None:
         report([note for note in self.notes if note not in before])
 
 
-def _name(by: object) -> str | None:
-    return arguments.optional_text(by, "`by`")
-
-
 def _count(n: object, most: int | None = None) -> int:
     return arguments.integer(n, "`n`", 0, most)
-
-
-def _event(id: object) -> int:
-    return arguments.integer(id, "The answer's id", 1)

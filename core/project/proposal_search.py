@@ -20,7 +20,7 @@ from ..grouping.new_groups import (
     carried_on,
     new_groups,
 )
-from ..records import ASIDE, Bools, Fix, Floats, Ints, ids_in
+from ..records import ASIDE, Assignment, Bools, Fix, Floats, Ints, ids_in
 from ..store.data_states import Stage
 from ..store.proposals import read_proposals, write_proposals
 from .state import CurrentVersion, ProjectState
@@ -68,7 +68,10 @@ def found_in_batches(
 
 
 def found_in_other(
-    state: ProjectState, current: CurrentVersion, put: Sequence[Fix], in_batches: Sequence[Ints]
+    state: ProjectState,
+    current: CurrentVersion,
+    put: Sequence[Assignment | Fix],
+    in_batches: Sequence[Ints],
 ) -> list[Ints]:
     """The oldest first. `put` are the actions that have put rows there.
 
@@ -77,7 +80,7 @@ def found_in_other(
     """
     if not put:
         return []
-    rows = pd.unique(np.concatenate([np.r_[each.rows, each.peers] for each in put]))
+    rows = pd.unique(np.concatenate([*map(_rows_and_peers, put)]))
     is_usable = ~current.data.blank[: max(each.size for each in put)]
     for each in in_batches:
         is_usable[np.setdiff1d(each[each < len(is_usable)], rows)] = False
@@ -115,3 +118,7 @@ def _groups_among(
 ) -> list[Ints]:
     known, new = (np.frombuffer(each, np.int64) for each in (known_rows, new_rows))
     return [new[each] for each in new_groups(points[known], points[new], standard)]
+
+
+def _rows_and_peers(given: Assignment | Fix) -> Ints:
+    return np.r_[given.rows, given.peers] if isinstance(given, Fix) else given.rows

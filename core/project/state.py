@@ -3,24 +3,23 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import cast
 
 import numpy as np
 
 from ..data.facets import Facets
 from ..data.traits import Traits
 from ..errors import LinkwiseError
+from ..evidence.groups import Group, Groups
+from ..evidence.tree import Tree
 from ..grouping.borders import Borders
 from ..grouping.geometry import ClusterGeometry
 from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
 from ..grouping.regions import Regions
-from ..grouping.tree import Tree
 from ..map import given
 from ..map.drawing import draw
 from ..questions.rows import AskableRows, RowQuestions
-from ..records import ASIDE, Clustering, Floats, Ints, Map, ids_in
-from ..store import placements
+from ..records import Clustering, Floats, Ints, Map, ids_in
 from ..store.base_version import base_clustering
 from ..store.data_files import DataFiles
 from ..store.locks import holding
@@ -58,7 +57,7 @@ class ProjectState:
         self._file_map = lru_cache(1)(self._read_file_map)
         self._map = lru_cache(1)(self._read_or_draw_map)
         self._borders = lru_cache(1)(self._read_borders)
-        self._outset: tuple[object, Outset | None] = None, None
+        self._outset: tuple[object, Outset] | None = None
 
     def checked_row(self, row: object) -> int:
         return arguments.integer(row, "A row number", 0, self.store.data().rows - 1)
@@ -84,20 +83,17 @@ class ProjectState:
         """The clusters as all the work so far leaves them, before any further refinement."""
         versions, data = self.store.versions, self.store.data(standing)
         version = versions.draft([data.features_id]) or versions.current()
-        basis = standing.last_event, standing.manifest, version and version.number
-        basis_and_names = *basis, self.store.settings(standing), self.store.vouched_groups()
-        if (kept := self._outset)[0] != basis_and_names:
+        basis = standing, version and version.number, self.store.settings(standing)
+        kept = self._outset
+        if kept is None or kept[0] != basis:
             previous, since = base_clustering(self.store, standing)
-            kept = self._outset = (
-                basis_and_names,
-                Outset.of(previous, standing.work, since, data.rows),
-            )
-        return cast(Outset, kept[1])
+            kept = self._outset = basis, Outset.of(previous, standing.work, since, data.rows)
+        return kept[1]
 
     def chains(self, standing: Standing) -> Chains:
         """The current version's sampler chains, brought up to date with every fix so far."""
         saved, outset = self.current().clustering.regions, self.outset(standing)
-        regions = Regions.load(saved).without(outset.fixes.aside)
+        regions = Regions.load(saved).without(outset.placements.aside)
         return Chains.resume(saved, regions, self.store.settings(standing).clusters, outset)
 
     def row_questions(self, current: CurrentVersion) -> RowQuestions:
@@ -106,36 +102,30 @@ class ProjectState:
     def borders(self, current: CurrentVersion) -> Borders:
         return self._borders(current.data.features_id, current.version.number)
 
-    def held_groups(self) -> set[int]:
-        """The ids of those that the user has named, assigned rows to, fixed or locked."""
-        return self.outset(self.store.log.standing()).held
+    def groups(self) -> Groups:
+        """As the log has them now, with those that have ended or await a refinement."""
+        return self.store.log.standing().groups
 
-    def given_names(self) -> dict[int, str]:
-        """The user's names by id, also of groups that have ended or await a refinement."""
-        return self.store.names.given(self.store.log.standing().assignments)
+    def present_groups(self) -> list[Group]:
+        """Those that have rows, as all the work so far leaves the current version."""
+        outset = self.outset(self.store.log.standing())
+        return [outset.groups[each] for each in outset.ids.tolist()]
 
     def cluster_names(self, current: CurrentVersion, ids: Ints | None = None) -> dict[int, str]:
         """The user's name, or else the number. By default of ids in use."""
-        names, labels = self.given_names(), current.clustering.labels
-        names[ASIDE] = "Set aside"
-        wanted = np.unique(labels if ids is None else ids).tolist()
-        return {cluster: names.get(cluster, f"Cluster {cluster}") for cluster in wanted}
+        groups = self.groups()
+        wanted = np.unique(current.clustering.labels if ids is None else ids).tolist()
+        return {each: groups[each].shown_name for each in wanted}
 
     def tree(self) -> Tree:
-        """Over the groups as the work so far leaves them, with those of the current version.
-
-        A group that the user has not placed takes the parent of the one that it was split from,
-        or of one that was merged into it.
-        """
-        placed = self.store.log.read(placements.placed)
+        """Over the groups as the work so far leaves them, with those of the current version."""
+        standing = self.store.log.standing()
+        placed = {each.id: each.parent for each in standing.groups if each.parent}
         if not placed:
             return Tree({})
-        standing = self.store.log.standing()
-        for fix in standing.fixes:
-            if fix.kind in ("split", "merge") and fix.source in placed:
-                placed.setdefault(fix.cluster, placed[fix.source])
         outset = self.outset(standing)
-        return Tree.of(placed, np.union1d(outset.groups, ids_in(outset.before)).tolist())
+        ids = np.union1d(outset.ids, ids_in(outset.before)).tolist()
+        return Tree({id: placed[id] for id in ids if id in placed})
 
     def file_map(self) -> Floats | None:
         """The UMAP that came with the data, if the user has made it the project's map."""

@@ -1,7 +1,5 @@
 """Undo and redo. Those of a return or an adoption also put back the version that it replaced."""
 
-from collections.abc import Callable
-
 from ..errors import LinkwiseError
 from ..store.answer_log import StepKind
 from ..store.base_version import can_come_back, publish_copy, settle_jobs
@@ -9,49 +7,37 @@ from ..store.locks import holding
 from ..store.log_writer import Author
 from ..store.replay import Replay
 from ..store.store import Store
-from ..store.undo_stacks import Action
-
-# Gives the action to undo or redo, if there is one.
-Choose = Callable[[Replay], Action | None]
+from ..store.undo_stacks import Action, Whose
 
 
 class _ChangesVersion(Exception):
     """The step needs the refinement lock, which may take long to get."""
 
 
-def in_script(store: Store, step: StepKind, author: Author) -> bool:
-    """On the author's work or, if they have no name, on anyone's. Choices are passed over."""
-
-    def choose(replay: Replay) -> Action | None:
-        return replay.next_step(step, ... if author.by is None else author.by, only_work=True)
-
-    return take(store, step, author, choose)
-
-
-def take(
-    store: Store, step: StepKind, author: Author, choose: Choose, interrupt: bool = False
-) -> bool:
-    """With `interrupt`, a step that changes the version cancels the refinement in its way."""
+def take(store: Store, step: StepKind, author: Author, whose: Whose) -> bool:
+    """In the app, a step that changes the version cancels the refinement in its way."""
 
     def choose_plain(replay: Replay) -> Action | None:
-        if (action := _checked(replay, step, choose(replay))) and action.shown:
+        action = _next(replay, step, whose)
+        if action and action.shown:
             raise _ChangesVersion
         return action
 
     try:
         return store.log.step(step, author, choose_plain)
     except _ChangesVersion:
-        if interrupt:
+        if author.in_app:
             store.jobs.cancel()
     with holding(store.refinement_lock):
-        return _take_with_version(store, step, author, choose)
+        return _take_with_version(store, step, author, whose)
 
 
-def _take_with_version(store: Store, step: StepKind, author: Author, choose: Choose) -> bool:
+def _take_with_version(store: Store, step: StepKind, author: Author, whose: Whose) -> bool:
     replaced: list[tuple[int, int]] = []  # the version, and the event that replaced it
 
     def choose_and_note(replay: Replay) -> Action | None:
-        if (action := _checked(replay, step, choose(replay))) and action.shown:
+        action = _next(replay, step, whose)
+        if action and action.shown:
             replaced.append((action.shown, action.stepped_at))
         return action
 
@@ -65,7 +51,8 @@ def _take_with_version(store: Store, step: StepKind, author: Author, choose: Cho
     return is_taken
 
 
-def _checked(replay: Replay, step: StepKind, action: Action | None) -> Action | None:
+def _next(replay: Replay, step: StepKind, whose: Whose) -> Action | None:
+    action = replay.next_step(step, whose)
     if action and step == "undo" and action.added_rows and replay.has_later_work_of_others(action):
         raise LinkwiseError(
             "Others have answered since you added those rows. To take the rows out with the "

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..evidence.agreement import is_split, krippendorff_alpha, shared_verdicts
-from ..evidence.fixes import merged_into
 from ..grouping.posterior import Chains
-from ..records import Answer, Fix, person_code
+from ..records import Answer, Assignment, Fix, person_code
+from ..store.replay import Replay
 from ..store.store import Store
 
 
@@ -21,7 +21,12 @@ class Agreement:
 
 
 def agreement(store: Store) -> Agreement:
-    shared = shared_verdicts(store.log.opinions(), merged_into(store.log.standing().actions))
+    """What others have overturned counts too, unless nothing of its author's stands."""
+    standing, overturned = store.log.standing(), store.log.read(Replay.overturned)
+    opinions: list[Answer | Assignment] = [*standing.records, *standing.assignments]
+    authors = {each.by for each in opinions}
+    opinions += [each for each in overturned if each.by in authors and not isinstance(each, Fix)]
+    shared = shared_verdicts(sorted(opinions, key=lambda each: each.id), standing.groups)
     rows = sum(verdicts[0].is_of_row for verdicts in shared)
     return Agreement(krippendorff_alpha(shared), len(shared) - rows, rows)
 
@@ -29,8 +34,8 @@ def agreement(store: Store) -> Agreement:
 def disagreements(store: Store) -> list[list[int]]:
     """Two assignments that differ on many rows are listed once."""
     standing = store.log.standing()
-    given: list[Answer | Fix] = [*standing.records, *standing.assignments]
-    split = filter(is_split, shared_verdicts(given, merged_into(standing.actions)))
+    given: list[Answer | Assignment] = [*standing.records, *standing.assignments]
+    split = filter(is_split, shared_verdicts(given, standing.groups))
     return [[*ids] for ids in dict.fromkeys(tuple(v.id for v in verdicts) for verdicts in split)]
 
 
@@ -40,7 +45,7 @@ def people_table(store: Store) -> pd.DataFrame:
     fixes = Counter(each.by for each in standing.fixes)
     assigned: Counter[str | None] = Counter()
     for each in standing.assignments:
-        assigned[each.by] += len(each.rows) * (each.kind == "assign")
+        assigned[each.by] += len(each.rows) * each.is_decided
     version = versions.sound(store.data().features_id)
     regions = versions.clustering(version).regions if version else None
     rates = Chains.load(regions).reliability.by_person if regions else {}

@@ -1,5 +1,6 @@
 """A project's versions: listing and comparing them, returning to one, and adopting one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..grouping.cluster_ids import with_steady_ids
 from ..records import Clustering, Ints, Settings
 from ..store.base_version import pending_changes, publish_copy, settle_jobs
 from ..store.data_files import DataFiles
+from ..store.effects import Counts
 from ..store.locks import holding
 from ..store.log_writer import Author, LogWriter
 from ..store.store import Store
@@ -20,9 +22,15 @@ from .state import ProjectState
 _SCORES = ("acc", "nmi", "ari")
 
 
+def counts_of(store: Store, entries: Sequence[Entry]) -> list[Counts]:
+    """What stood when each version was made."""
+    events = [each.made_after for each in entries]
+    return store.log.read(lambda replay: replay.effects.counts_after(events))
+
+
 def history_table(store: Store) -> pd.DataFrame:
     entries = store.versions.history()
-    counts = store.log.counts_after([entry.made_after for entry in entries])
+    counts = counts_of(store, entries)
     listed = [
         (
             *(version.number, version.method, version.clusters, then.answers, then.fixes),
@@ -71,7 +79,7 @@ def adopt(
             raise LinkwiseError("The project's data has changed since this was trained.")
         if last := store.versions.sound(features_id):
             before = store.versions.clustering(last).labels
-            unused_id = store.names.reserve_ids(len(clustering.network["ids"]))
+            unused_id = store.ids.reserve(len(clustering.network["ids"]))
             clustering = with_steady_ids(clustering, before, unused_id)
             clustering = _with_groups_kept(ProjectState(store), clustering)
 
@@ -91,35 +99,38 @@ def _with_groups_kept(state: ProjectState, clustering: Clustering) -> Clustering
     """Assigned rows stay where they are. It refuses to take most of the rows of a user's group."""
     current, standing = state.current(), state.store.log.standing()
     before, labels = current.clustering.labels, clustering.labels.copy()
-    assigned = [each for each in standing.assignments if each.kind == "assign"]
-    users = {*state.given_names(), *state.tree().parents, *(each.cluster for each in assigned)}
     for cluster, name in state.cluster_names(current).items():
-        if cluster in users and np.mean(labels[before == cluster] == cluster) <= 0.5:
+        if (
+            standing.groups[cluster].is_held
+            and np.mean(labels[before == cluster] == cluster) <= 0.5
+        ):
             raise LinkwiseError(
                 f'Adopting would break up your group "{name}", since the run knew nothing of it. '
                 "Take back its name and its assignments first, or change the project's method, "
                 "which keeps it."
             )
-    for each in assigned:
-        kept = each.rows[np.isin(before[each.rows], clustering.network["ids"])]
-        labels[kept] = before[kept]
+    assigned = standing.work.assigned.rows[standing.work.assigned.decided]
+    kept = assigned[np.isin(before[assigned], clustering.network["ids"])]
+    labels[kept] = before[kept]
     return replace(clustering, labels=labels)
 
 
-def is_shown_already(store: Store, number: int) -> bool:
-    """Whether the current version is a copy of that one, and nothing has changed since."""
+def _copy_on_show(store: Store, number: int) -> Version | None:
+    """The current version, if it is a copy of that one and nothing has changed since."""
     current = store.versions.current()
     is_copy = current is not None and store.versions.entry(current.number).origin == number
-    return is_copy and not pending_changes(store)
+    return current if is_copy and not pending_changes(store) else None
 
 
-def return_to(store: Store, number: int, author: Author, interrupt: bool = False) -> Version:
+def return_to(store: Store, number: int, author: Author) -> Version:
     """Publish a copy of an earlier version, with its data, its settings and what stood then.
 
-    With `interrupt`, it cancels the refinement in its way.
+    In the app it cancels the refinement in its way, and a second click returns no further.
     """
     versions, entry = store.versions, store.versions.entry(number)
-    if interrupt and not _obstacle_to_return(store, entry):
+    if author.in_app and (shown := _copy_on_show(store, number)):
+        return shown
+    if author.in_app and not _obstacle_to_return(store, entry):
         store.jobs.cancel()
     with holding(store.refinement_lock), holding(store.data_lock, wait=False) as is_data_at_rest:
         if obstacle := _obstacle_to_return(store, entry):

@@ -11,12 +11,12 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from ..data.known_labels import is_column
-from ..records import Answer, Fix, GroupQuestion, Question, RowPair, pair_of
-from .whole_groups import Groups, WholeQuestion, WholeQuestions
+from ..records import Answer, Assignment, GroupQuestion, Question, RowPair, pair_of
+from .whole_groups import GroupSet, WholeQuestion, WholeQuestions
 
 Ask = Literal["both", "pairs", "rows", "groups"]  # "both" is the mix of all three
 AnyQuestion = Question | GroupQuestion | WholeQuestion
-Subject = RowPair | int | Groups  # what a question is about
+Subject = RowPair | int | GroupSet  # what a question is about
 Subjects = Collection[Subject]
 # Takes the subjects to leave out, those in someone's hand, and who is asked. It gives questions,
 # the best first, each after the share of the rows that its answer is expected to put right.
@@ -51,7 +51,7 @@ class QuestionSource:
     """A project at one moment, as far as dealing needs to know it."""
 
     answers: Sequence[Answer]
-    assignments: Sequence[Fix]
+    assignments: Sequence[Assignment]
     overlap: float  # the share of each person's questions that are second opinions
     rank_pairs: Rank
     rank_rows: Rank
@@ -117,7 +117,7 @@ class QuestionSource:
     @cached_property
     def _rows_said(self) -> list[_Said]:
         single = (each for each in self.assignments if len(each.rows) == 1)
-        return [_Said(e.id, e.by, int(e.rows[0]), e.kind != "unsure") for e in single]
+        return [_Said(e.id, e.by, int(e.rows[0]), e.is_decided) for e in single]
 
 
 def questions_for(

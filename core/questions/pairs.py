@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import expit
 
-from ..evidence.fixes import Fixes
+from ..evidence.placements import Placements
 from ..evidence.reliability import yes_rates
 from ..grouping.consensus import Consensus, align
 from ..grouping.members import member_matrix
@@ -42,7 +42,7 @@ _Ranked = tuple[float, Question]  # with its worth first
 def ranked_pairs(
     chains: Chains,
     answers: Answers,
-    fixes: Fixes,
+    placements: Placements,
     asked: set[RowPair],
     person: str | None = None,
     in_hand: Iterable[RowPair] = (),
@@ -51,10 +51,10 @@ def ranked_pairs(
 
     Regions of the pairs that others have `in_hand` are asked about less, as after an "unsure".
     """
-    answers = answers[~answers.overruled_by(fixes.standing)]
+    answers = answers[~answers.overruled_by(placements.work.fixes)]
     pending = Answers.of((0, a, b, "unsure") for a, b in in_hand)
-    picker = RowPicker(chains.regions, answers + pending, asked, fixes, person_code(person))
-    decided = fixes.without_known_labels(fixes.usable(answers))
+    picker = RowPicker(chains.regions, answers + pending, asked, placements, person_code(person))
+    decided = placements.usable(answers)
     if chains.count > _MANY_GROUPS:  # each chain is slower then, and has more doubts to show
         chains = replace(chains, links=chains.links[: CHAINS // 2])
     drawn = chains.run(decided, np.ones(_SWEEPS), _KEPT, len(answers))[1]

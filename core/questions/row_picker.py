@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from ..evidence.conflicts import must_components
-from ..evidence.fixes import Fixes
+from ..evidence.pair_conflicts import must_components
+from ..evidence.placements import Placements
 from ..grouping.regions import Regions
 from ..records import Answers, Floats, Ints, RowPair
 
@@ -16,10 +16,15 @@ class RowPicker:
     """Turns two regions into two typical rows that make a new question."""
 
     def __init__(
-        self, regions: Regions, answers: Answers, asked: set[RowPair], fixes: Fixes, person: int
+        self,
+        regions: Regions,
+        answers: Answers,
+        asked: set[RowPair],
+        placements: Placements,
+        person: int,
     ) -> None:
-        self.settled = fixes.settled  # rows that no answer could move
-        self._pinned = fixes.pinned.event > 0
+        self.settled = placements.settled  # rows that no answer could move
+        self._pinned = placements.is_pinned
         self.rows = len(regions.of_row)
         self._regions = regions
         self._asked = asked

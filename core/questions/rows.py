@@ -12,12 +12,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ..evidence.assignment_lines import AssignmentLines
 from ..evidence.assignments import UNKNOWN, AssignedRows, belief, unconfirmed
 from ..evidence.reliability import Reliability
 from ..grouping.diffusion import Space
 from ..grouping.likeliest import OFFERED, LikeliestGroups
 from ..grouping.outset import Outset
-from ..records import ASIDE, Bools, Clustering, Fix, Floats, GroupQuestion, Ints, ids_in, section
+from ..records import ASIDE, Bools, Clustering, Floats, GroupQuestion, Ints, ids_in, section
 from .reasons import rows_at_stake
 
 _ROUNDS = 10
@@ -80,7 +81,7 @@ class RowQuestions:
         self._likeliest = LikeliestGroups(**kept) if kept else None
         self._beliefs = saved.get("beliefs", np.empty((0, 3)))
         self._lock = threading.Lock()
-        self._taken_in: tuple[list[int], _Need] = [], self._first_need
+        self._taken_in: tuple[Ints, _Need] = np.empty(0, np.int64), self._first_need
 
     def ranked(
         self, outset: Outset, mistaken: Floats, taken: Collection[int]
@@ -89,13 +90,12 @@ class RowQuestions:
 
         `mistaken` is the chance of a mistake for each line of `AssignedRows`.
         """
-        askable, fixes, graph = self._askable, outset.fixes, self._askable.space.graph
-        is_done = fixes.settled | (fixes.pinned.event > 0)
+        askable, placements, graph = self._askable, outset.placements, self._askable.space.graph
+        is_done = placements.settled | placements.is_pinned
         is_open, is_needy = ~is_done, ~is_done[askable.rows]
         is_open[[*taken]] = False
-        pending = [each for each in outset.new_actions if each.kind == "assign"]
-        unsure = [each for each in fixes.standing if each.kind == "unsure"]
-        need = self._need_after(sorted([*pending, *unsure], key=lambda each: each.id))
+        given = placements.work.assigned
+        need = self._need_after(given[~given.decided | np.isin(given.ids, outset.new.assigned.ids)])
         checks, scale = self._checks(outset, mistaken, is_open), len(is_open) / len(askable.rows)
         while is_open[askable.rows].any():
             wanting = need.total() * is_needy
@@ -117,14 +117,14 @@ class RowQuestions:
 
     def mistaken(self, outset: Outset, reliability: Reliability) -> Floats:
         """For each line of `AssignedRows`. One that is newer than the version is judged by it."""
-        lines, size = AssignedRows.of(outset.fixes), len(outset.labels)
+        lines, size = AssignedRows.of(outset.placements), len(outset.labels)
         chance = np.full(len(lines), UNKNOWN)
         if (likeliest := self._likeliest) is None:
-            homes = outset.fixes.surviving(self._clustering.labels[lines.rows])
+            homes = outset.groups.surviving(self._clustering.labels[lines.rows])
             chance[(homes != lines.groups) & np.isin(homes, [*outset.held])] = _IN_ANOTHER_GROUP
         else:
             places = self._places(lines.rows)
-            groups = outset.fixes.surviving(self._ids)[likeliest.clusters[places]]
+            groups = outset.groups.surviving(self._ids)[likeliest.clusters[places]]
             found = (likeliest.chances[places] * (groups == lines.groups[:, None])).sum(1)
             # Where no assignment has reached, the version has only its own guess to go by.
             known = 1 - _silence(likeliest.heard)[places]
@@ -154,25 +154,23 @@ class RowQuestions:
             kept[places] == rows, places, kept.searchsorted(askable.rows[askable.place[rows]])
         )
 
-    def _need_after(self, given: Sequence[Fix]) -> _Need:
+    def _need_after(self, given: AssignmentLines) -> _Need:
         with self._lock:
             ids, need = self._taken_in
-            if ids != [each.id for each in given[: len(ids)]]:
-                ids, need = [], self._first_need
-            batches = [each.rows for each in given[len(ids) :]]
-            if len(batches) > _MOST_SPREAD_SINGLY:
-                batches = [np.concatenate(batches)]
-            for rows in batches:
+            if not np.array_equal(ids, given.ids[: len(ids)]):
+                ids, need = ids[:0], self._first_need
+            new = given[len(ids) :]
+            is_few = len(new.firsts) <= _MOST_SPREAD_SINGLY
+            for rows in [rows for _, rows, _ in new.each()] if is_few else [new.rows]:
                 need = need.after(self._askable.reach(rows))
-            self._taken_in = [each.id for each in given], need
+            self._taken_in = given.ids, need
             return need
 
     def _checks(self, outset: Outset, mistaken: Floats, is_open: Bools) -> Iterator[int]:
         """A neighbour of each surprising assignment that no other lies beside, the newest first."""
-        lines, askable = AssignedRows.of(outset.fixes), self._askable
+        lines, askable = AssignedRows.of(outset.placements), self._askable
         links, answered = askable.space.graph, np.zeros(len(askable.rows), bool)
-        for each in outset.fixes.standing:
-            answered[askable.place[each.rows]] |= each.is_assignment
+        answered[askable.place[outset.placements.work.assigned.rows]] = True
         rows, groups = lines.rows[lines.in_force], lines.groups[lines.in_force]
         parts = outset.parts(outset.suggested, outset.decided_at)
         is_surprising = unconfirmed(
@@ -190,7 +188,7 @@ class RowQuestions:
                 yield int(nearest)
 
     def _offer(self, rows: Ints | Sequence[int], outset: Outset, reach: Floats) -> list[int]:
-        clustering, fixes, rows = self._clustering, outset.fixes, np.asarray(rows)
+        clustering, rows = self._clustering, np.asarray(rows)
         rows = rows[:: len(rows) // 1000 + 1]
         own = np.isin(self._ids, outset.labels[rows])
         scores = np.bincount(outset.labels[rows] - ASIDE, None, self._ids.max() + 2)[self._ids + 1]
@@ -202,11 +200,9 @@ class RowQuestions:
             places = self._places(rows)
             np.add.at(scores, likeliest.clusters[places], likeliest.chances[places] / len(rows))
             heard += float(likeliest.heard[places].mean())
-        for each in outset.new_actions:
-            if each.kind == "assign":
-                scores[self._ids == each.cluster] += (
-                    reach[self._askable.place[each.rows]].sum() / heard
-                )
-        closed = [lock.cluster for lock in fixes.locks if rows.min() < lock.size]
-        is_open = np.isin(self._ids, outset.groups) & ~np.isin(self._ids, closed)
+        new = outset.new.assigned
+        reached = np.bincount(new.groups, reach[self._askable.place[new.rows]], self._ids.max() + 1)
+        scores += reached[self._ids] / heard
+        closed = [lock.cluster for lock in outset.groups.locks if rows.min() < lock.size]
+        is_open = np.isin(self._ids, outset.ids) & ~np.isin(self._ids, closed)
         return [*self._ids[is_open][np.argsort(-scores[is_open], kind="stable")[:OFFERED]].tolist()]

@@ -14,14 +14,13 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from scipy.special import expit
 
-from ..evidence.other import other_group
 from ..grouping.borders import Border, Borders
 from ..grouping.outset import Outset
-from ..records import ASIDE, Bools, Ints, Question
+from ..records import ASIDE, Fix, Ints, Question
 from .reasons import rows_at_stake
 
 Kind = Literal["merge", "split"]
-Groups = frozenset[int]
+GroupSet = frozenset[int]
 
 # Log odds that two sides are one group.
 _A_SAME, _A_DIFFERENT = 2.0, -1.5  # for each answer about a pair across the border
@@ -50,7 +49,7 @@ _UNCHANGED = 0.85  # the share of a group's rows that are the version's, for it 
 
 @dataclass(frozen=True)
 class WholeQuestion:
-    groups: Groups  # the two to merge, or the one to split
+    groups: GroupSet  # the two to merge, or the one to split
     version: int  # whose clusters they are
     reason: str
 
@@ -59,7 +58,7 @@ def kind_of(groups: Collection[int]) -> Kind:
     return "merge" if len(groups) == 2 else "split"
 
 
-def name_of(version: int, groups: Groups) -> str:
+def name_of(version: int, groups: GroupSet) -> str:
     """Such as "12-merge-3-7"."""
     return "-".join(map(str, [version, kind_of(groups), *sorted(groups)]))
 
@@ -77,7 +76,7 @@ class Verdict(NamedTuple):
         samples = [sorted(rng.permutation(rows)[:_KEPT_ROWS].tolist()) for rows in groups]
         return cls(said, [*map(len, groups)], samples)
 
-    def groups_in(self, labels: Ints, sizes: Ints) -> Groups | None:
+    def groups_in(self, labels: Ints, sizes: Ints) -> GroupSet | None:
         """The groups that it is about now, unless one of them has really changed."""
         found = set()
         for size, sample in zip(self.sizes, self.samples, strict=True):
@@ -98,7 +97,6 @@ class WholeQuestions:
     labels: Ints  # the version's
     borders: Callable[[], Borders]  # slow at first
     outset: Outset
-    named: Collection[int]
     verdicts: Sequence[Verdict]
 
     def ranked(self) -> Iterator[tuple[float, WholeQuestion]]:
@@ -111,7 +109,7 @@ class WholeQuestions:
         for worth, border in sorted(worths, key=lambda each: -each[0]):
             yield worth, self._question(border)
 
-    def is_open(self, groups: Groups) -> bool:
+    def is_open(self, groups: GroupSet) -> bool:
         """Whether it can be asked: nobody has judged or reshaped them, and a "yes" can be done."""
         is_possible = len(groups) == 1 or self._count > 2
         return is_possible and groups <= self._askable and groups not in self._judged
@@ -141,7 +139,7 @@ class WholeQuestions:
         of_its_own = min(share * count / _A_CLASS_OF_ITS_OWN, 1) if kind == "split" else 1
         mended, harmed = (1 - _MISTAKES) * _MENDED[kind] * of_its_own, _MISTAKES * _HARMED
         gain = share * (yes * mended - (1 - yes) * harmed)
-        done = len(self.verdicts) / _MANY_VERDICTS + len(self.outset.fixes.assigned_groups) / count
+        done = len(self.verdicts) / _MANY_VERDICTS + self._assigned_groups / count
         is_large = gain * count >= np.interp(done, (0, 1), _LARGE_GAINS)
         return _SCALE * gain + _AHEAD * bool(is_large)
 
@@ -155,19 +153,20 @@ class WholeQuestions:
             same, different = int(across.sum()), int((~across).sum())
         return _A_SAME * same + _A_DIFFERENT * different
 
-    def _for_merging(self, groups: Groups) -> float:
+    def _for_merging(self, groups: GroupSet) -> float:
         """Log odds, from what was assigned, named and split."""
         own = min(self._placed[each, each] for each in groups)
         odds = _KEPT_APART + _AN_ASSIGNMENT * (self._crossings[groups] - own)
-        odds += _NAMED_APART * all(each in self.named for each in groups)
+        odds += _NAMED_APART * all(self.outset.groups[each].name for each in groups)
         return odds - _SHAPED * (groups in self._split_apart)
 
     def _for_staying(self, border: Border) -> float:
         """Log odds against a split, from the rows pinned on both sides and from earlier merges."""
-        fixes = self.outset.fixes
-        odds = _AN_ASSIGNMENT * min(int(self._is_pinned[side].sum()) for side in border.sides)
-        for merge in (each for each in fixes.standing if each.kind == "merge"):
-            if fixes.heirs.get(merge.cluster, merge.cluster) in border.groups:
+        odds = _AN_ASSIGNMENT * min(
+            int(self.outset.placements.is_pinned[side].sum()) for side in border.sides
+        )
+        for merge in (each for each in self._fixes if each.joins):
+            if self.outset.groups.heir(merge.cluster) in border.groups:
                 shares = [np.isin(side, merge.rows).mean() for side in border.sides]
                 odds += _SHAPED * bool(np.ptp(shares) > _MOSTLY)
         return odds
@@ -183,23 +182,27 @@ class WholeQuestions:
 
     @cached_property
     def _count(self) -> int:
-        return len({*self.outset.groups.tolist()} - {other_group(self.outset.fixes.standing)})
+        return len({*self.outset.ids.tolist()} - {self.outset.groups.other})
+
+    @cached_property
+    def _assigned_groups(self) -> int:
+        return sum(each.is_assigned for each in self.outset.groups)
+
+    @property
+    def _fixes(self) -> Sequence[Fix]:
+        return self.outset.placements.work.fixes
 
     @cached_property
     def _sizes(self) -> Ints:
         return np.bincount(self.outset.labels - ASIDE)
 
     @cached_property
-    def _is_pinned(self) -> Bools:
-        return self.outset.fixes.pinned.event > 0
-
-    @cached_property
     def _askable(self) -> set[int]:
         """A group that a fix has changed since the version waits for the next one."""
-        fixes, now = self.outset.fixes, self.outset.labels - ASIDE
-        waiting = {other_group(fixes.standing), *(lock.cluster for lock in fixes.locks)}
-        for fix in fixes.standing:
-            if fix.id > self.last_event and fix.kind in ("merge", "split"):
+        now = self.outset.labels - ASIDE
+        waiting = {each.id for each in self.outset.groups if each.is_other or each.lock}
+        for fix in self._fixes:
+            if fix.id > self.last_event and (fix.joins or fix.divides):
                 waiting |= {fix.cluster, fix.source}
         then, width = self.labels - ASIDE, len(self._sizes)
         kept = np.bincount(now, now == then, width)
@@ -207,40 +210,39 @@ class WholeQuestions:
         return {*(np.flatnonzero(kept > _UNCHANGED * most) + ASIDE).tolist()} - waiting - {ASIDE}
 
     @cached_property
-    def _judged(self) -> set[Groups | None]:
+    def _judged(self) -> set[GroupSet | None]:
         declined = (each for each in self.verdicts if each.said != "yes")
         return {each.groups_in(self.outset.labels, self._sizes) for each in declined}
 
     @cached_property
-    def _pairs(self) -> Counter[tuple[Groups, bool]]:
+    def _pairs(self) -> Counter[tuple[GroupSet, bool]]:
         """The answers by their rows' groups, and by whether they say "same"."""
         answers, labels = self.outset.answers, self.outset.labels
         ends = np.c_[labels[answers.a], labels[answers.b]].tolist()
         return Counter(zip(map(frozenset, ends), answers.together.tolist(), strict=True))
 
     @cached_property
-    def _joined(self) -> set[Groups]:
+    def _joined(self) -> set[GroupSet]:
         """Each two groups between which someone has said "same"."""
         return {groups for groups, is_same in self._pairs if is_same and len(groups) == 2}
 
     @cached_property
     def _placed(self) -> Counter[tuple[int, int]]:
         """The pinned rows, by the cluster that they lay in and the group that they were put in."""
-        outset, rows = self.outset, np.flatnonzero(self._is_pinned)
+        outset, rows = self.outset, np.flatnonzero(self.outset.placements.is_pinned)
         parts = outset.parts(outset.suggested, outset.decided_at)[rows].tolist()
-        return Counter(zip(parts, outset.fixes.pinned.group[rows].tolist(), strict=True))
+        return Counter(zip(parts, outset.placements.pinned.group[rows].tolist(), strict=True))
 
     @cached_property
-    def _crossings(self) -> Counter[Groups]:
+    def _crossings(self) -> Counter[GroupSet]:
         """Rows taken from a group that keeps most of its rows, and so ends only by a merge."""
-        found: Counter[Groups] = Counter()
+        found: Counter[GroupSet] = Counter()
         for (part, group), count in self._placed.items():
             if part != group and part in self.outset.vouched:
                 found[frozenset([part, group])] += count
         return found
 
     @cached_property
-    def _split_apart(self) -> set[Groups]:
-        fixes = self.outset.fixes
-        splits = ((each.cluster, each.source) for each in fixes.standing if each.kind == "split")
-        return {frozenset(fixes.heirs.get(id, id) for id in ids) for ids in splits}
+    def _split_apart(self) -> set[GroupSet]:
+        splits = ((each.cluster, each.source) for each in self._fixes if each.divides)
+        return {frozenset(map(self.outset.groups.heir, ids)) for ids in splits}

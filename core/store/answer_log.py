@@ -4,18 +4,15 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, TypeVar
 
-import numpy as np
-
-from ..errors import LinkwiseError
-from ..records import Answer, AnswerKind, Answers, Fix, NewAnswer, Work
+from ..evidence.groups import GroupChoices
+from ..evidence.work import Work
+from ..records import Given
 from . import data_states, events
 from .database import Database
-from .effects import Counts
-from .log_writer import Author, LogWriter, NewData
+from .log_writer import Author, LogWriter, New, NewData
 from .replay import Replay
 from .standing import Standing
 from .undo_stacks import Action
@@ -25,7 +22,7 @@ _Result = TypeVar("_Result")
 
 
 # Sees what stands, and gives the pairs and assignments to store, each with its own author.
-Batch = Callable[[Standing], Sequence[NewAnswer | Fix]]
+Batch = Callable[[Standing], Sequence[New]]
 Write = Callable[[LogWriter], object]
 
 
@@ -34,15 +31,20 @@ class _Overtaken(Exception):
 
 
 class AnswerLog:
+    """It takes each event in once, so an action costs the same however long the log is."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
+        self._thread = threading.local()
         self._forget()
 
     def _forget(self) -> None:
-        self._standing = Standing(0, [], Answers.of([]), [])
-        self._action_ids: list[int] = []
+        self._standing = Standing()
+        self._earlier = Work()
         self._replay_so_far: Replay | None = None
+
+    # Writing
 
     def act(self, author: Author, write: Write, action: str | None = None) -> int | None:
         """One action, all or none. Returns its first event, if it had any.
@@ -61,83 +63,42 @@ class AnswerLog:
         """`plan` may take long, and runs again if a fix or an assignment is stored meanwhile."""
 
         def write_if_current(log: LogWriter) -> None:
-            if not self._is_current(seen, log.replay):
+            if _basis_of_plans(log.standing()) != _basis_of_plans(seen):
                 raise _Overtaken
             write(log)
 
         while True:
-            with self._database.reading() as connection:
-                if earlier := events.with_key(connection, author.key, action):
-                    return earlier[0]
-            write = plan(seen := self.standing())
+            if (earlier := self._with_key(author.key, action)) is not None:
+                return earlier[0]
+            seen = self.standing()
+            write = plan(seen)
             with suppress(_Overtaken):
                 return self.act(author, write_if_current, action)
 
-    def add(self, answer: NewAnswer, key: str | None) -> int:
-        return self.act(Author(answer.by, key), lambda log: log.give(answer), "answer") or 0
-
-    def add_all(self, batch: Batch, author: Author | None, data: NewData | None = None) -> int:
-        """With any new data. Returns how many pairs and assigned rows were new.
-
-        They are one action of `author`, or without one, an action each.
-        """
+    def add_all(self, batch: Batch, author: Author, data: NewData | None = None) -> int:
+        """One action, with any new data. Returns how many pairs and assigned rows were new."""
         count = 0
 
-        def write(log: LogWriter, new: Sequence[NewAnswer | Fix]) -> None:
+        def write(log: LogWriter, new: Sequence[New]) -> None:
             nonlocal count
-            if data is not None:
-                log.switch_data(data)
-            elif author is not None:
+            if data is None:
                 log.append("import")
-            count = log.give_new(new, log.standing().records, each_alone=log.id is None)
+            else:
+                log.switch_data(data)
+            count = log.give_new(new)
 
-        self.act_on_plan(author or Author(), lambda seen: partial(write, new=batch(seen)))
+        self.act_on_plan(author, lambda seen: partial(write, new=batch(seen)))
         return count
 
-    def add_fix(self, plan: Callable[[Standing], Fix], by: str | None, key: str | None) -> Fix:
-        def give(standing: Standing) -> Write:
-            return partial(LogWriter.give, new=replace(plan(standing), by=by))
-
-        event = self.act_on_plan(Author(by, key), give, "fix")
-        stored = self.read(lambda replay: replay.given[event or 0])
-        assert isinstance(stored, Fix)
-        return stored
-
-    def change(self, answer_id: int, kind: AnswerKind, by: str | None, key: str | None) -> int:
-        """A new answer about the same pair takes its place, in one event."""
+    def choose(self, author: Author, values: Mapping[str, Any]) -> None:
+        """By the subjects of `choices`. If none differs, an undo still has this to take back."""
 
         def write(log: LogWriter) -> None:
-            old = log.replay.given.get(answer_id)
-            if not isinstance(old, Answer) or answer_id not in log.replay.standing:
-                raise LinkwiseError(f"No standing answer has the id {answer_id}.")
-            log.give(NewAnswer(old.a, old.b, kind, by), old.id)
+            log.choose(values)
+            if log.id is None:
+                log.append("repeat")
 
-        return self.act(Author(by, key), write, "answer") or 0
-
-    def retract(self, target: int, by: str | None, key: str | None) -> None:
-        def write(log: LogWriter) -> None:
-            if target not in (replay := log.replay).given:
-                raise LinkwiseError(f"There is no answer with the id {target}.")
-            if replay.is_wanted(target) or replay.stacks.is_undone(replay.actions[target]):
-                log.retract([target])
-
-        self.act(Author(by, key), write, "retract")
-
-    def retract_all(self, whose: str | None, by: str | None, key: str | None) -> int:
-        """One author's answers, assignments and fixes, in one event. Returns how many went."""
-        gone: list[int] = []
-
-        def write(log: LogWriter) -> None:
-            gone.extend(log.replay.standing_by(whose))
-            if gone:
-                log.append("retract-all", whose=whose)
-
-        self.act(Author(by, key), write, "retract-all")
-        return len(gone)
-
-    def choose(self, author: Author, values: Mapping[str, Any]) -> bool:
-        """By the subjects of `choices`. Returns whether any differed."""
-        return self.act(author, lambda log: log.choose(values)) is not None
+        self.act(author, write)
 
     def step(
         self,
@@ -148,120 +109,102 @@ class AnswerLog:
     ) -> bool:
         """Undo or redo the action that `choose` gives, if any. `shown` is the current version."""
         event = self.act(author, lambda log: log.step(step, choose(log.replay), shown), step)
-        if author.key is None:
-            return event is not None
-        with self._database.reading() as connection:
-            return (events.with_key(connection, author.key) or (0, None))[1] is not None
+        _, target = self._with_key(author.key) or (0, event)
+        return target is not None
+
+    # Reading
+
+    def standing(self) -> Standing:
+        with self._replayed() as replay:
+            return self._now(replay)
 
     def read(self, look: Callable[[Replay], _Result]) -> _Result:
         """`look` sees the log as it is now. It must not use the log in any other way."""
-        with self._replayed() as (_, replay):
+        with self._replayed() as replay:
             return look(replay)
+
+    @contextmanager
+    def read_once(self) -> Iterator[None]:
+        """Meanwhile this thread does not ask the database for newer events, so it must not act."""
+        self.standing()
+        self._thread.has_read = True
+        try:
+            yield
+        finally:
+            self._thread.has_read = False
 
     def person(self, name: str | None) -> str | None:
         """As the log spells them."""
         return name and self.read(lambda replay: replay.people.spelling(name))
 
     def has_key(self, key: str | None) -> bool:
-        with self._database.reading() as connection:
-            return events.with_key(connection, key) is not None
+        return self._with_key(key) is not None
 
     def last_event(self) -> int:
         """Of any kind. That of `standing()` passes over names and settings."""
         return self.read(lambda replay: replay.last_event)
 
-    def standing(self) -> Standing:
-        with self._replayed() as (_, replay):
-            return self._now(replay)
-
-    def opinions(self) -> list[Answer | Fix]:
-        """With those that others have overturned, unless nothing of their author's stands."""
-        with self._replayed() as (_, replay):
-            now = self._now(replay)
-            given: list[Answer | Fix] = [*now.records, *now.assignments]
-            authors = {each.by for each in given}
-            given += [each for each in replay.overturned() if each.by in authors]
-        return sorted(given, key=lambda each: each.id)
-
-    def still_standing(self, groups: list[list[int]]) -> list[list[int]]:
-        """The groups of answers of which none has gone."""
-        with self._replayed() as (_, replay):
-            return [each for each in groups if replay.standing.issuperset(each)]
-
-    def changes_since(self, event: int) -> tuple[Standing, list[Answer], list[int]]:
-        """With the answers that stand and are news since then, and the ids of what has gone."""
-        with self._replayed() as (_, replay):
-            touched, standing = replay.effects.touched_since(event), replay.standing
-            given = (replay.given[each] for each in sorted(touched & standing))
-            added = [each for each in given if isinstance(each, Answer)]
-            return self._now(replay), added, sorted(touched - standing)
+    def changes_since(self, event: int) -> tuple[Standing, list[Given], list[int]]:
+        """With what stands and is news since then, and the ids of what has gone."""
+        with self._replayed() as replay:
+            touched = replay.effects.touched_since(event)
+            added = [replay.given[each] for each in sorted(touched & replay.standing)]
+            return self._now(replay), added, sorted(touched - replay.standing)
 
     def work_after(self, event: int) -> Work:
-        """What stood after that event."""
-        with self._replayed() as (_, replay):
-            now, ids = self._now(replay), replay.effects.standing_after(event)
-            gone = [replay.given[each] for each in sorted(ids - replay.standing)]
-            actions = [each for each in now.actions if each.id in ids]
-        answers = now.arrays[np.isin(now.arrays.ids, [*ids])]
-        answers += Answers.of(each for each in gone if isinstance(each, Answer))
-        actions += [each for each in gone if isinstance(each, Fix)]
-        return Work(answers, sorted(actions, key=lambda each: each.id), event)
+        """What stood after that event, without any names. The last one asked for is kept."""
+        with self._replayed(up_to=event) as replay:
+            event = min(event, replay.last_event)
+            if self._earlier.last_event != event:
+                changed = replay.effects.net_change_since(event)
+                gone = [replay.given[each] for each in changed - replay.standing]
+                then = self._now(replay).changed(changed, gone, GroupChoices(), event, "")
+                self._earlier = then.work
+            return self._earlier
 
-    def ids_after(self, event: int) -> set[int]:
-        """Of the answers, fixes and assignments that stood after that event."""
-        with self._replayed() as (_, replay):
-            return replay.effects.standing_after(event)
-
-    def counts_after(self, last_events: Sequence[int]) -> list[Counts]:
-        with self._replayed() as (_, replay):
-            return replay.effects.counts_after(last_events)
-
-    def count_after(self, event: int) -> int:
-        """How many later events make a difference to what stands."""
-        return self.read(lambda replay: replay.effects.changes_since(event))
+    def changed_since(self, event: int) -> set[int]:
+        """The ids of what stands now and did not after that event, or the other way round."""
+        with self._replayed(up_to=event) as replay:
+            return replay.effects.net_change_since(event)
 
     def differs_from(self, event: int) -> bool:
         """Whether other work stands than stood after that event."""
         return self.read(lambda replay: replay.effects.differs_from(event))
 
-    def data_in_reach(self) -> set[str]:
-        with self._replayed() as (_, replay):
-            return replay.data_in_reach()
-
     def is_sound(self) -> bool:
         """For a log that came from elsewhere."""
-        with self._replayed() as (connection, replay):
+        with self._replayed() as replay, self._database.reading() as connection:
             return replay.names_only_real_rows() and replay.data == data_states.present(connection)
 
-    def _is_current(self, seen: Standing, replay: Replay) -> bool:
-        now = self._now(replay)
-        return (now.actions, now.manifest) == (seen.actions, seen.manifest)
+    def _with_key(
+        self, key: str | None, action: str | None = None
+    ) -> tuple[int, int | None] | None:
+        if key is None:
+            return None
+        with self._database.reading() as connection:
+            return events.with_key(connection, key, action)
 
     def _now(self, replay: Replay) -> Standing:
-        """Only the pairs that are newer than the oldest thing touched are listed again."""
         old, last_event = self._standing, replay.effects.last_event
-        if (old.last_event, old.manifest) != (last_event, replay.data.manifest):
+        chosen, manifest = replay.choices.of_groups(), replay.data.manifest
+        if (old.last_event, old.manifest) != (
+            last_event,
+            manifest,
+        ) or old.work.chosen is not chosen:
             touched = replay.effects.touched_since(old.last_event)
-            first = min(touched, default=last_event + 1)
-            kept = int(old.arrays.ids.searchsorted(first))
-            ids = touched.union(old.arrays.ids[kept:].tolist(), self._action_ids)
-            given = [replay.given[each] for each in sorted(ids & replay.standing)]
-            records = [each for each in given if isinstance(each, Answer)]
-            actions = [replay.known_pairs.as_it_stands(e) for e in given if isinstance(e, Fix)]
-            self._action_ids = [each.id for each in actions]
-            self._standing = Standing(
-                last_event,
-                old.records[:kept] + records,
-                old.arrays[:kept] + Answers.of(records),
-                [each for each in actions if len(each.rows)],
-                replay.data.manifest,
-            )
+            given = [replay.given[each] for each in touched & replay.standing]
+            self._standing = old.changed(touched, given, chosen, last_event, manifest)
         return self._standing
 
     @contextmanager
-    def _replayed(self) -> Iterator[tuple[sqlite3.Connection, Replay]]:
-        with self._lock, self._database.reading() as connection:
-            yield connection, self._caught_up(connection)
+    def _replayed(self, up_to: int = 0) -> Iterator[Replay]:
+        with self._lock:
+            replay = self._replay_so_far
+            has_read = getattr(self._thread, "has_read", False)
+            if replay is None or replay.last_event < up_to or not has_read:
+                with self._database.reading() as connection:
+                    replay = self._caught_up(connection)
+            yield replay
 
     @contextmanager
     def _writing(self) -> Iterator[tuple[sqlite3.Connection, Replay]]:
@@ -280,7 +223,12 @@ class AnswerLog:
                 locked.close()
 
     def _caught_up(self, connection: sqlite3.Connection) -> Replay:
-        replay = self._replay_so_far = self._replay_so_far or Replay(data_states.first(connection))
-        for event in events.after(connection, replay.last_event):
-            replay.take(event)
-        return replay
+        if self._replay_so_far is None:
+            self._replay_so_far = Replay(data_states.first(connection))
+        for event in events.after(connection, self._replay_so_far.last_event):
+            self._replay_so_far.take(event)
+        return self._replay_so_far
+
+
+def _basis_of_plans(standing: Standing) -> object:
+    return standing.assignments, standing.fixes, standing.manifest

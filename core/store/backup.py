@@ -33,8 +33,8 @@ _CATCH_UP = [
         f"SELECT * FROM main.{table} EXCEPT SELECT * FROM backup.{table}"
         for table in ("versions", "audits")
     ),
-    *(f"DELETE FROM backup.{table}" for table in ("state", "names")),
-    *(f"INSERT INTO backup.{table} SELECT * FROM main.{table}" for table in ("state", "names")),
+    "DELETE FROM backup.state",
+    "INSERT INTO backup.state SELECT * FROM main.state",
 ]
 
 _log = logging.getLogger("linkwise")

@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..errors import DamagedError
+from ..evidence.work import Continuation, Work
 from ..grouping.cluster_ids import are_kept
-from ..records import Clustering, Continuation, Settings, Work
+from ..records import Clustering, Settings
 from .data_files import DataFiles
-from .placements import groups_placed
 from .standing import Standing
 from .store import Store
 from .versions import RECENT_KEPT, Entry, Version
@@ -41,10 +41,13 @@ def can_come_back(store: Store, entry: Entry, since: int) -> bool:
     """Whether it is whole, and has the groups that anyone has named or used since that event."""
     if (current := store.versions.current()) is None or current == entry.version:
         return current is not None
-    named = store.log.read(lambda replay: replay.choices.in_force("name", since))
-    used = (each.cluster for each in store.log.standing().actions if each.id > since)
-    placed = store.log.read(lambda replay: groups_placed(replay, since))
-    return _has_groups(store, entry.version, current, {*map(int, named), *placed, *used})
+    chosen = store.log.read(
+        lambda replay: [*map(replay.choices.in_force, ("name", "parent"), (since, since))]
+    )
+    groups = {int(id) for ids in chosen for id in ids} | store.log.standing().work.used_groups(
+        since
+    )
+    return _has_groups(store, entry.version, current, groups)
 
 
 def publish_copy(
@@ -66,11 +69,11 @@ def publish_copy(
 def pending_changes(store: Store) -> int:
     """How many changes the current version was not made for. Settings and data count as one."""
     if (version := store.versions.current()) is None:
-        return store.log.count_after(0)
+        return _count_after(store, 0)
     entry = store.versions.entry(version.number)
     if is_up_to_date(store, entry, store.log.standing()) and is_shown_as_it_is(store, entry):
         return 0
-    return max(store.log.count_after(entry.made_after), 1)
+    return max(_count_after(store, entry.made_after), 1)
 
 
 def settle_jobs(store: Store) -> None:
@@ -86,10 +89,9 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
     So an undo brings back the very labels, ids and names that there were.
     """
     data, versions = store.data(standing), store.versions
-    named = store.vouched_groups()
-    fresh = Continuation(named=named, unused_id=store.names.unused_id(), blank=data.blank)
+    fresh = Continuation(unused_id=store.ids.unused(), blank=data.blank)
     while current := _last_on_present_rows(store, data):
-        version, taken_in = _base_version(store, standing, current, named)
+        version, taken_in = _base_version(store, standing, current)
         entry = versions.entry(version.number)
         with suppress(DamagedError):  # that version is passed over from now on
             clustering = versions.clustering(entry.version)
@@ -108,6 +110,10 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
     return None, fresh
 
 
+def _count_after(store: Store, event: int) -> int:
+    return store.log.read(lambda replay: replay.effects.changes_since(event))
+
+
 def _last_on_present_rows(store: Store, data: DataFiles) -> Version | None:
     """The current version, unless it has a batch that was taken out since."""
     versions = store.versions
@@ -121,23 +127,23 @@ def _last_on_present_rows(store: Store, data: DataFiles) -> Version | None:
     return next(filter(None, (versions.current(stage.features_id) for stage in shared)), None)
 
 
-def _base_version(
-    store: Store, standing: Standing, current: Version, named: set[int]
-) -> tuple[Version, Work]:
+def _base_version(store: Store, standing: Standing, current: Version) -> tuple[Version, Work]:
     """With what it has taken in."""
     log, versions, settings = store.log, store.versions, store.settings(standing)
     entry, taken_in = versions.entry(current.number), log.work_after(current.last_event)
-    ids = log.ids_after(current.last_event)
-    lasting = ids & log.ids_after(standing.last_event)
-    if lasting == ids and _shifted(entry.settings, taken_in, standing) == settings:
+    gone = taken_in.beyond(standing.work)
+    if not len(gone.ids) and _shifted(entry.settings, taken_in, standing) == settings:
         return current, taken_in
     # What the user has named or used since must be the same group in the earlier version.
-    wanted = named | {each.cluster for each in standing.actions if each.id not in ids}
-    wanted -= {each.cluster for each in taken_in.actions if each.id not in lasting}
+    wanted = standing.groups.named | standing.work.beyond(taken_in).used_groups()
+    wanted -= gone.used_groups()
+    # An earlier version must have taken in just what lasts of the current one's work.
+    changed = log.changed_since(current.last_event) ^ {*gone.ids.tolist()}
     earlier = [
         (each, log.work_after(each.last_event))
         for each in versions.latest(RECENT_KEPT, entry.features_id)
-        if log.ids_after(each.last_event) == lasting and _has_groups(store, each, current, wanted)
+        if log.changed_since(each.last_event) == changed
+        if _has_groups(store, each, current, wanted)
     ]
 
     def has_other_settings(found: tuple[Version, Work]) -> bool:
@@ -151,7 +157,7 @@ def _shifted(settings: Settings, taken_in: Work, standing: Standing) -> Settings
     if settings.clusters is None:
         return settings
     shift = sum(each.change for each in standing.fixes)
-    shift -= sum(each.change for each in taken_in.actions)
+    shift -= sum(each.change for each in taken_in.fixes)
     return replace(settings, clusters=settings.clusters + shift)
 
 

@@ -1,14 +1,16 @@
 """Choices: the names, settings and other values that an action replaces, and undo puts back.
 
-The log has every choice. The other tables hold the ones in force, so that reading one is a query.
-A subject is a kind of choice, with what it is about after a slash, as in "name/7".
+A subject is a kind of choice, with what it is about after a slash, as in "name/7". The log has
+every choice. Those that queries need, such as the settings, are copied into the other tables.
 """
 
 import json
 import sqlite3
 import time
+from collections import defaultdict
 from typing import Any
 
+from ..evidence.groups import GroupChoices
 from .database import note_change
 
 SETTINGS = ("method", "clusters", "overrides")
@@ -27,35 +29,51 @@ class Choices:
     """A subject has the value of the latest action on it that is in force."""
 
     def __init__(self) -> None:
-        self._first: dict[str, Any] = {}
-        self._in_force: dict[str, dict[int, Any]] = {}
+        # By kind, by what it is about, and by action. Under 0 is the value from before any action.
+        self._made: dict[str, dict[str, dict[int, Any]]] = defaultdict(dict)
+        self._of_groups: GroupChoices | None = None
 
     def value(self, subject: str) -> Any:
-        made = self._in_force.get(subject)
-        return made[max(made)] if made else self._first.get(subject)
+        kind, _, about = subject.partition("/")
+        made = self._made[kind].get(about)
+        return made[max(made)] if made else None
+
+    def preset(self, subject: str, value: object) -> None:
+        """No undo takes it back."""
+        self._to_change(subject)[0] = value
 
     def make(self, subject: str, action: int, old: object, new: object) -> None:
-        self._first.setdefault(subject, old)
-        self._in_force.setdefault(subject, {})[action] = new
+        made = self._to_change(subject)
+        made.setdefault(0, old)
+        made[action] = new
 
     def drop(self, subject: str, action: int) -> None:
-        self._in_force[subject].pop(action, None)
+        self._to_change(subject).pop(action, None)
 
-    def values(self, kind: str) -> dict[str, Any]:
-        """By what they are about, in the order first made. Those that were all undone are none."""
-        return self._made(kind, 0)
+    def values(self, kind: str, since: int = -1) -> dict[str, Any]:
+        """By what they are about, in the order first made. `since` leaves out the earlier ones."""
+        latest = ((about, max(made), made) for about, made in self._made[kind].items())
+        values = {about: made[action] for about, action, made in latest if action > since}
+        return {about: value for about, value in values.items() if value is not None}
 
-    def in_force(self, kind: str, since: int = 0) -> list[str]:
+    def in_force(self, kind: str, since: int = -1) -> list[str]:
         """What the choices of this kind are about, that have a value from after that event."""
-        return [about for about, value in self._made(kind, since).items() if value]
+        return [about for about, value in self.values(kind, since).items() if value]
 
-    def _made(self, kind: str, since: int) -> dict[str, Any]:
-        return {
-            about: self.value(subject)
-            for subject, made in self._in_force.items()
-            for own, _, about in [subject.partition("/")]
-            if own == kind and max(made, default=0) > since
-        }
+    def of_groups(self) -> GroupChoices:
+        """It is the same object until a choice is made or dropped."""
+        if self._of_groups is None:
+            self._of_groups = GroupChoices(
+                {int(id): name for id, name in self.values("name").items()},
+                {int(id): tuple(place) for id, place in self.values("parent").items()},
+                self.value("list") or (),
+            )
+        return self._of_groups
+
+    def _to_change(self, subject: str) -> dict[int, Any]:
+        kind, _, about = subject.partition("/")
+        self._of_groups = None
+        return self._made[kind].setdefault(about, {})
 
 
 def read(connection: sqlite3.Connection, subject: str, logged: object = None) -> Any:
@@ -63,16 +81,10 @@ def read(connection: sqlite3.Connection, subject: str, logged: object = None) ->
     kind, _, about = subject.partition("/")
     if kind in _STORED_AS_SETTINGS:
         return read_settings(connection)[kind]
-    if kind == "list":
-        query = "SELECT name FROM names WHERE cluster IS NULL ORDER BY rowid"
-        return [name for (name,) in connection.execute(query)]
-    if kind == "name":
-        found = connection.execute("SELECT name FROM names WHERE cluster = ?", (about,))
-    elif kind in _CELLS:
-        table, column, key = _CELLS[kind]
-        found = connection.execute(f"SELECT {column} FROM {table} {_where(key)}", {"about": about})
-    else:
+    if kind not in _CELLS:
         return logged
+    table, column, key = _CELLS[kind]
+    found = connection.execute(f"SELECT {column} FROM {table} {_where(key)}", {"about": about})
     return (found.fetchone() or [None])[0]
 
 
@@ -83,13 +95,6 @@ def write(connection: sqlite3.Connection, subject: str, value: Any) -> None:
     if kind in _STORED_AS_SETTINGS:
         write_settings(connection, {kind: value})
         note_change(connection, time.time())
-    elif kind == "list":
-        connection.execute("DELETE FROM names WHERE cluster IS NULL")
-        connection.executemany("INSERT INTO names VALUES (NULL, ?)", zip(value))
-    elif kind == "name":
-        connection.execute("DELETE FROM names WHERE cluster = ?", (about,))
-        if value is not None:
-            connection.execute("INSERT INTO names VALUES (?, ?)", (about, value))
     elif kind in _CELLS:
         table, column, key = _CELLS[kind]
         query = f"UPDATE {table} SET {column} = :value {_where(key)}"

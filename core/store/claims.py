@@ -27,7 +27,3 @@ class Claims:
     def lift(self, event: int, claimed: Iterable[int]) -> None:
         for given in claimed:
             self._on.get(given, {}).pop(event, None)
-
-    def lift_all(self, claimed: Iterable[int]) -> None:
-        for given in claimed:
-            self._on.pop(given, None)

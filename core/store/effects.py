@@ -1,13 +1,12 @@
 """What each event changed in what stands, from which follows what stood at any earlier time."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from ..data.known_labels import is_column
-from ..records import Answer, Fix
+from ..records import Answer, Assignment, Given
 
 
 class Effect(NamedTuple):
@@ -20,14 +19,13 @@ class Counts(NamedTuple):
     fixes: int
     assigned_rows: int
     decisions: int  # the answers, fixes and assignments that are not "unsure"
-    listed: int  # what the app calls answers: pairs and assignments, and a known label only once
+    listed: int  # what the app calls answers: pairs, assignments and verdicts on whole groups
 
 
 class Effects:
     """It keeps a replay's `standing` up to date."""
 
-    def __init__(self, given: Mapping[int, Answer | Fix], standing: set[int]) -> None:
-        self.restated: dict[int, int] = {}  # for each migrated known label, one of its pairs
+    def __init__(self, given: dict[int, Given], standing: set[int]) -> None:
         self._given, self._standing = given, standing
         self._by_event: dict[int, Effect] = {}
 
@@ -42,14 +40,7 @@ class Effects:
         self._by_event[event] = effect
 
     def standing_after(self, event: int) -> set[int]:
-        return self._standing ^ self._net_change_since(event)
-
-    def restored_by_return(self, event: int) -> set[int]:
-        """A migrated known label is logged late, but goes and comes with its pairs."""
-        then = self.standing_after(event)
-        return then | {
-            each for each, pair in self.restated.items() if each > event and pair in then
-        }
+        return self._standing ^ self.net_change_since(event)
 
     def touched_since(self, event: int) -> set[int]:
         """The answers and fixes that later events have added or removed."""
@@ -57,12 +48,12 @@ class Effects:
 
     def differs_from(self, event: int) -> bool:
         """Whether `changes_since` is not 0. It is quick even after a large import."""
-        has_newer = max(self._standing - self.restated.keys(), default=0) > event
-        return has_newer or bool(self._net_change_since(event) - self.restated.keys())
+        newer = takewhile(lambda each: each > event, reversed(self._given.keys()))
+        return not self._standing.isdisjoint(newer) or bool(self.net_change_since(event))
 
     def changes_since(self, event: int) -> int:
         """How many later events make a difference to what stands now."""
-        changed, count = self._net_change_since(event) - self.restated.keys(), 0
+        changed, count = self.net_change_since(event), 0
         for effect in self._since(event):
             count += not all(map(changed.isdisjoint, effect))
             changed.difference_update(*effect)
@@ -80,7 +71,8 @@ class Effects:
         places = table[:, 0].searchsorted([*events], "right") - 1
         return [Counts(*each) for each in table[:, 1:].cumsum(0)[places].tolist()]
 
-    def _net_change_since(self, event: int) -> set[int]:
+    def net_change_since(self, event: int) -> set[int]:
+        """What stands now and did not then, or the other way round."""
         changed: set[int] = set()
         for effect in self._since(event):
             changed ^= {*effect.added, *effect.removed}
@@ -92,10 +84,9 @@ class Effects:
         return (effect for _, effect in later)
 
 
-def _counted(given: Answer | Fix) -> Counts:
-    decisions = int(given.kind != "unsure")
+def _counted(given: Given) -> Counts:
     if isinstance(given, Answer):
-        return Counts(1, 0, 0, decisions, not is_column(given.by))
-    if given.is_assignment:
-        return Counts(0, 0, decisions * len(given.rows), decisions, 1)
-    return Counts(0, 1, 0, 1, 0)
+        return Counts(1, 0, 0, given.kind != "unsure", 1)
+    if isinstance(given, Assignment):
+        return Counts(0, 0, given.is_decided * len(given.rows), given.is_decided, 1)
+    return Counts(0, 1, 0, 1, given.is_verdict)

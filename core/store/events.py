@@ -10,15 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..records import Answer, Fix, Ints, NewAnswer
+from ..records import ASIDE, Answer, Assignment, Fix, Given, Ints, NewAnswer
 from . import data_states
 from .data_states import DataState
 from .database import note_change
-from .schema import FORMAT
 
 STEPS = ("undo", "redo")
 _WORK = ("answer", "fix", "retract", "retract-all", "return", "data")
-_SETS = ("rows", "peers", "strays", "overruled")
+_MARK_OF_OTHER = -2  # as an assignment's `source`
 
 # For each subject in `choices`, its value before and after.
 Chosen = Mapping[str, tuple[Any, Any]]
@@ -32,30 +31,31 @@ class Event(NamedTuple):
     target: int | None
     by: str | None
     whose: str | None
-    given: Answer | Fix | None
+    given: Given | None
     data: DataState | None
     chosen: Chosen
+    claims: Mapping[int, bool]
     part_of: int | None
     version: int | None
     shown: int | None
-    format: int
 
 
 def after(connection: sqlite3.Connection, last: int) -> list[Event]:
     query = (
         "SELECT id, action, target, a, b, kind, author, at, whose, insist, data, chosen, "
-        "part_of, version, shown, format FROM events WHERE id > ? ORDER BY id"
+        "claims, part_of, version, shown FROM events WHERE id > ? ORDER BY id"
     )
     found, rows = [], connection.execute(query, (last,)).fetchall()
     for event, action, target, a, b, kind, by, at, whose, insist, manifest, chosen, *rest in rows:
-        given: Answer | Fix | None = None
+        given: Given | None = None
         if action == "answer":
             given = Answer(event, a, b, kind, by, at, bool(insist))
         elif action == "fix":
-            given = _read_fix(connection, event, by, at)
+            given = _read_rows(connection, event, by, at)
         data = manifest and data_states.named(connection, manifest)
         chosen = json.loads(chosen) if chosen else {}
-        found.append(Event(event, action, target, by, whose, given, data, chosen, *rest))
+        claims = {int(id): is_wanted for id, is_wanted in json.loads(rest.pop(0) or "{}").items()}
+        found.append(Event(event, action, target, by, whose, given, data, chosen, claims, *rest))
     return found
 
 
@@ -78,10 +78,12 @@ def append(
     answer: NewAnswer | None = None,
     data: DataState | None = None,
     chosen: Chosen | None = None,
+    claims: Mapping[int, bool] | None = None,
     **columns: int | str | None,
 ) -> int:
-    row = columns | {"action": action, "author": by, "at": time.time(), "format": FORMAT}
+    row = columns | {"action": action, "author": by, "at": time.time()}
     row |= {"data": data and data.manifest, "chosen": json.dumps(chosen) if chosen else None}
+    row["claims"] = json.dumps(claims) if claims else None
     if answer:
         row |= {"a": answer.a, "b": answer.b, "kind": answer.kind, "insist": answer.insist}
     query = f"INSERT INTO events ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
@@ -94,34 +96,41 @@ def append(
     return event
 
 
-def add_fix(connection: sqlite3.Connection, event: int, fix: Fix) -> None:
+def add_rows(connection: sqlite3.Connection, event: int, given: Assignment | Fix) -> None:
     """What an event of the action "fix" says. It grows with its rows, and not with their pairs."""
-    values = event, fix.kind, fix.cluster, fix.size, fix.change
-    sets = (_packed(getattr(fix, name)) for name in _SETS)
-    query = "INSERT INTO fixes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-    connection.execute(query, (*values, *sets, fix.name, fix.source))
-    connection.execute("UPDATE state SET unused_id = max(unused_id, ?)", (fix.cluster + 1,))
+    if isinstance(given, Assignment):
+        kind, name = "assign" if given.is_decided else "unsure", given.name
+        change, source = 0, _MARK_OF_OTHER if given.is_other else ASIDE
+        sets = [given.rows, *[given.rows[:0]] * 3]
+    else:
+        kind, name, change, source = given.kind, "", given.change, given.source
+        sets = [given.rows, given.peers, given.strays, given.overruled]
+    values = event, kind, given.cluster, given.size, change, *map(_packed, sets), name, source
+    connection.execute("INSERT INTO fixes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+    connection.execute("UPDATE state SET unused_id = max(unused_id, ?)", (given.cluster + 1,))
 
 
 def replace_authors(connection: sqlite3.Connection, names: Mapping[str | None, str]) -> None:
     """For a copy of a project that nobody has open. No trace of the old names stays in the file."""
     connection.execute("PRAGMA secure_delete = ON")
     connection.create_function("replaced", 1, lambda name: names.get(name, name))
-    connection.execute("UPDATE audits SET author = NULL")
     connection.execute(
         "UPDATE events SET key = NULL, author = replaced(author), "
         "whose = CASE action WHEN 'retract-all' THEN replaced(whose) END"
     )
 
 
-def _read_fix(connection: sqlite3.Connection, event: int, by: str | None, at: float) -> Fix:
+def _read_rows(
+    connection: sqlite3.Connection, event: int, by: str | None, at: float
+) -> Assignment | Fix:
     query = "SELECT * FROM fixes WHERE event = ?"
     found = connection.execute(query, (event,)).fetchone()
     _, kind, cluster, size, change, *sets, name, source = found
+    if kind in ("assign", "unsure"):
+        is_other = source == _MARK_OF_OTHER
+        return Assignment(_unpacked(sets[0]), cluster, size, name, is_other, event, by, at)
     rows, peers, strays, overruled = map(_unpacked, sets)
-    return Fix(
-        kind, rows, cluster, size, change, peers, source, strays, overruled, event, by, at, name
-    )
+    return Fix(kind, rows, cluster, size, change, peers, source, strays, overruled, event, by, at)
 
 
 def _packed(numbers: Ints) -> bytes:

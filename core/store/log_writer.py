@@ -4,10 +4,11 @@ import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..errors import LinkwiseError
-from ..records import Answer, Fix, NewAnswer, pair_of
+from ..records import Answer, Assignment, Fix, NewAnswer, pair_of
 from . import choices, data_states, events
 from .data_states import DataState, Stage
 from .database import note_change
@@ -15,12 +16,16 @@ from .replay import Replay
 from .standing import Standing
 from .undo_stacks import Action
 
+New = NewAnswer | Assignment | Fix
+
 
 class Author(NamedTuple):
     """Who acts, and the key that makes the action safe to send twice."""
 
     by: str | None = None
     key: str | None = None
+    # From a page, which may lag behind the log. What it says a second time is not stored again.
+    in_app: bool = False
 
 
 class NewData(NamedTuple):
@@ -54,41 +59,58 @@ class LogWriter:
         self.id = self.id or event
         return event
 
-    def give(self, new: NewAnswer | Fix, replacing: int | None = None) -> int:
-        """In the name of its own author."""
+    def give(self, new: New, replacing: int | None = None) -> int:
+        """In the name of the action's author. Returns its id, or that of what it only repeats."""
         self._check_rows([new])
-        return self._give(new, replacing)
+        new = new._replace(by=self.by) if isinstance(new, NewAnswer) else replace(new, by=self.by)
+        if self._author.in_app and replacing is None and not isinstance(new, Fix):
+            old = self.standing().repeated_by(new)
+            if old is not None and not _insists_anew(new, old):
+                return old.id
+            replacing = None if old is None else old.id
+        return self.append_given(new, replacing)
 
-    def give_new(
-        self, new: Sequence[NewAnswer | Fix], standing: Iterable[Answer], each_alone: bool
-    ) -> int:
-        """A pair that stands already is passed over, or replaced if only the new one insists.
+    def give_new(self, new: Sequence[New]) -> int:
+        """Each in the name of its own author. Returns how many pairs and assigned rows were new.
 
-        Returns how many pairs and assigned rows were new. With `each_alone` each is an action.
+        A pair that stands already is passed over, or replaced if only the new one insists.
         """
         self._check_rows(new)
         twins: dict[object, list[Answer]] = defaultdict(list)
-        for answer in standing:
+        for answer in self.standing().records:
             twins[pair_of(answer), answer.kind, answer.by].append(answer)
         count = 0
         for each in new:
-            self.id = None if each_alone else self.id
-            if isinstance(each, Fix):
-                self._give(each, None)
+            if not isinstance(each, NewAnswer):
+                self.append_given(each)
                 count += len(each.rows)
                 continue
             alike = twins[pair_of(each), each.kind, each.by]
             twin = max(alike, key=lambda old: old.insist == each.insist, default=None)
             if twin is not None:
                 alike.remove(twin)
-            if twin is None or each.insist > twin.insist:
-                self._give(each, twin and twin.id)
+            if twin is None or _insists_anew(each, twin):
+                self.append_given(each, twin and twin.id)
                 count += 1
         return count
 
-    def retract(self, ids: Iterable[int]) -> None:
-        for each in ids:
-            self.append("retract", target=each)
+    def append_given(self, new: New, replacing: int | None = None) -> int:
+        """As it is, in the name of its own author."""
+        claims = {} if replacing is None else {replacing: False}
+        if isinstance(new, NewAnswer):
+            return self.append("answer", answer=new, by=new.by, target=replacing, claims=claims)
+        event = self.append("fix", by=new.by, target=replacing, claims=claims)
+        events.add_rows(self._connection, event, new)
+        return event
+
+    def retract(self, ids: Sequence[int]) -> None:
+        if ids:
+            self.append("retract", target=ids[0], claims=dict.fromkeys(ids, False))
+
+    def retract_all(self, whose: str | None, **fields: Any) -> None:
+        """Also what is undone just now, or a redo would bring it back."""
+        claims = dict.fromkeys(self.replay.given_by(whose), False)
+        self.append("retract-all", whose=whose, claims=claims, **fields)
 
     def switch_data(self, data: NewData) -> None:
         present = self.replay.data
@@ -97,19 +119,22 @@ class LogWriter:
         data_states.add(self._connection, state := present.followed_by(data.manifest, data.stage))
         self.append("data", data=state)
         if (column := data.dropped_column) is not None:
-            self.append("retract-all", by=column, whose=column)
+            self.retract_all(column, by=column)
 
-    def take_out_batch(self, before: DataState, restated: Iterable[Fix]) -> None:
+    def take_out_batch(self, before: DataState, restated: Iterable[Assignment | Fix]) -> None:
         """A fix counts on all the rows of its time, so later ones are given again without them."""
         self.append("data", data=before)
-        for fix in restated:
-            self.give(fix)
+        for each in restated:
+            self.append_given(each)
 
     def return_to(self, event: int, manifest: str, version: int, shown: int | None) -> None:
         """That data, and what stood after that event, stand again."""
         is_same = manifest == self.replay.data.manifest
         data = None if is_same else data_states.named(self._connection, manifest)
-        self.append("return", target=event or None, data=data, version=version, shown=shown)
+        fields = {"data": data, "version": version, "shown": shown}
+        self.append(
+            "return", target=event or None, claims=self.replay.claims_to_return(event), **fields
+        )
 
     def choose(self, values: Mapping[str, Any]) -> None:
         """Only those that differ are logged. A number of clusters is meant after the fixes."""
@@ -142,15 +167,9 @@ class LogWriter:
         if action.switch or self.replay.effects.differs_from(before):
             note_change(self._connection, time.time())
 
-    def _give(self, new: NewAnswer | Fix, replacing: int | None) -> int:
-        if isinstance(new, NewAnswer):
-            return self.append("answer", answer=new, target=replacing, by=new.by)
-        events.add_fix(self._connection, event := self.append("fix", by=new.by), new)
-        return event
-
-    def _check_rows(self, new: Sequence[NewAnswer | Fix]) -> None:
+    def _check_rows(self, new: Sequence[New]) -> None:
         """The caller has checked them, but a return to earlier data may have come between."""
-        lasts = (each.rows.max() if isinstance(each, Fix) else max(each[:2]) for each in new)
+        lasts = (max(e.a, e.b) if isinstance(e, NewAnswer) else e.rows.max() for e in new)
         if (last := max(lasts, default=0)) >= data_states.present(self._connection).rows:
             raise LinkwiseError(f"Row {last} has gone, with a return to the data before it came.")
 
@@ -161,3 +180,7 @@ class LogWriter:
     def _catch_up(self) -> None:
         for event in events.after(self._connection, self.replay.last_event):
             self.replay.take(event)
+
+
+def _insists_anew(new: New, old: Answer | Assignment) -> bool:
+    return isinstance(new, NewAnswer) and isinstance(old, Answer) and new.insist > old.insist

@@ -4,25 +4,21 @@ The events decide what is *wanted*. Of that, only what names rows of the present
 The rest waits until its rows are back.
 """
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain, takewhile
 
 import numpy as np
 
-from ..records import Answer, Fix
+from ..records import Answer, Assignment, Fix, Given
 from .choices import Choices
 from .claims import Claims
 from .data_states import DataState
 from .effects import Effect, Effects
 from .events import STEPS, Event
-from .known_pairs import KnownPairs
 from .people import People
 from .undo_stacks import Action, Step, Switch, UndoStacks, Whose
-
-# Before this format an undo or redo overrode everyone, and each spelling was a person. Its logs
-# are read as they were meant, so that the same answers stand.
-_FORMAT_WITH_CLAIMS = 5
 
 
 class Replay:
@@ -31,36 +27,38 @@ class Replay:
     def __init__(self, data: DataState) -> None:
         self.last_event = 0
         self.data = data
-        self.given: dict[int, Answer | Fix] = {}
+        self.given: dict[int, Given] = {}
         self.standing: set[int] = set()
         self.actions: dict[int, Action] = {}  # by each of their events
         self.effects = Effects(self.given, self.standing)
-        self.known_pairs = KnownPairs(self.given, self.standing)
         self.people, self.choices, self.stacks = People(), Choices(), UndoStacks()
         self._claims = Claims()
         self._wanted: set[int] = set()
         self._first_ids: dict[int, int] = {}
+        self._names_used: dict[int, set[str]] = defaultdict(set)  # by any assignment to each group
         # The last row that each of `given` needs, with the batch that this row came in.
         self._needs: dict[int, tuple[int, str | None]] = {}
-        self._spelled: dict[int, str | None] = {}  # the author as given, where that differs
-        self._overturning: list[tuple[Action, Answer | Fix]] = []  # by another author
+        self._overturning: list[tuple[Action, Given]] = []  # by another author
         self._switches: dict[int, Switch] = {}
         self._last_new_data = 0
 
     def take(self, event: Event) -> None:
         self.last_event = event.id
         if (by := self.people.meet(event.by)) != event.by:
-            self._spelled[event.id], event = event.by, _with_author(event, by)
-        if event.action not in STEPS:
+            event = _with_author(event, by)
+        if event.action == "preset":
+            for subject, (_, value) in event.chosen.items():
+                self.choices.preset(subject, value)
+        elif event.action not in STEPS:
             self._do(event)
         elif event.target is not None:
             self._step(event, self.actions[event.target])
 
-    def next_step(self, step: str, whose: Whose, only_work: bool = False) -> Action | None:
+    def next_step(self, step: str, whose: Whose) -> Action | None:
         """The action that an undo or a redo would act on."""
         whose = whose if whose is ... else self.people.spelling(whose)
         actions = self.stacks.done(whose) if step == "undo" else self.stacks.undone(whose)
-        action = next((each for each in actions if each.is_work or not only_work), None)
+        action = next(actions, None)
         return action if action and self._can_switch(step, action) else None
 
     def has_later_work_of_others(self, action: Action) -> bool:
@@ -79,7 +77,7 @@ class Replay:
         found = (old for old, new in self._switches.values() if new.batch_of(last) == batch)
         return next((each for each in found if each.rows <= last), None)
 
-    def overturned(self) -> list[Answer | Fix]:
+    def overturned(self) -> list[Given]:
         """What someone else has singly retracted or changed."""
         return [
             gone
@@ -92,11 +90,6 @@ class Replay:
         """The id that an answer had before any change."""
         return self._first_ids.get(given, given)
 
-    def is_standing_answer(self, event: int) -> bool:
-        """About a pair or a row. A fix is none."""
-        given = self.given[event] if event in self.standing else None
-        return isinstance(given, Answer) or (given is not None and given.is_assignment)
-
     def is_wanted(self, given: int) -> bool:
         return given in self._wanted
 
@@ -104,9 +97,20 @@ class Replay:
         """The action that keeps it from standing, unless that is an undo."""
         return None if given in self._wanted else self.actions.get(self._claims.newest(given) or 0)
 
-    def standing_by(self, author: str | None) -> list[int]:
+    def given_by(self, author: str | None) -> list[int]:
+        """Whether it stands or not."""
         person = self.people.spelling(author)
-        return [each for each in self.standing if self.given[each].by == person]
+        return [id for id, given in self.given.items() if given.by == person]
+
+    def claims_to_return(self, event: int) -> dict[int, bool]:
+        """Those under which just what stood after that event is wanted."""
+        then = self.effects.standing_after(event)
+        return {each: each in then for each in sorted(then ^ self._wanted)}
+
+    def can_take_name(self, cluster: int, name: str) -> bool:
+        """Whether the id has never gone by another name, even in an assignment since undone."""
+        is_renamed = self.choices.value(f"name/{cluster}") is not None
+        return not is_renamed and self._names_used[cluster] <= {name.casefold(), ""}
 
     def names_only_real_rows(self) -> bool:
         """Whether each answer and fix named rows that were there when it was given."""
@@ -118,7 +122,8 @@ class Replay:
     def _do(self, event: Event) -> None:
         switch = event.data and Switch(self.data, event.data)
         own = Action(event, event.id, event.shown, switch, {})
-        action = self.actions[event.id] = self.actions[event.part_of] if event.part_of else own
+        action = self.actions[event.part_of] if event.part_of else own
+        self.actions[event.id] = action
         self._switch(event.id, switch)
         if event.action == "data":
             self._last_new_data = event.id
@@ -128,54 +133,33 @@ class Replay:
         intent = Effect((), ()) if event.action == "choose" else self._do_work(event, action)
         if action is own:
             self.stacks.end_redo(action)
-        # Older formats have no way back from a return that changed no answer.
-        is_kept = event.format >= _FORMAT_WITH_CLAIMS and event.action != "retract"
-        if action is own and (any(intent) or switch or is_kept):
-            self.stacks.note(Step("do", action, True), event.by)
+            # Retracting what is undone only keeps a redo from bringing it back.
+            if any(intent) or event.action != "retract":
+                self.stacks.note(Step("do", action, True), event.by)
 
     def _do_work(self, event: Event, action: Action) -> Effect:
-        claims, given = self._claims_of(event), [event.id] if event.given else []
+        given = [event.id] if event.given else []
         if event.given:
             self._note_given(event, event.given)
-        self._claims.lay(action.id, claims)
-        intent = self._apply(event.id, [*given, *claims])
-        action.claims |= claims
+        self._claims.lay(action.id, event.claims)
+        intent = self._apply(event.id, [*given, *event.claims])
+        action.claims |= event.claims
         action.given += given
         action.added += intent.added
         action.removed += intent.removed
-        if event.action in ("answer", "retract") and event.target in intent.removed:
-            self.known_pairs.note_withdrawal(gone := self.given[event.target or 0], event.id)
-            if event.by not in (None, gone.by):
-                self._overturning.append((action, gone))
+        if event.action in ("answer", "fix", "retract") and event.by is not None:
+            gone = map(self.given.__getitem__, intent.removed)
+            self._overturning += [(action, each) for each in gone if each.by != event.by]
         return intent
 
-    def _note_given(self, event: Event, given: Answer | Fix) -> None:
-        row = given.size - 1 if isinstance(given, Fix) else max(given.a, given.b)
-        self.given[event.id], self._needs[event.id] = given, (row, self.data.batch_of(row))
-        if event.target is not None and isinstance(given, Fix):
-            self.effects.restated[event.id] = event.target
-        elif event.target is not None:
+    def _note_given(self, event: Event, given: Given) -> None:
+        row = max(given.a, given.b) if isinstance(given, Answer) else given.size - 1
+        self.given[event.id] = given
+        self._needs[event.id] = row, self.data.batch_of(row)
+        if isinstance(given, Answer) and event.target is not None:
             self._first_ids[event.id] = self.first_id(event.target)
-
-    def _claims_of(self, event: Event) -> dict[int, bool]:
-        target = event.target
-        gone: Iterable[int] = ()
-        if event.action == "return":
-            then = self.effects.restored_by_return(target or 0)
-            return {each: each in then for each in then ^ self._wanted}
-        if event.action == "answer" and target is not None:
-            gone = [target]
-        elif event.action == "retract" and target is not None:
-            gone = [target, *self.known_pairs.going_with(target)]
-        elif event.action == "retract-all" and event.format >= _FORMAT_WITH_CLAIMS:
-            person = self.people.spelling(event.whose)
-            gone = [each for each, given in self.given.items() if given.by == person]
-        elif event.action == "retract-all":
-            authors = ((e, self._spelled.get(e, self.given[e].by)) for e in self._wanted)
-            gone = [each for each, author in authors if author == event.whose]
-        if event.format < _FORMAT_WITH_CLAIMS:
-            gone = self._wanted.intersection(gone)
-        return dict.fromkeys(gone, False)
+        if isinstance(given, Assignment):
+            self._names_used[given.cluster].add(given.name.casefold())
 
     def _step(self, event: Event, action: Action) -> None:
         is_undo, concerned = event.action == "undo", [*action.given, *action.claims]
@@ -186,14 +170,11 @@ class Replay:
                 self.choices.make(subject, action.id, old, new)
         for earlier in (action.id, action.stepped_at):
             self._claims.lift(earlier, concerned)
-        if event.format < _FORMAT_WITH_CLAIMS:
-            back, gone = (action.removed, action.added)[:: 1 if is_undo else -1]
-            self._claims.lift_all(back)
-            self._claims.lay(event.id, dict.fromkeys(gone, False))
-        elif is_undo:
+        if is_undo:
             self._claims.lay(event.id, dict.fromkeys(action.given, False))
         else:
             self._claims.lay(action.id, action.claims)
+        self._claims.lay(event.id, event.claims)
         self._switch(event.id, switch := _switch_of(event.action, action))
         is_news = action.event.action != "choose" and any(self._apply(event.id, concerned))
         is_news |= values != [*map(self.choices.value, action.chosen)]
@@ -238,11 +219,12 @@ def _switch_of(step: str, action: Action) -> Switch | None:
 def _with_author(event: Event, by: str | None) -> Event:
     given = event.given
     if given is not None:
-        given = replace(given, by=by) if isinstance(given, Fix) else given._replace(by=by)
+        given = given._replace(by=by) if isinstance(given, Answer) else replace(given, by=by)
     return event._replace(by=by, given=given)
 
 
-def _is_in_range(given: Answer | Fix) -> bool:
+def _is_in_range(given: Given) -> bool:
     if isinstance(given, Answer):
         return min(given.a, given.b) >= 0
-    return bool((np.r_[given.rows, given.peers, given.strays] < given.size).all())
+    rows = np.r_[given.rows, given.peers, given.strays] if isinstance(given, Fix) else given.rows
+    return bool((rows < given.size).all())

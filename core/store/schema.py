@@ -1,6 +1,6 @@
 """The database's tables, in today's format. A migration must arrive at the same columns."""
 
-FORMAT = 5
+FORMAT = 6
 FILE_NAME = "project.db"
 
 TABLES = """
@@ -20,10 +20,11 @@ CREATE TABLE data_states (
 );
 CREATE TABLE events (
     id INTEGER PRIMARY KEY,
-    -- One of answer, fix, retract, retract-all, return, data, choose, undo and redo. Or one that
-    -- only names what its parts do: import, settle, mend, confirm, adopt, divide, or repeat.
+    -- One of answer, fix, retract, retract-all, return, data, choose, undo and redo. Or preset,
+    -- for choices that nobody can undo. Or one that only names what its parts do: assign, import,
+    -- settle, mend, confirm, adopt, divide, or repeat.
     action TEXT NOT NULL,
-    target INTEGER REFERENCES events,      -- the event replaced, restated, withdrawn or returned to
+    target INTEGER REFERENCES events,      -- the event replaced, withdrawn, undone or returned to
     a INTEGER, b INTEGER, kind TEXT, author TEXT,
     key TEXT UNIQUE,
     at REAL NOT NULL,
@@ -34,7 +35,7 @@ CREATE TABLE events (
     part_of INTEGER REFERENCES events,     -- the first event of its action, if it is a later one
     version INTEGER,                       -- that is returned to
     shown INTEGER,                         -- the current version, which the event replaces
-    format INTEGER NOT NULL DEFAULT 4      -- that wrote it, where 4 stands for the earlier ones too
+    claims TEXT                            -- by id, whether it wants each earlier answer or fix
 );
 CREATE TABLE fixes (                       -- and assignments
     event INTEGER PRIMARY KEY REFERENCES events,
@@ -42,11 +43,7 @@ CREATE TABLE fixes (                       -- and assignments
     -- Sorted numbers, as the differences between them: 32 bits each, little-endian, in zlib.
     rows BLOB NOT NULL, peers BLOB NOT NULL, strays BLOB NOT NULL, overruled BLOB NOT NULL,
     name TEXT NOT NULL DEFAULT '',         -- of an assignment's group
-    source INTEGER NOT NULL DEFAULT -1     -- the cluster that was merged away, or split
-);
-CREATE TABLE names (
-    cluster INTEGER UNIQUE,                -- null for a name that is only listed
-    name TEXT NOT NULL                     -- empty where the user took a name away
+    source INTEGER NOT NULL DEFAULT -1     -- a fix's other cluster, or -2 for the group Other
 );
 CREATE TABLE versions (
     number INTEGER PRIMARY KEY,
@@ -62,7 +59,7 @@ CREATE TABLE versions (
     pinned INTEGER NOT NULL DEFAULT 0,
     origin INTEGER REFERENCES versions,    -- the version that it is a copy of
     learned_from_labels INTEGER NOT NULL DEFAULT 0,
-    data TEXT,                             -- its manifest, unless an older format did not keep it
+    data TEXT,                             -- its manifest, if that is known
     made_after INTEGER NOT NULL DEFAULT 0  -- an event. An adopted run has not taken it all in.
 );
 CREATE TABLE audits (
@@ -70,7 +67,7 @@ CREATE TABLE audits (
     version INTEGER NOT NULL REFERENCES versions,
     a INTEGER NOT NULL, b INTEGER NOT NULL, stratum INTEGER NOT NULL,
     inside INTEGER NOT NULL, close INTEGER NOT NULL, far INTEGER NOT NULL,  -- the strata's sizes
-    verdict TEXT, author TEXT, at REAL     -- from format 5 on, the log says who gave it and when
+    verdict TEXT                           -- the log says who gave it and when
 );
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY,

@@ -15,21 +15,22 @@ from ..errors import LinkwiseError
 from ..files import building, explained_os_errors, remove_old_drafts
 from ..privacy import make_private
 from ..records import Settings
-from . import choices, data_states, events, placements
+from . import choices, data_states, events
 from .answer_log import AnswerLog, Batch
 from .audits import Audits
 from .backup import BACKUP_NAME, Backup
 from .data_files import DataFiles, remove_unused, write_data
 from .data_states import DataState, Stage
 from .database import Database
+from .group_ids import GroupIds
 from .jobs import Jobs
 from .locks import holding
 from .log_writer import Author, NewData
 from .migration import migrate
-from .names import Names
 from .notices import Notices
 from .pretrained import PretrainedFiles
 from .recolouring import RecolouringFile
+from .replay import Replay
 from .schema import FILE_NAME, FORMAT
 from .standing import Standing
 from .versions import Versions
@@ -51,7 +52,7 @@ class Store:
         self._data: DataFiles | None = None
         self.sharing_reads = self._database.sharing_reads
         self.notices = Notices(self.folder)
-        self.names = Names(self._database)
+        self.ids = GroupIds(self._database)
         self.audits = Audits(self._database)
         self.log = AnswerLog(self._database)
         self.pretrained = PretrainedFiles(self.folder)
@@ -76,7 +77,7 @@ class Store:
             data = write_data(draft / "data", dataset, None)
             first = DataState(data.name, (Stage(data.features_id, data.rows),))
             Database(draft).create(json.dumps(asdict(settings)), first)
-            AnswerLog(Database(draft)).add_all(known, None)
+            AnswerLog(Database(draft)).act(Author(), lambda log: log.give_new(known(Standing())))
         return cls(folder)
 
     def data(self, standing: Standing | None = None) -> DataFiles:
@@ -112,10 +113,6 @@ class Store:
     def batch_ends(self, data: DataFiles) -> list[int]:
         """How many rows there were at first, and after each batch that was appended."""
         return sorted({each.rows for each in self.state_of(data).lineage})
-
-    def vouched_groups(self) -> set[int]:
-        """The ids that the user has named, or put under a parent."""
-        return self.names.named() | self.log.read(placements.groups_placed)
 
     def change_data(
         self,
@@ -170,7 +167,7 @@ class Store:
 
     def _remove_unused_data(self) -> None:
         """The state before the newest stays too, for whoever is still reading it."""
-        manifests = self.log.data_in_reach() | self.versions.manifests_in_use()
+        manifests = self.log.read(Replay.data_in_reach) | self.versions.manifests_in_use()
         with suppress(LinkwiseError):  # what an unreadable manifest names must not go
             kept = [self.kept_data(each) for each in manifests if self.has_data(each)]
             remove_unused(self.folder / "data", *kept)

@@ -42,7 +42,7 @@ class Action:
 
     @property
     def is_work(self) -> bool:
-        """The released `undo()` knows only these. It passes over names, settings and new data."""
+        """It is about rows. A name, a setting or new data leaves the chance to redo such a one."""
         return self.event.action not in ("choose", "data", "adopt", "repeat")
 
     @property

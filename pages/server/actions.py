@@ -4,8 +4,6 @@ from ...core.errors import LinkwiseError, StorageError
 from ...core.hosting.editor import Editor
 from ...core.hosting.public_demo import MOST_ACTIONS
 from ...core.hosting.workspace import Workspace
-from ...core.project.fixes import Signature
-from ...core.project.project import Project
 from ...core.store.people import is_same_person
 from ..widgets.component import Json
 
@@ -60,19 +58,18 @@ def _do(workspace: Workspace, editor: Editor, action: Json) -> None:
 
 
 def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
-    project, sign = editor.project, Signature(by=editor.author.by, key=editor.author.key)
     match action:
         case {"type": "answer", "a": a, "b": b, "kind": kind}:
             editor.answer(a, b, kind, insist=action.get("insist") is not False)
         case {"type": "assign", "rows": rows, "group": group}:
             chosen = workspace.chosen_group(group, action.get("members", ()))
-            editor.assign(rows, chosen, action.get("replacing"), action.get("name", ""))
+            editor.choose_group(rows, chosen, action.get("replacing"), action.get("name", ""))
         case {"type": "unsure", "rows": [row]}:
             editor.pass_over(row)
         case {"type": "list-groups", "names": [*names]}:
-            project.list_groups(names)
+            editor.list_groups(names)
         case {"type": "change", "id": answer, "kind": kind}:
-            editor.change(answer, kind)
+            editor.change_as_shown(answer, kind)
         case {"type": "confirm", "id": answer}:
             editor.confirm(answer, action.get("row"))
         case {"type": "settle", "id": answer}:
@@ -82,21 +79,21 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
         case {"type": "retract", "id": event}:
             editor.retract(event)
         case {"type": "retract-all", "whose": whose}:
-            project.retract_all(whose, **sign)
+            editor.retract_all(whose)
         case {"type": "fix"}:
-            _fix(project, action, sign)
+            _fix(editor, action)
         case {"type": "judge", "version": version, "groups": [*groups], "said": said}:
             workspace.whole_groups.judge(version, groups, said, editor.author)
         case {"type": "divide", "clusters": [*groups], "parts": [*parts], "since": since}:
             workspace.own_maps.divide(groups, parts, since, editor.author)
-        case {"type": "undo" | "redo" as step}:
-            editor.step(step)
-        case {"type": "back"}:
-            editor.undo_last_answer()
+        case {"type": "undo"}:
+            editor.undo()
+        case {"type": "redo"}:
+            editor.redo()
         case {"type": "rename", "cluster": int(cluster), "name": name}:
-            editor.rename({cluster: name})
+            editor.rename_all({cluster: name})
         case {"type": "rename", "names": dict(by_id)} if all(map(_is_id, by_id)):
-            editor.rename({int(cluster): name for cluster, name in by_id.items()})
+            editor.rename_all({int(cluster): name for cluster, name in by_id.items()})
         case {"type": "place", "links": [*links]} if all(map(_is_link, links)):
             editor.place(links)
         case {"type": "rename-parent", "parent": parent, "name": name}:
@@ -108,15 +105,15 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
         case {"type": "take-out-batch", "rows": rows}:
             editor.take_out_batch(rows)
         case {"type": "audit", "a": a, "b": b, "same": same}:
-            project.audit(a, b, same)
+            editor.audit(a, b, same)
         case {"type": "pin", "version": version, "pinned": pinned}:
-            project.pin(version, pinned)
+            editor.pin(version, pinned)
         case {"type": "return", "version": version}:
             editor.return_to(version)
         case {"type": "file-map", "wanted": bool(wanted)}:
             editor.use_file_map(wanted)
         case {"type": "overlap", "share": share}:
-            project.overlap = share
+            editor.overlap = share
         case _:
             raise LinkwiseError(_UNKNOWN)
 
@@ -129,26 +126,26 @@ def _is_link(link: object) -> bool:
     return isinstance(link, list) and len(link) == 2
 
 
-def _fix(project: Project, action: Json, sign: Signature) -> None:
+def _fix(editor: Editor, action: Json) -> None:
     exact = bool(action.get("exact"))
     match action:
         case {"kind": "group", "rows": rows}:
-            project.group(rows, exact=exact, **sign)
+            editor.group(rows, exact=exact)
         case {"kind": "move", "rows": rows, "cluster": cluster}:
-            project.move(rows, cluster, exact=exact, **sign)
+            editor.move(rows, cluster, exact=exact)
         case {"kind": "new", "rows": rows}:
-            project.new_cluster(rows, exact=exact, **sign)
+            editor.new_cluster(rows, exact=exact)
         case {"kind": "aside", "rows": rows}:
-            project.set_aside(rows, exact=exact, **sign)
+            editor.set_aside(rows, exact=exact)
         case {"kind": "back", "rows": rows}:
-            project.bring_back(rows, **sign)
+            editor.bring_back(rows)
         case {"kind": "merge", "cluster": cluster, "other": other}:
-            project.merge(cluster, other, **sign)
+            editor.merge(cluster, other)
         case {"kind": "split", "cluster": cluster, "rows": rows}:
-            project.split(cluster, rows, **sign)
+            editor.split(cluster, rows)
         case {"kind": "lock", "cluster": cluster}:
-            project.lock(cluster, **sign)
+            editor.lock(cluster)
         case {"kind": "unlock", "cluster": cluster}:
-            project.unlock(cluster, **sign)
+            editor.unlock(cluster)
         case _:
             raise LinkwiseError(_UNKNOWN)

@@ -3,17 +3,13 @@
 from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
-
-from ...core.data.known_labels import is_column
 from ...core.hosting.workspace import VersionView, Workspace
 from ...core.metrics import LEARNED_FROM_LABELS
-from ...core.records import METHODS_WITHOUT_ANSWERS, Answer, Fix
+from ...core.records import ASIDE, METHODS_WITHOUT_ANSWERS, Answer, Assignment, Fix
 from ...core.store.replay import Replay
-from ...core.store.standing import Standing
 from ...core.store.versions import DRAFT
 from ..widgets.component import Json, floats, ints
-from .undo_payloads import fix_payload, recent_actions, samples
+from .undo_payloads import fix_payload, kind_of, recent_actions, samples
 
 _MOST_CONFLICTS = 50
 
@@ -36,7 +32,7 @@ def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
         "busy": job.state in ("waiting", "running"),
         "pending": workspace.pending(),
         "clustered": version is not None,
-        "layout": _layout_id(version, workspace.names(version)),
+        "layout": _layout_id(version, _names(workspace)),
         "recolouring": recoloured and f"{recoloured.version}-{recoloured.last_event}",
         "data": f"{workspace.identity}/{workspace.data().name}",
         "method": method,
@@ -56,26 +52,26 @@ def saved_answers(workspace: Workspace, person: str | None, known: object) -> Js
     last_event = workspace.log.last_event()  # first, so that a later one is news at the next poll
     standing, added, gone = workspace.log.changes_since(since)
     clusters, listing = workspace.project.settings.clusters, workspace.choices.listing()
-    outweighed = workspace.outweighed(standing)
+    outweighed, broken = workspace.unheeded(standing)
     searched, conflicts = workspace.conflicts.newest(
         standing, clusters, _MOST_CONFLICTS + 1, outweighed
     )
-    rest = str(hash((last_event, person, *outweighed)))
+    rest = str(hash((last_event, person, *outweighed, *broken)))
     digest = [standing.last_event, clusters, searched, rest, listing.key]
     if digest == known:
         return None
-    had = workspace.log.ids_after(since) if standing.assignments else set()
+    pairs = [each for each in added if isinstance(each, Answer)]
     groups = {name: each for name, each in listing._asdict().items() if name != "key"}
     return (groups if listing.key != known_groups else {}) | {
         "digest": digest,
         **recent_actions(workspace, person),
-        "added": _listed_pairs(standing, added, conflicts),
-        "firstIds": workspace.log.read(partial(_first_ids, added)),
-        "assigned": [_assignment(each) for each in standing.assignments if each.id not in had],
+        "added": pairs,
+        "firstIds": workspace.log.read(partial(_first_ids, pairs)),
+        "assigned": [_assignment(each) for each in added if isinstance(each, Assignment)],
         "gone": gone,
         "outweighed": outweighed,
-        "overruled": [each for fix in standing.fixes for each in fix.overruled.tolist()],
-        "fixes": [*map(fix_payload, standing.fixes)],
+        "broken": broken,
+        "fixed": [_fix(each) for each in added if isinstance(each, Fix)],
         "conflicts": conflicts[-_MOST_CONFLICTS:],
         "moreConflicts": len(conflicts) > _MOST_CONFLICTS,
     }
@@ -83,7 +79,7 @@ def saved_answers(workspace: Workspace, person: str | None, known: object) -> Js
 
 def layout(workspace: Workspace) -> Json:
     version, truth = workspace.shown(), workspace.data().truth
-    names = workspace.names(version)
+    names = _names(workspace)
     coordinates = workspace.coordinates(version) if version else workspace.preview()
     return {
         "id": _layout_id(version, names),
@@ -91,7 +87,7 @@ def layout(workspace: Workspace) -> Json:
         "x": floats(coordinates[:, 0]),
         "y": floats(coordinates[:, 1]),
         "truth": truth and {"names": truth.names, "codes": ints(truth.codes)},
-        "version": version and _version(version) | {"names": _given(names)},
+        "version": version and _version(version) | {"names": names},
     }
 
 
@@ -137,20 +133,14 @@ def _first_ids(answers: list[Answer], replay: Replay) -> dict[int, int]:
     return {each.id: first for each in answers if (first := replay.first_id(each.id)) != each.id}
 
 
-def _listed_pairs(
-    standing: Standing, added: list[Answer], conflicts: list[list[int]]
-) -> list[Answer]:
-    """Known labels are logged as pairs too. The browser has their assignments, so it needs only
-    those of the pairs that are part of a contradiction.
-    """
-    places = np.flatnonzero(np.isin(standing.arrays.ids, [e for chain in conflicts for e in chain]))
-    known = [standing.records[at] for at in places if is_column(standing.records[at].by)]
-    return [each for each in added if not is_column(each.by)] + known
-
-
-def _assignment(fix: Fix) -> list[object]:
+def _assignment(given: Assignment) -> list[object]:
     """A list, since there may be thousands. Of the rows it has only the number and a sample."""
-    return [fix.id, fix.kind, fix.cluster, fix.name, len(fix.rows), samples(fix), fix.by, fix.at]
+    rows = len(given.rows), samples(given)
+    return [given.id, kind_of(given), given.cluster, given.name, *rows, given.by, given.at]
+
+
+def _fix(fix: Fix) -> Json:
+    return fix_payload(fix) | {"overrules": fix.overruled.tolist()}
 
 
 def _stage(version: VersionView | None) -> str:
@@ -161,8 +151,10 @@ def _stage(version: VersionView | None) -> str:
     return "draft" if version.number == DRAFT else "umap"
 
 
-def _given(names: Mapping[int, str]) -> dict[int, str]:
-    return {cluster: name for cluster, name in names.items() if name != f"Cluster {cluster}"}
+def _names(workspace: Workspace) -> dict[int, str]:
+    """Also of groups that have ended, since fixes and versions still speak of them."""
+    groups = workspace.log.standing().groups
+    return groups.names | {ASIDE: groups[ASIDE].shown_name}
 
 
 def _layout_id(version: VersionView | None, names: Mapping[int, str]) -> str:

@@ -76,7 +76,7 @@ class Api:
         """Store the browser's actions, then say how the project stands."""
         person = given["person"]
         receipt = actions.carry_out(workspace, person, given.get("actions", []), given["admitted"])
-        with workspace.turn:
+        with workspace.turn, workspace.log.read_once():
             device = self._supervisor.device(workspace.project.settings.device)
             state = payloads.state(workspace, person, device)
             saved = payloads.saved_answers(workspace, person, given.get("digest"))

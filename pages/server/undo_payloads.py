@@ -2,8 +2,9 @@
 
 from itertools import islice
 
+from ...core.evidence.tree import path_of
 from ...core.hosting.workspace import Workspace
-from ...core.records import Answer, Fix
+from ...core.records import Answer, Assignment, Fix, Given
 from ...core.store.replay import Replay
 from ...core.store.undo_stacks import Action
 from ..widgets.component import Json
@@ -46,6 +47,7 @@ def fix_payload(fix: Fix) -> Json:
         "id": fix.id,
         "kind": fix.kind,
         "cluster": fix.cluster,
+        "source": fix.source,
         "rows": len(fix.rows),
         "samples": samples(fix),
         "leftOut": len(fix.strays),
@@ -55,8 +57,12 @@ def fix_payload(fix: Fix) -> Json:
     }
 
 
-def samples(fix: Fix) -> list[int]:
-    return [*fix.rows[:: len(fix.rows) // _SAMPLES + 1].tolist()]
+def samples(given: Assignment | Fix) -> list[int]:
+    return [*given.rows[:: len(given.rows) // _SAMPLES + 1].tolist()]
+
+
+def kind_of(assignment: Assignment) -> str:
+    return "assign" if assignment.is_decided else "unsure"
 
 
 def _action(replay: Replay, action: Action) -> Json:
@@ -78,22 +84,25 @@ def _action(replay: Replay, action: Action) -> Json:
     }
 
 
-def _first(replay: Replay, ids: list[int]) -> Answer | Fix | None:
+def _first(replay: Replay, ids: list[int]) -> Given | None:
     return replay.given[ids[0]] if ids else None
 
 
-def _given(given: Answer | Fix | None) -> Json | None:
+def _given(given: Given | None) -> Json | None:
     if given is None:
         return None
     if isinstance(given, Answer):
         return given._asdict()
-    if not given.is_assignment:
+    if isinstance(given, Fix):
         return {"fix": fix_payload(given)}
-    rows = {"size": len(given.rows), "rows": samples(given)}
-    return rows | {name: getattr(given, name) for name in ("id", "kind", "cluster", "name", "by")}
+    about = {"kind": kind_of(given), "size": len(given.rows), "rows": samples(given)}
+    return about | {name: getattr(given, name) for name in ("id", "cluster", "name", "by")}
 
 
 def _choice(subject: str, values: tuple[object, object]) -> Json:
     kind, _, about = subject.partition("/")
-    value = len(values[1]) if isinstance(values[1], list) else values[1]
-    return {"kind": kind, "of": int(about) if about.isdecimal() else None, "value": value}
+    value = values[1]
+    if isinstance(value, list):
+        value = path_of(tuple(value)) if kind == "parent" else len(value)
+    described = {"kind": kind, "of": int(about) if about.isdecimal() else None, "value": value}
+    return described | {"old": values[0]} if kind == "name" else described

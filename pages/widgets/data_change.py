@@ -37,7 +37,7 @@ class DataChanges:
         return f"{self.screen}-{self.workspace.name}-{self._done}"
 
     def start(self, change: Callable[[Project, Progress], object]) -> None:
-        project = self.workspace.editor(current_visitor().name).project
+        project = self.workspace.editor(current_visitor().name)
 
         def work(progress: Progress) -> None:
             change(project, progress)

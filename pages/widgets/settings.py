@@ -127,7 +127,7 @@ def _apply(workspace: Workspace, form: _Form, is_confirmed: bool) -> bool:
             form.warned_of = count
             _warn_of_count(count, held)
             return False
-        workspace.editor(current_visitor().name).configure(**changes)
+        workspace.editor(current_visitor().name).change_settings(**changes)
         if workspace.project.settings != before:
             workspace.jobs.request()
     except LinkwiseError as error:

@@ -148,6 +148,6 @@ def test_group_is_split_by_a_key_and_then_divided_on_its_own_map(screen, server)
     screen.button("Keep working").click()
     screen.button("Divide into 2").click()
     expect(screen.receipt).to_contain_text("Saved: the division")
-    (split,) = workspace.log.standing().actions
+    (split,) = workspace.log.standing().fixes
     assert split.source == cluster and split.rows.tolist() in [[*rows_of(0)], [*rows_of(1)]]
-    assert sorted(workspace._state.given_names().values()) == ["<b>ants", "bees"]
+    assert sorted(workspace._state.groups().names.values()) == ["<b>ants", "bees"]

@@ -50,15 +50,15 @@ def test_back_takes_back_a_group_unsure_and_junk_in_turn(screen, workspace):
         rows.append(screen.shown_row())
         keys.press(key)
     expect(screen.receipt).to_have_text("Saved: 1 row set aside.")
-    actions = workspace.log.standing().actions
-    assert [(each.kind, *each.rows) for each in actions] == [
-        *zip(["assign", "unsure", "aside"], rows, strict=True)
-    ]
+    standing = workspace.log.standing()
+    (assigned, unsure), (junk,) = standing.assignments, standing.fixes
+    assert (assigned.is_decided, unsure.is_decided, junk.kind) == (True, False, "aside")
+    assert [*assigned.rows, *unsure.rows, *junk.rows] == rows
     for row in reversed(rows):
         keys.press("z")
         assert screen.shown_row() == row
     screen.wait_until_saved()
-    assert workspace.log.standing().actions == []
+    assert not len(workspace.log.standing().work.ids)
 
 
 def test_typing_finds_listed_names_founds_groups_and_names_a_cluster(screen, workspace):
@@ -251,7 +251,7 @@ def test_a_double_click_or_a_held_enter_names_one_group_and_not_the_next(screen,
         page.keyboard.down("Enter")
     expect(unnamed).to_have_count(1)
     screen.wait_until_saved()
-    assert len(workspace._state.given_names()) == 2
+    assert len(workspace._state.groups().names) == 2
 
 
 def test_dividing_a_parent_asks_before_it_ends_a_named_group(screen, workspace):

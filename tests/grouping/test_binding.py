@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from linkwise.core.evidence.conflicts import find_conflicts
+from linkwise.core.evidence.pair_conflicts import pair_conflicts
 from linkwise.core.grouping.binding import bind
 from linkwise.core.grouping.cluster_ids import matching_ids, with_new_ids
 from linkwise.core.records import Answers
@@ -56,8 +56,8 @@ def test_a_conflict_is_the_shortest_chain_and_the_cannot_link_against_it():
     answers = numbered(
         *long_way, (0, 1, "must"), (1, 2, "must"), (0, 2, "cannot"), (0, 9, "cannot")
     )
-    assert find_conflicts(answers) == [[4, 5, 6]]
-    assert find_conflicts(numbered((0, 1, "must"), (0, 1, "should-not"))) == []
+    assert pair_conflicts(answers) == [[4, 5, 6]]
+    assert pair_conflicts(numbered((0, 1, "must"), (0, 1, "should-not"))) == []
 
 
 def steady_ids(clusters, before, **groups):

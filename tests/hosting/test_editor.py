@@ -1,5 +1,8 @@
 """Actions in the app that meet another person's, or come from a page that lags behind."""
 
+from functools import partial
+
+import pandas as pd
 import pytest
 
 from linkwise import LinkwiseError
@@ -19,36 +22,50 @@ def kinds(workspace):
     return workspace.project.answers()["kind"].tolist()
 
 
-def test_a_scripts_undo_passes_over_names_settings_and_new_rows(workspace, blobs):
-    project, editor = workspace.project, workspace.editor("Ana")
-    project.answer(0, 3, "must")
-    editor.rename({0: "Ants"})
-    editor.configure(clusters=4)
-    editor.project.append(blobs[:3])
-    assert (project.undo(), project.undo(), kinds(workspace)) == (True, False, [])
-    project.configure(clusters=5)
-    assert (project.redo(), kinds(workspace)) == (True, ["must"])
-    assert (len(project), project.settings.clusters) == (123, 5)
-    assert workspace.choices.listing().groups[0] == (0, "Ants")
+def test_undo_takes_back_the_last_action_in_a_script_as_in_the_app(workspace, blobs):
+    def state():
+        names = workspace.log.standing().groups.names
+        return kinds(workspace), names, project.parents(), project.settings.clusters, len(project)
+
+    project = workspace.project
+    for actor in (project, workspace.editor("Ana")):
+        states = [state()]
+        for act, given in [
+            (actor.answer, (0, 3, "must")),
+            (actor.rename, (0, "Ants")),
+            (actor.rename, (0, "Ants")),  # it changes nothing, and is an action all the same
+            (actor.set_parent, ("Ants", "Insects")),
+            (partial(actor.configure, clusters=4), ()),
+            (actor.import_answers, [pd.DataFrame({"a": [1, 2], "b": [4, 5], "kind": "should"})]),
+            (actor.append, [blobs[:3]]),
+        ]:
+            act(*given)
+            states.append(state())
+        for before in states[-2::-1]:
+            assert actor.undo() and state() == before
+        for after in states[1:]:
+            assert actor.redo() and state() == after
+        for _ in states[1:]:
+            actor.undo()
 
 
 def test_undo_and_redo_do_not_revive_what_a_colleague_has_retracted(workspace):
     ana, project = workspace.editor("Ana"), workspace.project
-    ana.answer(0, 3, "must", True)
+    ana.answer(0, 3, "must")
     project.retract_all("ana", by="Ben")
-    for step in ("undo", "redo"):
-        ana.step(step)
+    for step in (ana.undo, ana.redo):
+        step()
         assert kinds(workspace) == []
-    workspace.editor("ben").step("undo")
+    workspace.editor("ben").undo()
     assert kinds(workspace) == ["must"]
 
 
 def test_mend_and_change_take_the_copies_that_a_script_has_stored(workspace):
     project, editor = workspace.project, workspace.editor(None)
     first, _ = (project.answer(0, 3, "must") for _ in range(2))
-    editor.change(first, "cannot")
+    editor.change_as_shown(first, "cannot")
     assert kinds(workspace) == ["cannot"]
-    editor.step("undo")
+    editor.undo()
     project.answer(3, 0, "cannot", by="Ben")
     editor.mend(first)
     assert (kinds(workspace), project.conflicts()) == (["cannot"], [])
@@ -64,12 +81,12 @@ def test_of_two_opposite_verdicts_on_a_row_the_first_stands(workspace):
 
 
 def test_added_rows_are_not_undone_under_a_colleagues_work(workspace, blobs):
-    workspace.editor("Ana").project.append(blobs[:3])
-    workspace.editor("Ben").answer(0, 121, "must", True)
+    workspace.editor("Ana").append(blobs[:3])
+    workspace.editor("Ben").answer(0, 121, "must")
     with pytest.raises(LinkwiseError, match="Others have answered"):
-        workspace.editor("Ana").step("undo")
+        workspace.editor("Ana").undo()
     for person in ("Ben", "Ana"):
-        workspace.editor(person).step("undo")
+        workspace.editor(person).undo()
     assert (len(workspace.project), workspace.pending()) == (120, 0)
 
 
@@ -79,9 +96,9 @@ def test_scores_follow_the_true_label_column_and_its_undo(workspace):
         with holding((store := Store(workspace.folder)).refinement_lock):
             return refine_holding_lock(store, None).scores
 
-    workspace.editor("Ana").project.revise(label=None, roles={"kind": "ignored"})
+    workspace.editor("Ana").revise(label=None, roles={"kind": "ignored"})
     assert scores_after_the_job() is None
-    workspace.editor("Ana").step("undo")
+    workspace.editor("Ana").undo()
     assert scores_after_the_job()["acc"] == 1
 
 
@@ -119,11 +136,11 @@ def test_a_resent_action_reaches_the_backup_that_a_crash_left_behind(workspace):
 
 def test_choosing_a_cluster_by_its_suggested_name_names_it_in_the_same_action(workspace):
     editor, project = workspace.editor(None), workspace.project
-    editor.assign([0], 1, name="Play music")
+    editor.choose_group([0], 1, None, "Play music")
     assert project.names()[1] == "Play music"
-    editor.assign([1], 1, name="Songs")  # from a page that lags behind
-    editor.assign([2], 2, name="play MUSIC")
+    editor.choose_group([1], 1, None, "Songs")  # from a page that lags behind
+    editor.choose_group([2], 2, None, "play MUSIC")
     assert project.names() == {0: "Cluster 0", 1: "Play music", 2: "Cluster 2"}
     for _ in range(3):
-        editor.step("undo")
+        editor.undo()
     assert (project.names()[1], len(project.assignments())) == ("Cluster 1", 0)

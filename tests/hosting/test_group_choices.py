@@ -63,12 +63,11 @@ def test_the_browser_gets_each_assignment_once_and_only_a_sample_of_its_rows(ref
     assert [each[0] for each in news()["assigned"]] == [many]
 
 
-def test_known_labels_reach_the_browser_as_pairs_only_in_a_contradiction(tmp_path, blobs):
+def test_a_pair_can_contradict_a_known_label(tmp_path, blobs):
     Project.create(tmp_path / "p", blobs, known="kind")
     workspace = Workspace(tmp_path / "p")
     saved = payloads.saved_answers(workspace, None, None)
     assert (saved["added"], len(saved["assigned"])) == ([], 3)
-    workspace.project.answer(0, 3, "cannot")
+    ants, different = saved["assigned"][0][0], workspace.project.answer(0, 3, "cannot")
     saved = payloads.saved_answers(workspace, None, saved["digest"])
-    assert len(saved["conflicts"]) == 1
-    assert {each.id for each in saved["added"]} == {*saved["conflicts"][0]}
+    assert saved["conflicts"] == [[ants, different]]

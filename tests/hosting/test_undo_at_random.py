@@ -41,10 +41,13 @@ class App:
         standing = self.workspace.log.standing()
         return {
             "answers": [each.id for each in standing.records],
-            "assigned": [each for each in standing.assignments if each.kind == "assign"],
-            "given": [each.id for each in [*standing.records, *standing.actions]],
+            "assigned": [each for each in standing.assignments if each.is_decided],
+            "given": [
+                each.id for each in [*standing.records, *standing.assignments, *standing.fixes]
+            ],
             "disputes": self.project.disagreements(),
             "clusters": self.project.clusters()["cluster"].tolist(),
+            "version": self.workspace.version().number,
             "versions": self.project.history().query("restorable")["version"].tolist()[-8:],
         }
 
@@ -115,6 +118,9 @@ class App:
                 rows = self.project.preview_split(self.project.labels()[-1]).tolist()
                 cluster = int(self.project.labels()[-1])
                 return {"type": "fix", "kind": kind, "cluster": cluster, "rows": rows}
+            case "whole" | "apart":
+                groups = [cluster] if kind == "whole" else [cluster, other]
+                return {"type": "judge", "version": page["version"], "groups": groups, "said": "no"}
             case "rename":
                 return {"type": kind, "names": {str(cluster): f"Name {a}", str(other): ""}}
             case "place":
@@ -139,17 +145,17 @@ class App:
             "clusters": self.rng.choice([None, 4, 6]),
             "auto_refine": self.rng.random() < 0.5,
         }
-        editor.configure(method=self.rng.choice(["guided", "guided", "scdec"]), **changes)
+        editor.change_settings(method=self.rng.choice(["guided", "guided", "scdec"]), **changes)
 
     def on_form_import(self, editor):
         table = pd.DataFrame({"a": [10, 11], "b": [13, 15], "kind": ["must", "cannot"]})
-        editor.project.import_answers(table, by=editor.author.by)
+        editor.import_answers(table)
 
     def on_form_append(self, editor):
-        editor.project.append(self.blobs[:6])
+        editor.append(self.blobs[:6])
 
     def on_form_roles(self, editor):
-        editor.project.revise(roles={"d": "ignored"})
+        editor.revise(roles={"d": "ignored"})
 
     def on_form_adopt(self, editor):
         """A run that took in no answer, and whose rows are a little less certain."""
@@ -160,7 +166,7 @@ class App:
 
 
 COUNTS = {"answer": 9, "assign": 5, "settle": 3, "change": 3, "retract": 3, "return": 3}
-COUNTS |= dict.fromkeys(["confirm", "reassign", "rename", "settings", "place"], 2)
+COUNTS |= dict.fromkeys(["confirm", "reassign", "rename", "settings", "place", "whole", "apart"], 2)
 COUNTS |= dict.fromkeys(["mend", "retract-all", "unsure", "list-groups", "pin", "overlap"], 1)
 COUNTS |= dict.fromkeys(["move", "new", "aside", "merge", "split", "lock", "unlock", "audit"], 1)
 COUNTS |= dict.fromkeys(

@@ -87,7 +87,7 @@ def test_merge_is_one_action_and_its_groups_can_still_be_chosen(fine):
     judge(fine, question, "yes")
     assert len({fine.chosen_group(id, rows.tolist()) for id, rows in members.items()}) == 1
     assert accuracy(TRUTH, refined(fine)) == 1
-    fine.editor("Ana").step("undo")
+    fine.editor("Ana").undo()
     assert len(set(refined(fine))) == 6
     assert [each.groups for each in asked(fine)] == [question.groups]
 
@@ -96,11 +96,11 @@ def test_merge_is_one_action_and_its_groups_can_still_be_chosen(fine):
 def test_declined_question_returns_only_with_an_undo_or_a_real_change(coarse, said):
     (question,) = asked(coarse)
     judge(coarse, question, said)
-    assert coarse.pending() == 0
+    assert coarse.pending() == (said == "no")
     assert question.groups not in [e.groups for e in asked(Workspace(coarse.folder), ask="groups")]
-    coarse.editor("Ana").step("undo")
+    coarse.editor("Ana").undo()
     assert asked(coarse) == [question]
-    coarse.editor("Ana").step("redo")
+    coarse.editor("Ana").redo()
 
     for rows, is_asked in [(rows_of(2)[:10], False), (rows_of(2, 3)[:120], True)]:
         coarse.project.move(rows, *question.groups, exact=True)
@@ -108,12 +108,57 @@ def test_declined_question_returns_only_with_an_undo_or_a_real_change(coarse, sa
         assert question_source(coarse._state).whole.is_open(question.groups) == is_asked
 
 
+def test_two_groups_that_are_kept_apart_stay_so_until_that_is_retracted(fine):
+    (question,), project, before = asked(fine), fine.project, fine.project.labels()
+    judge(fine, question, "no")
+    (verdict,) = project.fixes().itertuples()
+    assert (verdict.kind, verdict.by) == ("apart", "Ana")
+    project.configure(clusters=None)
+    assert question.groups <= {*refined(fine).tolist()}
+    assert fine.unheeded(fine.log.standing()).broken == []
+    assert np.mean(project.labels() == before) > 0.95
+
+    project.retract(verdict.id)
+    project.configure(clusters=5)
+    assert accuracy(TRUTH, refined(fine)) == 1
+
+
+def test_a_group_that_is_kept_whole_stays_so_until_that_is_retracted(coarse):
+    (question,), project = asked(coarse), coarse.project
+    judge(coarse, question, "no")
+    project.configure(clusters=5)
+    assert {*refined(coarse)[rows_of(0, 1)].tolist()} == question.groups
+
+    project.retract(project.fixes()["id"].item())
+    assert question_source(coarse._state).whole.verdicts == []
+    project.configure(clusters=None)
+    assert accuracy(TRUTH, refined(coarse)) == 1
+
+
+def test_a_late_no_brings_back_the_two_groups_that_a_refinement_has_merged(fine):
+    (question,), before = asked(fine), fine.project.labels()
+    fine.project.configure(clusters=5)
+    refined(fine)
+    judge(fine, question, "no")
+    assert accuracy(before, refined(fine)) == 1
+
+
+def test_a_later_merge_or_split_overrules_a_verdict(fine):
+    project, (one, other, third) = fine.project, (home_of(fine, each) for each in range(3))
+    apart, whole = project.keep_apart(one, other), project.keep_whole(third)
+    assert project.merge(other, one).overruled == [apart.id]
+    rows = np.flatnonzero(project.labels() == third)
+    assert project.split(third, rows[::2]).overruled == [whole.id]
+    with pytest.raises(LinkwiseError, match="cannot be kept from itself"):
+        project.keep_apart(third, third)
+
+
 def test_differently_named_locked_and_other_groups_are_not_asked_about(fine):
     (question,) = asked(fine)
     one, other = question.groups
-    fine.editor("Ana").rename({one: "ants", other: "bees"})
+    fine.editor("Ana").rename_all({one: "ants", other: "bees"})
     assert not asked(fine)
-    fine.editor("Ana").step("undo")
+    fine.editor("Ana").undo()
     fine.project.lock(one)
     fine.project.assign(np.flatnonzero(fine.project.labels() == other)[:9], "Other")
     fine.project.refine()
@@ -217,11 +262,11 @@ def test_division_is_one_action_that_lasts_under_the_groups_parent(coarse):
     assert {names[each] for each in labels[ants]} == {"ants"}
     assert {names[each] for each in labels[bees[:20]]} == {"wasps"}
     assert np.mean(labels[bees[20:]] == labels[bees[-1]]) > 0.5
-    assert {*coarse._state.tree().children("Insects")} == {*labels[rows_of(0, 1)].tolist()}
+    assert project.parents() == dict.fromkeys(labels[rows_of(0, 1)].tolist(), "Insects")
     for id in project.assignments()["id"]:
         project.retract(id)
-    coarse.editor("Ana").step("undo")
-    assert (refined(coarse) == before).all() and not coarse._state.given_names()
+    coarse.editor("Ana").undo()
+    assert (refined(coarse) == before).all() and not coarse._state.groups().names
 
 
 def test_dividing_several_groups_anew_keeps_the_named_one_and_ends_the_spare(fine):
@@ -274,7 +319,7 @@ def test_benchmark_asks_about_whole_groups_in_one_arm_only(coarse):
 
 def test_own_map_says_which_named_groups_a_division_would_end(coarse):
     names = {home_of(coarse, 2): "cats", home_of(coarse, 3): "dogs", home_of(coarse, 4): "eels"}
-    coarse.editor("Ana").rename(names)
+    coarse.editor("Ana").rename_all(names)
     found = coarse.own_maps.open([*names])
     assert coarse.own_maps.described(found.rows, found.present).ended == []
 

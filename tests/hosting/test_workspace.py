@@ -152,7 +152,7 @@ def test_a_name_cannot_lead_out_of_the_home_folder(tmp_path, name):
 
 def test_among_many_answers_a_contradiction_shows_late_and_goes_at_once(new_folder, monkeypatch):
     def rest(seconds):
-        monkeypatch.setattr("linkwise.core.hosting.workspace._REST_SECONDS", seconds)
+        monkeypatch.setattr("linkwise.core.hosting.contradictions._REST_SECONDS", seconds)
 
     def shown():
         return workspace.conflicts.newest(workspace.log.changes_since(0)[0], None, 9).chains

@@ -54,5 +54,5 @@ def test_a_command_sets_the_projects_device_and_undo_takes_that_back(card, refin
     assert not Store(refined_folder).jobs.latest().message
     project = Project.open(refined_folder)
     assert project.settings.device == "cpu"
-    Workspace(refined_folder).editor(None).step("undo")
+    Workspace(refined_folder).editor(None).undo()
     assert project.settings.device == "auto"

@@ -10,7 +10,7 @@ import torch
 from sklearn.datasets import make_blobs
 
 from linkwise import Project
-from linkwise.core.evidence.conflicts import find_conflicts
+from linkwise.core.evidence.pair_conflicts import pair_conflicts
 from linkwise.core.grouping import outset, posterior
 from linkwise.core.grouping.graph import neighbour_graph
 from linkwise.core.map.placement import disturbed_rows
@@ -103,12 +103,12 @@ def test_chains_among_many_pairs_are_the_shortest():
     steps = shortest_path(
         coo_array((np.ones(400), ends[:400].T), (300, 300)), directed=False, unweighted=True
     )
-    found = find_conflicts(answers)
+    found = pair_conflicts(answers)
     assert len(found) == np.isfinite(steps[*ends[400:].T]).sum()
     for *chain, defied in found:
         assert len(chain) == steps[*ends[defied]]
         assert set(np.unique(ends[[*chain, defied]], return_counts=True)[1]) == {2}
-    assert find_conflicts(answers, newest=3) == found[-3:]
+    assert pair_conflicts(answers, newest=3) == found[-3:]
 
 
 def test_what_is_derived_from_an_array_goes_with_it():

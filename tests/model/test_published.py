@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_digits
 
+from linkwise.core.evidence.work import Work
 from linkwise.core.metrics import accuracy
 from linkwise.core.model.prediction import predict
 from linkwise.core.model.pretraining import pretrain
 from linkwise.core.model.refinement import refine
-from linkwise.core.records import Answers, Settings, Work
+from linkwise.core.records import Answers, Settings
 
 DIGITS = load_digits()
 TRUTH = DIGITS.target[DIGITS.target < 4][:160]

@@ -109,9 +109,10 @@ def test_an_assignment_against_its_neighbours_is_the_likeliest_mistake(project):
     ("rows", "group"), [(120, "Ants"), (-1, "Ants"), ([], "Ants"), (0, 99), (0, " "), (0, None)]
 )
 def test_a_faulty_assignment_is_refused_and_stores_nothing(project, rows, group):
+    last_event = project._store.log.last_event()
     with pytest.raises(LinkwiseError):
         project.assign(rows, group)
-    assert project.assignments().empty and not project.undo()
+    assert project.assignments().empty and project._store.log.last_event() == last_event
 
 
 def test_no_row_is_assigned_into_or_out_of_a_locked_cluster(project):
@@ -124,6 +125,7 @@ def test_no_row_is_assigned_into_or_out_of_a_locked_cluster(project):
 
 
 def test_group_questions_offer_the_likeliest_clusters_and_change_nothing(project):
+    last_event = project._store.log.last_event()
     labels, questions = project.labels(), project.group_questions(6)
     assert len({each.row for each in questions}) == 6
     for each in questions:
@@ -131,7 +133,7 @@ def test_group_questions_offer_the_likeliest_clusters_and_change_nothing(project
         assert len({*each.offered}) == len(each.offered) and {*each.offered} <= {*labels}
     assert project.group_questions(6) == questions
     assert project.group_questions(0) == []
-    assert len(project.history()) == 1 and not project.undo()
+    assert len(project.history()) == 1 and project._store.log.last_event() == last_event
 
 
 def test_group_questions_take_in_answers_without_a_refinement(project):

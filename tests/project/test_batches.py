@@ -38,7 +38,7 @@ def test_a_batch_comes_out_and_later_work_on_the_earlier_rows_stays(workspace, b
     assert project.labels()[:3].tolist() == [ant, ant, bee] and cat not in project.labels()
     assert (len(project), workspace.inbox().batch) == (120, 0)
 
-    editor.step("undo")
+    editor.undo()
     project.refine()
     assert np.array_equal(project.labels(), with_batch)
     assert project.assignments()["row"].tolist() == [1, 120, 121]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from linkwise import LinkwiseError, Project
-from linkwise.core.evidence.conflicts import crowded_edges, find_conflicts
+from linkwise.core.evidence.pair_conflicts import crowded_edges, pair_conflicts
 from linkwise.core.questions.stopping import advise
 from linkwise.core.records import Answers
 from linkwise.core.store import versions
@@ -29,7 +29,7 @@ def test_a_change_and_a_retraction_each_take_one_undo(project):
     seen = [standing(project) for step in [project.undo] * 3 + [project.redo] * 3 if step()]
     was, became = [[first, "must"]], [[second, "cannot"]]
     assert seen == [became, was, [], was, became, []]
-    with pytest.raises(LinkwiseError, match="No standing answer"):
+    with pytest.raises(LinkwiseError, match="has changed that answer"):
         project.change_answer(first, "should")
 
 
@@ -48,7 +48,7 @@ def test_cannot_links_that_need_more_clusters_are_a_contradiction(project):
 
 def test_an_odd_ring_of_cannot_links_does_not_fit_two_clusters():
     ring = Answers.of((n, n, (n + 1) % 5, "cannot") for n in range(5))
-    assert (find_conflicts(ring, 2), find_conflicts(ring, 3)) == ([[0, 1, 2, 3, 4]], [])
+    assert (pair_conflicts(ring, 2), pair_conflicts(ring, 3)) == ([[0, 1, 2, 3, 4]], [])
 
 
 def test_crowding_agrees_with_trying_every_colouring():

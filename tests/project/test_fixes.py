@@ -213,9 +213,10 @@ def test_a_selection_is_one_small_event_and_a_resent_one_is_stored_once(project,
     ],
 )
 def test_a_bad_selection_is_refused_and_stores_nothing(project, rows, cause):
+    last_event = project._store.log.last_event()
     with pytest.raises(LinkwiseError, match=cause):
         project.group(rows)
-    assert not project.undo()
+    assert project._store.log.last_event() == last_event
 
 
 def test_rows_may_come_as_a_set_a_series_or_a_mask(project):

@@ -54,7 +54,7 @@ def test_an_export_comes_back_whole_into_other_rows_order_and_only_once(project,
     assert assigned(other) == [
         [4, "=SUM(A1)", ONE], [5, "=SUM(A1)", ONE], [3, "007", TWO], [4, "007", ONE],
     ]  # fmt: skip
-    assert other.assignments()["id"].tolist() == [1, 1, 3, 5]
+    assert other.assignments()["id"].tolist() == [2, 2, 4, 6]
     assert other.answers()[["a", "b", "insist"]].to_numpy().tolist() == [
         [5, 1, False],
         [2, 1, True],

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 from linkwise import LinkwiseError, Project
+from linkwise.core.evidence.placements import Placements
+from linkwise.core.experiments.known_pairs import known_pairs
 from linkwise.core.metrics import accuracy
 from linkwise.core.model import pretraining
 
@@ -66,24 +68,22 @@ def test_a_faulty_table_of_pairs_stores_none(project, save, text, message):
     assert project.answers().empty
 
 
-def test_known_labels_become_answers_that_train_and_name_the_clusters(tmp_path, blobs):
+def test_known_labels_become_assignments_that_train_and_name_the_clusters(tmp_path, blobs):
     # The user's grouping puts ants with bees, which the data alone would not.
     given = blobs["kind"].map({"ant": "Insect", "bee": " insect", "cat": "Mammal"})
     table = blobs.assign(seen=given.where(np.arange(120) < 18))
     project = Project.create(tmp_path / "p", table, clusters=2, label="kind", known="seen")
-    answers, mammal = project.answers(), (blobs["kind"] == "cat").to_numpy()
-    assert set(answers["a"]) | set(answers["b"]) == set(range(18))
-    assert ((mammal[answers["a"]] == mammal[answers["b"]]) == (answers["kind"] == "must")).all()
+    mammal = (blobs["kind"] == "cat").to_numpy()
+    assert project.answers().empty and sorted(project.assignments()["row"]) == [*range(18)]
     project.refine()
     named = [project.names()[cluster].lower() for cluster in project.labels()]
     assert named == np.where(mammal, "mammal", "insect").tolist()
 
     project.append(table[17:19])
-    added = project.answers()[len(answers) :]
-    assert set(added["b"]) == {120}
+    assert project.assignments()["row"][18:].tolist() == [120]
     mine = project.answer(0, 1, "should")
     project.revise(known=None, roles={"seen": "ignored"})
-    assert project.answers()["id"].tolist() == [mine]
+    assert project.answers()["id"].tolist() == [mine] and project.assignments().empty
 
 
 @pytest.fixture
@@ -96,15 +96,15 @@ def assigned(project):
     return project.assignments().groupby("group")["row"].agg(list).to_dict()
 
 
-def test_each_known_class_is_one_assignment_and_is_exported_as_pairs(tmp_path, seen):
+def test_each_known_class_is_one_assignment_and_is_exported_as_such(tmp_path, seen):
     project = Project.create(tmp_path / "p", seen, known="seen")
     assert assigned(project) == {"ant": [0, 3], "bee": [1, 4], "cat": [2, 5]}
     assert project.assignments()["id"].nunique() == 3
     assert not project.undo()
     project.export_answers(tmp_path / "out.csv")
     exported = pd.read_csv(tmp_path / "out.csv")
-    assert exported[["a_row", "b_row", "kind", "by"]].to_numpy().tolist() == pairs(project)
-    assert "group" not in exported
+    assert exported.groupby("group")["a_row"].agg(list).to_dict() == assigned(project)
+    assert project.import_answers(tmp_path / "out.csv") == 0
 
 
 def test_later_labels_join_the_group_of_their_name_even_after_a_rename(tmp_path, seen):
@@ -115,7 +115,7 @@ def test_later_labels_join_the_group_of_their_name_even_after_a_rename(tmp_path,
     assert assigned(project) == {
         "Workers": [0, 3, 120], "bee": [1, 4, 121], "cat": [2, 5], "Dogs": [9, 122], "eel": [123],
     }  # fmt: skip
-    assert project.undo() and mine not in project.assignments()["id"].tolist()
+    project.retract(mine)
     assert assigned(project)["Dogs"] == [122]
 
 
@@ -131,17 +131,16 @@ def test_a_column_named_later_brings_its_labels_and_a_return_takes_them_away(tmp
     assert len(project.assignments()) == 6
 
 
-def test_retracting_a_known_pair_frees_its_row_and_retracting_a_class_its_pairs(tmp_path, seen):
+def test_a_known_class_can_be_retracted_and_one_of_its_rows_corrected(tmp_path, seen):
     project = Project.create(tmp_path / "p", seen, known="seen")
-    whole, answers = assigned(project), project.answers()
-    project.retract(answers.query("b == 3 and kind == 'must'")["id"].item())
-    assert assigned(project) == whole | {"ant": [0]}
-    project.undo()
+    whole = assigned(project)
     project.retract(project.assignments()["id"][0])
     assert assigned(project) == {"bee": [1, 4], "cat": [2, 5]}
-    assert not project.answers()[["a", "b"]].isin([0, 3]).any(axis=None)
     project.undo()
-    assert (assigned(project), len(project.answers())) == (whole, len(answers))
+    assert assigned(project) == whole
+    project.assign(3, "bee")
+    project.refine()
+    assert (project.names()[project.labels()[3]], project.conflicts()) == ("bee", [])
 
 
 def test_many_known_labels_reach_finer_than_the_regions(tmp_path, monkeypatch):
@@ -158,8 +157,12 @@ def test_true_labels_give_no_answers(new_folder):
     assert Project.open(new_folder).answers().empty
 
 
-def test_the_pairs_of_many_labels_grow_with_the_rows_and_not_with_the_square(tmp_path, blobs):
+def test_an_experiments_pairs_of_many_labels_grow_with_the_rows_and_not_with_the_square(
+    tmp_path, blobs
+):
     table = blobs.assign(kind=[f"label {row % 60}" for row in range(120)])
     project = Project.create(tmp_path / "p", table, known="kind")
-    assert len(project.answers()) == (45 + 50 * 10) + 2 * 60
+    given = known_pairs(Placements(project._store.log.standing().work, 120))
+    assert len(given) == (45 + 50 * 10) + 2 * 60
+    assert given.hold_in(np.arange(120) % 60).all()
     assert project.assignments()["group"].nunique() == 60

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pytest
 
-from ..uneven_groups import OVERLAPPING, refined_project, table
+from ..uneven_groups import APART, OVERLAPPING, refined_project, table
 
 pytestmark = pytest.mark.slow
 
@@ -20,6 +20,8 @@ EPISODES = [
     "new_cluster",
     "merge undo merge",
     "split",
+    "keep_whole",
+    "keep_apart undo keep_apart",
     "lock pull_at_lock",
     "set_aside bring_back",
     "free_count assign_by_name fix_count",
@@ -28,7 +30,8 @@ EPISODES = [
     "change_roles go_back undo",
 ]
 PLACING = ("move", "assign", "new")
-KEEPING = ("rename", "move", "new", "merge", "split", "lock")  # these make a whole group the user's
+# These make a whole group the user's.
+KEEPING = ("rename", "move", "new", "merge", "split", "lock", "verdict")
 
 
 @dataclass(frozen=True)
@@ -180,6 +183,20 @@ class Machine:
         self.do(Act("merge", rows, receipt.cluster, receipt.id, gone=gone))
         assert set(self.labels[rows]) == {receipt.cluster} and gone not in self.labels
 
+    def keep_whole(self):
+        [cluster] = self.clusters(1)
+        self.judged([cluster], self.project.keep_whole(cluster))
+
+    def keep_apart(self):
+        both = self.clusters(2)
+        self.judged(both, self.project.keep_apart(*both))
+
+    def judged(self, clusters, receipt):
+        before = self.labels
+        self.acts = [*self.acts, *(Act("verdict", [], each, receipt.id) for each in clusters)]
+        self.refine()
+        assert self.labels.tolist() == before.tolist()
+
     def lock(self):
         [cluster] = self.clusters(1)
         self.size_at_lock[cluster] = len(self.labels)
@@ -293,8 +310,11 @@ class Machine:
             self.last_rows[cluster] = rows
 
 
-def test_groups_last_through_random_work(tmp_path, caplog):
-    machine = Machine(tmp_path / "p", OVERLAPPING, 1, caplog)
+@pytest.mark.parametrize(
+    ("spread", "seed"), [(APART, 0), (OVERLAPPING, 1)], ids=["apart", "overlapping"]
+)
+def test_groups_last_through_random_work(tmp_path, caplog, spread, seed):
+    machine = Machine(tmp_path / "p", spread, seed, caplog)
     for episode in machine.rng.permutation(EPISODES):
         for step in episode.split():
             print(step)  # a failure then shows the steps that led to it

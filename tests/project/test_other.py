@@ -37,12 +37,12 @@ def test_other_holds_just_its_own_rows_and_takes_no_cluster(project, blobs, tmp_
 
 def test_rows_leave_other_by_undo_and_by_assignment_and_appended_ones_never_join(project, blobs):
     before = project.labels()
-    project.assign([0, 1, 3], "Other")
-    project.assign(1, int(before[2]))
+    project.assign([0, 1, 3], "Other", by="Ana")
+    project.assign(1, int(before[2]), by="Ana")
     project.append(blobs[:6].assign(a=blobs["a"][:6] + 0.01))
     assert rows_named(project) == [0, 3] and project.labels()[1] == before[2]
-    project.undo()
-    project.undo()
+    project.undo(by="Ana")
+    project.undo(by="Ana")
     assert rows_named(project) == [] and np.array_equal(project.labels()[:120], before)
 
 

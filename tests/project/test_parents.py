@@ -3,7 +3,6 @@ import pytest
 
 from linkwise import LinkwiseError, Project
 from linkwise.core.grouping.linkage import related_groups
-from linkwise.core.grouping.tree import Tree
 from linkwise.core.hosting.workspace import Workspace
 
 
@@ -59,6 +58,10 @@ def test_a_group_can_share_its_name_with_its_parent(project):
         (99, "Pets", "no cluster 99"),
         ("cat", " ", "cannot be empty"),
         ("cat", 3, "must be text"),
+        ("cat", "x" * 201, "at most 200"),
+        ("cat", "a > > b", "cannot hold"),
+        ("cat", " > ".join(map(str, range(500))), "500 levels of parents, and the limit is 50"),
+        ("Animals", " > ".join(map(str, range(49))), "51 levels"),
     ],
 )
 def test_a_refused_move_changes_nothing(project, groups, parent, message):
@@ -91,17 +94,41 @@ def test_a_parent_is_renamed_or_removed_in_one_action(project, refined_folder):
     project.set_parent(ant, "Animals > Insects")
     editor.rename_parent("insects", "INSECTS")
     assert project.parents() == {ant: "INSECTS", "INSECTS": "Animals"}
+    project.set_parent("cat", "Animals > Mammals")
     with pytest.raises(LinkwiseError, match="Another parent"):
-        editor.rename_parent("Insects", "animals")
+        editor.rename_parent("Insects", "mammals")
+    project.undo()
     editor.rename_parent("Insects", "")
     assert project.parents() == {ant: "Animals"}
     for _ in range(2):
-        editor.step("undo")
+        editor.undo()
     assert project.parents() == {ant: "Insects", "Insects": "Animals"}
 
 
-def test_a_circle_from_two_peoples_undos_is_left_open():
-    assert Tree.of({1: "A", "a": "B", "b": "A"}, [1]).paths({1: "x"}) == {1: "B > A > x"}
+def test_a_parent_is_known_by_its_place_and_not_by_its_name(project, blobs, refined_folder):
+    ant, bee, _ = project.labels()[:3].tolist()
+    project.set_parent("ant", "Travel > General")
+    project.set_parent("bee", "Home > General")
+    assert [*paths(project, blobs)] == ["Travel > General > ant", "Home > General > bee", "cat"]
+    assert project.parents() == {
+        ant: "Travel > General", bee: "Home > General",
+        "Travel > General": "Travel", "Home > General": "Home",
+    }  # fmt: skip
+    with pytest.raises(LinkwiseError, match='2 parents are called "General"'):
+        project.set_parent("cat", "General")
+    project.set_parent("cat", "home > general")
+    Workspace(refined_folder).editor(None).rename_parent("Travel > General", "Misc")
+    project.set_parent("Home", "Travel")
+    assert [*paths(project, blobs)] == [
+        "Travel > Misc > ant", "Travel > Home > General > bee", "Travel > Home > General > cat",
+    ]  # fmt: skip
+
+
+def test_the_deepest_tree_is_exported(project, tmp_path):
+    project.set_parent("ant", " > ".join(f"Level {each}" for each in range(50)))
+    project.export_report(tmp_path / "report.html")
+    project.export_map(tmp_path / "map.html")
+    assert "Level 49" in (tmp_path / "report.html").read_text()
 
 
 def test_a_second_group_of_one_name_is_warned_of_and_refused_in_the_app(
@@ -109,7 +136,7 @@ def test_a_second_group_of_one_name_is_warned_of_and_refused_in_the_app(
 ):
     bee = int(project.labels()[1])
     with pytest.raises(LinkwiseError, match='Another group is called "Ant"'):
-        Workspace(refined_folder).editor(None).rename({bee: "Ant"})
+        Workspace(refined_folder).editor(None).rename_all({bee: "Ant"})
     assert project.names()[bee] == "bee"
     project.rename(bee, "Ant")
     assert project.names()[bee] == "Ant" and 'called "Ant" too' in caplog.text

@@ -85,7 +85,7 @@ def test_the_files_umap_is_the_map_until_that_is_undone(cells, tmp_path):
     np.testing.assert_allclose(shown[90:], UMAP[90:], atol=1)
     Project.open(cells.folder).export(tmp_path / "out.parquet")
     assert np.array_equal(pd.read_parquet(tmp_path / "out.parquet")[["map_x", "map_y"]], shown)
-    cells.editor("Ana").step("undo")
+    cells.editor("Ana").undo()
     assert np.array_equal(cells.coordinates(cells.version()), own)
 
 

@@ -41,7 +41,7 @@ def test_undo_and_redo_act_on_ones_own(new_folder):
         project.answer(0, row, "should", by=person)
     assert not project.undo(by=THREE)
     assert project.undo(by=ONE) and not project.undo(by=ONE) and not project.redo(by=TWO)
-    workspace.editor(None, "key").step("undo")
+    workspace.editor(None, "key").undo()
     assert project.answers()["by"].tolist() == [TWO]
     project.answer(0, 4, "should", by=TWO)
     assert Project.open(new_folder).redo(by=ONE)

@@ -48,10 +48,14 @@ def test_it_opens_as_it_was_with_nothing_new_to_learn(tmp_path, saved, name):
     workspace, saved = Workspace(tmp_path / name), saved[name]
     project = workspace.project
     assert (workspace.pending(), workspace.jobs.latest().state) == (0, "idle")
-    assert project.answers()[["id", "a", "b", "kind", "by"]].to_numpy().tolist() == saved["answers"]
-    assert project.history()[["answers", "fixes"]].to_numpy().tolist() == saved["history"]
+    # Of the pairs that stood for known labels, those go whose rows both have an assignment.
+    known = {*project.assignments()["row"]}
+    kept = [e for e in saved["answers"] if e[4] != 'column "seen"' or not {e[1], e[2]} <= known]
+    assert project.answers()[["id", "a", "b", "kind", "by"]].to_numpy().tolist() == kept
+    dropped = [len(saved["answers"]) - len(kept), 0]
+    assert (project.history()[["answers", "fixes"]] + dropped).values.tolist() == saved["history"]
     assert project.history()["restorable"].all()
-    assert Store(tmp_path / name).names.unused_id() == 4  # the merged cluster had one too
+    assert Store(tmp_path / name).ids.unused() == 4  # the merged cluster had one too
     for _ in range(2):
         assert project.labels().tolist() == saved["labels"]
         assert project.names() == {int(each): given for each, given in saved["names"].items()}

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from linkwise import LinkwiseError, Project
+from linkwise.core.project import answering
 from linkwise.core.records import NewAnswer
 from linkwise.core.store import versions
+from linkwise.core.store.log_writer import Author
 from linkwise.core.store.store import Store
 
 ONE, TWO = "simulated 1", "simulated 2"
@@ -85,7 +87,7 @@ def test_an_answer_that_comes_too_late_for_its_row_is_refused(project, refined_f
     project.append(blobs[:9])
     project.return_to(1)
     with pytest.raises(LinkwiseError, match="Row 125 has gone"):
-        Store(refined_folder).log.add(NewAnswer(0, 125, "must", None), None)
+        answering.answer(Store(refined_folder).log, Author(), NewAnswer(0, 125, "must", None))
 
 
 def test_only_the_latest_states_of_the_data_are_kept_unless_pinned(
@@ -143,6 +145,6 @@ def test_nothing_that_stands_ever_names_a_row_that_is_not_there(refined_folder, 
                 project.redo(by=by)
         standing, now = Store(refined_folder).log.standing(), marks()
         assert standing.manifest == store.data().name and len(project.labels()) == len(now)
-        for each in [*standing.records, *standing.actions]:
+        for each in [*standing.records, *standing.assignments, *standing.fixes]:
             row, mark = marks_named[each.id]
             assert now[row : row + 1] == [mark]

@@ -64,7 +64,10 @@ def test_a_project_of_format_2_and_its_model_of_format_1_open_whole(tmp_path, na
     names = {int(cluster): given for cluster, given in saved["names"].items()}
 
     assert (project.labels().tolist(), project.roles()) == (saved["labels"], saved["roles"])
-    assert project.answers()[["a", "b", "kind", "by"]].to_numpy().tolist() == saved["answers"]
+    pairs = [each for each in saved["answers"] if each[3] != 'column "seen"']
+    assert project.answers()[["a", "b", "kind", "by"]].to_numpy().tolist() == pairs
+    known = {row for each in saved["answers"] if each not in pairs for row in each[:2]}
+    assert {*project.assignments()["row"]} == known
     np.testing.assert_allclose(project.coordinates(), saved["coordinates"], atol=1e-3)
     for model in (project.model(), load_model(tmp_path / f"{name}.linkwise")):
         table = model.predict_table(data)
@@ -134,14 +137,14 @@ def test_a_project_of_format_5_keeps_its_groups_and_its_earlier_data(tmp_path):
     saved = json.loads((tmp_path / "expected.json").read_text())
     project = Project.open(tmp_path / "groups")
     assert project.assignments()[["row", "group", "by"]].to_numpy().tolist() == saved["assigned"]
-    assert project.answers()["insist"].tolist() == saved["insist"]
+    assert project.answers()["insist"].tolist() == saved["insist"][1:]  # the first was a column's
     assert Workspace(tmp_path / "groups").choices.listing().groups[-1] == (None, "Eels")
     assert project.history()["learned_from_labels"].tolist() == saved["learned_from_labels"]
     for _ in range(2):
         assert project.labels().tolist() == saved["labels"]
         assert project.names() == {int(each): given for each, given in saved["names"].items()}
         project.refine()
-    Workspace(tmp_path / "groups").editor("simulated").step("redo")
+    Workspace(tmp_path / "groups").editor("simulated").redo()
     assert project.settings.method == "scdec"
     project.return_to(1)
     assert project.labels().tolist() == saved["first_labels"]

@@ -28,7 +28,7 @@ def refine_guided(setup: TrainingSetup, on_regrouped: Callable[[], None]) -> Tra
     z = encoder.embed(x) if known is None else to_tensor(known[sample.rows], x.device)
     target, ids, aside = _target(setup, unbound), regrouping.ids, regrouping.labels == ASIDE
     how = setup.settings.overrides, setup.rng, setup.progress, aside, setup.answers_learned
-    has_new_fixes = any(not each.is_assignment for each in outset.new_actions)
+    has_new_fixes = bool(outset.new.fixes)
     # A fix can cut through a dense group, which takes longer to learn.
     for _ in range(_MOST_ROUNDS_FOR_FIXES if has_new_fixes else 1):
         network = train_guided(encoder, x, z, neighbours, target, answers, belief, *how)
@@ -57,7 +57,7 @@ def _target(setup: TrainingSetup, unbound: Ints) -> Floats:
         rows = np.r_[answers.a[doubted], answers.b[doubted]]  # they would fill the batches
         labels[rows], firm = unbound[rows], firm & ~doubted
     target = regrouping.membership(setup.grouping.proposal, labels) ** TARGET_POWER
-    is_certain = regrouping.outset.fixes.pinned.event > 0
+    is_certain = regrouping.outset.placements.is_pinned
     is_certain[answers.a[firm]] = is_certain[answers.b[firm]] = True
     is_certain &= np.isin(labels, ids)
     target[is_certain] = labels[is_certain, None] == ids

@@ -1,5 +1,7 @@
 """A project's refinement by one of the papers' methods, on a schedule short enough to wait for."""
 
+from operator import itemgetter
+
 import numpy as np
 
 from ...grouping.cluster_ids import matching_ids
@@ -33,7 +35,7 @@ def refine_published(setup: TrainingSetup) -> Trained:
     may_recount = outset.is_redraw or (outset.has_news_of_pairs and not outset.held)
     if may_recount and len(resumed.get("centres", ())) != count:
         network = start_centres(encoder, x, count, int(rng.integers(2**31)))
-    elif may_recount or (np.array_equal(resumed.get("ids", ()), ids) and not outset.new_actions):
+    elif may_recount or (np.array_equal(resumed.get("ids", ()), ids) and not len(outset.new.ids)):
         network = ClusterNetwork.load(resumed, x.device)
     else:
         means = group_means(encoder.embed(x[rows]), regrouping.labels, ids)
@@ -87,13 +89,15 @@ def _pairs_of_actions(outset: Outset, rng: np.random.Generator) -> Answers:
     """
     labels, drawn = outset.labels, []
     held = np.flatnonzero(np.isin(labels, [*outset.held]))
-    for fix in outset.fixes.standing:
-        cluster = outset.fixes.heirs.get(fix.cluster, fix.cluster)
-        if cluster == ASIDE or not len(rows := fix.rows[labels[fix.rows] == cluster]):
+    work = outset.placements.work
+    actions = [*work.assigned.each(), *((each.id, each.rows, each.cluster) for each in work.fixes)]
+    for id, placed, group in sorted(actions, key=itemgetter(0)):
+        cluster = outset.groups.heir(group)
+        if cluster == ASIDE or not len(rows := placed[labels[placed] == cluster]):
             continue
         is_own = labels[held] == cluster
         for others, kind in ((held[is_own], "must"), (held[~is_own], "cannot")):
             count = min(_PAIRS_A_ROW * len(rows), _MOST_PAIRS_AN_ACTION) if len(others) else 0
             ends = zip(rng.choice(rows, count), rng.choice(others, count), strict=True)
-            drawn += [(fix.id, a, b, kind) for a, b in ends if a != b]
+            drawn += [(id, a, b, kind) for a, b in ends if a != b]
     return Answers.of(drawn)

@@ -10,8 +10,12 @@ from ..data_states import DataState, Stage
 from ..database import Database
 from ..schema import FORMAT
 from .first_data import describe_data
+from .group_choices import log_names, place_parents
+from .known_pairs import drop_known_pairs
 from .label_marks import mark_versions
 from .lasting_groups import make_groups_last
+from .old_claims import write_claims
+from .whole_verdicts import make_verdicts_evidence
 
 # What each format added to the one before it.
 _ADDED = {
@@ -56,7 +60,15 @@ _ADDED = {
         "ALTER TABLE fixes DROP COLUMN rivals",
         "ALTER TABLE state ADD COLUMN unused_id INTEGER NOT NULL DEFAULT 0",
     ],
+    6: ["ALTER TABLE events ADD COLUMN claims TEXT"],
 }
+# What only the migration still needs.
+_DROPPED = [
+    "DROP TABLE names",
+    "ALTER TABLE events DROP COLUMN format",
+    "ALTER TABLE audits DROP COLUMN author",
+    "ALTER TABLE audits DROP COLUMN at",
+]
 
 
 # A version that took in no event, though one before it had, is an adopted run. Its time tells.
@@ -72,14 +84,19 @@ def migrate(database: Database, folder: Path) -> None:
     """One transaction decides it, so a crash leaves the old format and some unused files."""
     with database.writing() as connection, explained_os_errors(f'bring "{folder}" up to date'):
         (found,) = connection.execute("PRAGMA user_version").fetchone()
+        if found == FORMAT:  # another process has come first
+            return
         for number in range(found + 1, FORMAT + 1):
             for statement in _ADDED[number]:
                 connection.execute(statement)
-            if number == 2:
-                connection.execute("UPDATE state SET data = ?", (describe_data(folder / "data"),))
-            elif number == 5:
-                _fill_format_5(connection, folder)
-            connection.execute(f"PRAGMA user_version = {number}")
+        if found < 2:
+            connection.execute("UPDATE state SET data = ?", (describe_data(folder / "data"),))
+        if found < 5:
+            _fill_format_5(connection, folder)
+        _fill_format_6(connection, folder)
+        for statement in _DROPPED:
+            connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {FORMAT}")
 
 
 def _fill_format_5(connection: sqlite3.Connection, folder: Path) -> None:
@@ -94,3 +111,10 @@ def _fill_format_5(connection: sqlite3.Connection, folder: Path) -> None:
     mark_versions(connection, folder / "experiments")
     connection.execute(_MADE_AFTER)
     make_groups_last(connection, folder, data)
+
+
+def _fill_format_6(connection: sqlite3.Connection, folder: Path) -> None:
+    log = write_claims(connection, drop_known_pairs(connection, write_claims(connection)))
+    make_verdicts_evidence(connection, folder, log)
+    place_parents(connection)
+    log_names(connection, log)

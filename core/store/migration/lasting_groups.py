@@ -10,7 +10,7 @@ import numpy as np
 
 from ...records import ASIDE, Fix, Ints
 from ..data_files import DataFiles
-from .known_labels import assign_known_labels
+from .known_assignments import assign_known_labels
 from .old_project import OldProject
 
 
@@ -50,7 +50,7 @@ def _real_clusters(old: OldProject, fresh_ids: Iterator[int]) -> Iterator[tuple[
             yield fix, int(np.bincount(found).argmax())
         elif fix.cluster != ASIDE and (is_taken_in or not stands) and _is_id_reused(old, fix):
             yield fix, in_place_of[fix.cluster]
-        if is_taken_in and fix.kind not in ("lock", "unlock"):
+        if is_taken_in and not fix.is_about_lock:
             moved_later[fix.rows] = True
 
 
@@ -64,7 +64,7 @@ def _sources(old: OldProject) -> Iterator[tuple[Fix, int]]:
         found = found[(found != ASIDE) & (found != fix.cluster)]
         if len(found) and (fix.kind == "split" or (fix.kind == "merge" and is_awaited)):
             yield fix, int(np.bincount(found).argmax())
-        if is_awaited and fix.kind not in ("lock", "unlock"):
+        if is_awaited and not fix.is_about_lock:
             labels[fix.rows[fix.rows < len(labels)]] = fix.cluster
 
 
@@ -72,7 +72,7 @@ def _is_id_reused(old: OldProject, fix: Fix) -> bool:
     """Whether the fix's id now belongs to a cluster that has little in common with its own."""
     if (then := old.first_labels_with(fix)) is not None:
         members: Ints = np.flatnonzero(then == fix.cluster)
-    elif fix.kind in ("new", "split"):
+    elif fix.founds:
         members = fix.rows
     else:
         return False

@@ -9,18 +9,15 @@ import numpy as np
 
 from ...errors import DamagedError
 from ...records import Fix, Ints
-from .. import data_states, events
 from ..array_files import read_one_array
-from ..replay import Replay
 from ..versions import read_labels, version_file
+from .old_claims import write_claims
 
 
 class OldProject:
     def __init__(self, connection: sqlite3.Connection, folder: Path) -> None:
         self._folder = folder
-        self.log = Replay(data_states.first(connection))
-        for event in events.after(connection, 0):
-            self.log.take(event)
+        self.log = write_claims(connection)
         self.fixes = [each for each in self.log.given.values() if isinstance(each, Fix)]
         self.standing_fixes = [each for each in self.fixes if each.id in self.log.standing]
         query = "SELECT number, last_event FROM versions ORDER BY number DESC"

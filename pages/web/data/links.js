@@ -36,11 +36,19 @@ export function statusOf({ id, a, b, kind }, { layout, state, arrivedIn, saved }
   return saved.outweighed.has(id) ? "outweighed" : "broken";
 }
 
-/** The same for an assignment, whose rows leave their group only if it is "superseded". */
-export function statusOfAssignment({ id, kind, cluster, rows }, { layout, state, arrivedIn }) {
+/** The same for an assignment. One whose rows were put elsewhere later is "superseded". */
+export function statusOfAssignment(assignment, session) {
+  if (assignment.kind === "unsure") return "moot";
+  const status = statusOfVerdict(assignment, session);
+  if (status !== "holds") return status;
+  return assignment.rows.some((row) => session.layout.version.labels[row] === assignment.cluster) ? "holds" : "superseded";
+}
+
+/** The same for a verdict on whole groups, which only the server can check. */
+export function statusOfVerdict({ id }, { layout, state, arrivedIn, saved }) {
   const version = layout?.version;
-  if (kind === "unsure") return "moot";
+  if (saved.overruled.has(id)) return "overruled";
   if (!version || id > version.lastEvent) return "waiting";
   if (state.pending && arrivedIn.get(id) === version.number) return "waiting";
-  return rows.some((row) => version.labels[row] === cluster) ? "holds" : "superseded";
+  return saved.broken.has(id) ? "broken" : "holds";
 }

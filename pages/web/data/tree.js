@@ -1,9 +1,8 @@
-import { sameName } from "./groups.js";
 import { Stored } from "./stored.js";
 
 export const SEPARATOR = " > ";
 
-/** A node's key is a group's id, or a parent's name. */
+/** A node's key is a group's id, or a parent's path. */
 export const isParent = (key) => typeof key === "string";
 
 /** The parents above a node, from the top down. `parents` maps each node to its own. */
@@ -12,25 +11,22 @@ export function ancestorsOf(key, parents) {
   return parent ? [...ancestorsOf(parent, parents), parent] : [];
 }
 
-export const parentNamed = (name, parents) => [...parents.values()].find((each) => sameName(each, name));
-
 /**
- * The top of the tree over these groups, each of which has an `id`, a `name` and a `size`.
+ * The server's `outline`, filled with these groups, each of which has an `id`, a `name` and a `size`.
  * A node also has its `key`, its `depth` and the `groups` under it, and a parent its `children`.
- * Parents come first, and then the largest.
  */
-export function treeOf(groups, parents) {
-  const grow = (members, depth) => {
-    const byParent = Map.groupBy(members, ({ id }) => ancestorsOf(id, parents)[depth]);
-    const nodes = [...byParent].flatMap(([name, under]) =>
-      name === undefined
-        ? under.map((group) => ({ ...group, key: group.id, depth, groups: [group] }))
-        : { key: name, name, depth, size: sizeOf(under), groups: under, children: grow(under, depth + 1) },
-    );
-    const rank = ({ key }) => (isParent(key) ? 0 : key < 0 ? 2 : 1);
-    return nodes.sort((one, other) => rank(one) - rank(other) || other.size - one.size);
+export function treeOf(groups, outline) {
+  const left = new Map(groups.map((group) => [group.id, group]));
+  const filled = ({ key, name, children }, depth) => {
+    const group = left.get(key);
+    if (!children) return left.delete(key) ? [{ ...group, key, depth, groups: [group] }] : [];
+    const own = children.flatMap((child) => filled(child, depth + 1));
+    const under = own.flatMap((child) => child.groups);
+    return own.length ? [{ key, name, depth, size: sizeOf(under), groups: under, children: own }] : [];
   };
-  return grow(groups, 0);
+  const listed = outline.flatMap((node) => filled(node, 0));
+  // The map may show a group that the outline does not have yet.
+  return [...listed, ...[...left.keys()].flatMap((key) => filled({ key }, 0))];
 }
 
 const sizeOf = (groups) => groups.reduce((sum, { size }) => sum + size, 0);

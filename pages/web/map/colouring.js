@@ -10,7 +10,7 @@ const MOST_VALUES = 80; // there are no more markers
  * "confidence", "truth" or a column. `named` are the groups to name on the map, and `tree` is
  * what the legend lists.
  */
-export function colouringOf(layout, by, theme, parents, folded) {
+export function colouringOf(layout, by, theme, outline, folded) {
   const { version, truth } = layout;
   const flat = (heading, groups) => ({ heading, groups, tree: groups.map((group) => ({ ...group, key: group.id, depth: 0, groups: [group] })) });
   if (by === "truth") {
@@ -19,7 +19,7 @@ export function colouringOf(layout, by, theme, parents, folded) {
   }
   const clusters = groupsOf(layout, version?.labels, version ? (id) => nameOf(id, version) : () => "All rows", theme);
   for (const each of clusters) each.isSuggested = Boolean(version) && each.id >= 0 && !(each.id in version.names);
-  const { tree, named } = foldedTree(layout, treeOf(clusters, parents), folded, theme);
+  const { tree, named } = foldedTree(layout, treeOf(clusters, outline), folded, theme);
   if (by === "cluster") return { heading: "Group", groups: named, named, tree };
   if (by === "confidence") return { heading: "Confidence", scale: doubt(version, theme), named };
   if (by.codes) return { ...flat(by.name, commonest(layout, by, theme)), named };

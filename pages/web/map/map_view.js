@@ -186,7 +186,7 @@ export class MapView {
     const [{ theme, selection }, { colourBy, found }] = [this.#session, this.#look];
     const basis = [this.#session.recolouring.applied(), colourBy, theme, this.#session.saved.tree, this.#folds.names, layout.version?.suggested];
     if (!basis.every((part, at) => part === this.#colouring.basis[at])) {
-      this.#colouring = { basis, ...colouringOf(...basis) };
+      this.#colouring = { basis, ...colouringOf(basis[0], colourBy, theme, this.#session.saved.outline, this.#folds.names) };
     }
     const colouring = this.#colouring;
     const focus = flattened(colouring.tree ?? []).find(({ key }) => key === this.#look.focus);

@@ -11,13 +11,14 @@ export function describeAction(action, session) {
   const said = (given) => describeGiven(given, session);
   const withdrawn = `${counted(removed, "answer")} retracted`;
   const words = {
-    answer: () => (replaced ? describeChange(subject, replaced) : said(subject)),
+    answer: () => (replaced && isPair(replaced) ? describeChange(subject, replaced) : said(subject)),
     fix: () => (replaced ? `${said(subject)}, in place of ${session.groups.nameFor(replaced)}` : said(subject)),
     retract: () => `the retraction of “${said(subject)}”`,
     mend: () => `the retraction of “${said(subject)}”`,
     confirm: () => `that “${said(subject)}” is right`,
     settle: () => `settled as “${said(subject)}”${removed ? `, with ${withdrawn}` : ""}`,
     "retract-all": () => `the retraction of all by ${whose ?? "people with no name"}, ${counted(removed, "item")}`,
+    assign: () => `the assignment of rows to ${counted(added, "group")}`,
     divide: () => "the division into parts",
     import: () => `the import of ${counted(added, "answer")}`,
     return: () => (version ? `the return to version ${version}` : "the return to an earlier version"),
@@ -29,10 +30,9 @@ export function describeAction(action, session) {
   return words[type]?.() ?? "nothing new, as that was so already";
 }
 
-function describeGiven(given, { layout, groups }) {
-  // A group has its name at once, and is in a version only after the next refinement.
-  const names = Object.fromEntries(groups.all().map(({ cluster, name }) => [cluster, name]));
-  if (given.fix) return describeFix(given.fix, { ...layout?.version, names: { ...layout?.version?.names, ...names } });
+function describeGiven(given, session) {
+  const { groups } = session;
+  if (given.fix) return describeFix(given.fix, session);
   if (isPair(given)) return `rows ${given.a} and ${given.b}, ${verdictOf(given)}`;
   // The name that the user said, which an undo may have taken from the group.
   return describeAssignment(given, { nameFor: () => given.name || groups.nameFor(given) });
@@ -48,10 +48,13 @@ function describeChange(now, before) {
 
 function describeChoices({ chosen, choices, audited }) {
   if (choices > 1 && chosen[0].kind === "name") return `the names of ${counted(choices, "cluster")}`;
-  if (["parent", "grandparent"].includes(chosen[0].kind)) return describePlacing(chosen, choices);
+  if (chosen[0].kind === "parent") return describePlacing(chosen, choices);
   const words = {
     dismissed: () => "a proposed group dismissed",
-    name: (value, of) => (value ? `cluster ${of} named “${value}”` : `the name of cluster ${of} taken away`),
+    name: (value, of, old) => {
+      if (!value) return old ? `the name “${old}” taken away` : `the name of cluster ${of} taken away`;
+      return old ? `“${old}” renamed “${value}”` : `cluster ${of} named “${value}”`;
+    },
     judged: describeVerdict,
     list: (value) => `your list of ${counted(value, "group")}`,
     method: (value) => `the method ${value}`,
@@ -64,11 +67,11 @@ function describeChoices({ chosen, choices, audited }) {
     pin: (value, of) => `version ${of} ${value ? "pinned" : "unpinned"}`,
     verdict: (value) => `the audit's verdict on rows ${audited.a} and ${audited.b}, ${VERDICTS[value]}`,
   };
-  return chosen.map(({ kind, value, of }) => words[kind](value, of)).join(", and ");
+  return chosen.map(({ kind, value, of, old }) => words[kind](value, of, old)).join(", and ");
 }
 
 function describePlacing(chosen, count) {
-  const [{ kind, value }] = chosen;
-  if (count > chosen.length || chosen.some((each) => each.kind !== kind || each.value !== value)) return "a change to the tree";
-  return `${counted(count, kind === "parent" ? "group" : "parent")} ${value ? `put under “${value}”` : "moved to the top level"}`;
+  const [{ value }] = chosen;
+  if (count > chosen.length || chosen.some((each) => each.value !== value)) return "a change to the tree";
+  return `${counted(count, "group")} ${value ? `put under “${value}”` : "moved to the top level"}`;
 }

@@ -1,8 +1,10 @@
 import { nameOf } from "../data/layout.js";
 import { counted } from "../format.js";
 
-export function describeFix({ kind, cluster, rows, leftOut, overruled }, version) {
-  const [some, name] = [counted(rows, "row"), nameOf(cluster, version)];
+export function describeFix({ kind, cluster, source, rows, leftOut, overruled }, { layout, saved }) {
+  // A group has its name at once, and the map only once it is fetched again.
+  const titleOf = (group) => saved.groups.find(([id]) => id === group)?.[1] ?? nameOf(group, layout?.version);
+  const [some, name] = [counted(rows, "row"), titleOf(cluster)];
   const deed = {
     group: `${some} put together in ${name}`,
     move: `${some} moved to ${name}`,
@@ -13,6 +15,8 @@ export function describeFix({ kind, cluster, rows, leftOut, overruled }, version
     split: `${some} split off as ${name}`,
     lock: `${name} locked`,
     unlock: `${name} unlocked`,
+    whole: `${name} kept whole`,
+    apart: `${name} and ${titleOf(source)} kept apart`,
   }[kind];
   return [
     deed,

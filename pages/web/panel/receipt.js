@@ -1,7 +1,9 @@
+import { isFix, isPair } from "../data/saved.js";
 import { el } from "../dom.js";
 import { counted } from "../format.js";
 import { KINDS } from "../kinds.js";
 import { describeAction } from "./action_words.js";
+import { describeAssignment, describeFix } from "./fix_words.js";
 
 const HINT_MS = 2500;
 const LONGEST_CHAIN = 5;
@@ -52,17 +54,20 @@ export class Receipt {
     if (this.#quiet && step === "do") return ["saved", ""];
     const said = `${STEPS[step]}: ${describeAction(action, this.#session)}.`;
     if (!changedAnything && action.type !== "repeat") return ["warn", `${said} That changed nothing, because of what was done since.`];
-    const last = step === "do" && action.type === "answer" && action.subject;
+    const [last] = saved.among(step === "do" ? [action.id] : []);
     const conflict = last && saved.conflicts.find((ids) => ids.includes(last.id));
     if (!conflict) return ["saved", said];
     const others = saved.among(conflict.filter((id) => id !== last.id));
-    return ["warn", `Saved, but ${equation(last)} contradicts ${chain(others)}. Z takes it back.`];
+    return ["warn", `Saved, but ${chain([last], this.#session)} contradicts ${chain(others, this.#session)}. Z takes it back.`];
   }
 }
 
-const equation = ({ a, b, kind }) => `${a} ${KINDS[kind].sign} ${b}`;
+function equation(given, session) {
+  if (isPair(given)) return `${given.a} ${KINDS[given.kind].sign} ${given.b}`;
+  return `“${isFix(given) ? describeFix(given, session) : describeAssignment(given, session.groups)}”`;
+}
 
-export function chain(answers) {
+export function chain(answers, session) {
   if (answers.length > LONGEST_CHAIN) return `a chain of ${answers.length} answers`;
-  return answers.map(equation).join(", ");
+  return answers.map((given) => equation(given, session)).join(", ");
 }

@@ -1,4 +1,4 @@
-import { linksOf, statusOfAssignment } from "../data/links.js";
+import { linksOf, statusOfAssignment, statusOfVerdict } from "../data/links.js";
 import { el, fill } from "../dom.js";
 import { counted, number, percent } from "../format.js";
 import { chain } from "./receipt.js";
@@ -54,14 +54,17 @@ export class Scoreboard {
   #answers() {
     const { given, answers } = this.#session;
     const all = given.reduce((count, { kind }) => count + (kind !== "junk"), 0);
-    const meaning = `Answers that stand: ${counted(answers.length, "pair")} and ${counted(all - answers.length, "assignment")}`;
-    return tile("answers", "Answers", meaning, number(all));
+    const { verdicts } = this.#session.saved;
+    const others = verdicts.length ? `, with ${counted(verdicts.length, "verdict")} on whole groups` : "";
+    const meaning = `Answers that stand: ${counted(answers.length, "pair")} and ${counted(all - answers.length, "assignment")}${others}`;
+    return tile("answers", "Answers", meaning, number(all + verdicts.length));
   }
 
   #honoured() {
     const judged = [
       ...linksOf(this.#session).map(({ status }) => status),
       ...this.#session.saved.assignments.map((assignment) => statusOfAssignment(assignment, this.#session)),
+      ...this.#session.saved.verdicts.map((verdict) => statusOfVerdict(verdict, this.#session)),
     ].filter((status) => status === "holds" || status === "broken");
     const held = judged.filter((status) => status === "holds").length;
     return tile(
@@ -110,7 +113,7 @@ export class Scoreboard {
     const { saved, project } = this.#session;
     const { conflicts, moreConflicts } = saved;
     if (!conflicts.length) return null;
-    const chains = conflicts.slice(0, 10).map((ids) => chain(saved.among(ids)));
+    const chains = conflicts.slice(0, 10).map((ids) => chain(saved.among(ids), this.#session));
     const meaning = ["These answers cannot all hold:", ...chains].join("\n");
     const mend = el("a", { href: `/answers?${new URLSearchParams({ project })}` }, "mend");
     return tile("contradictions", "Contradictions", meaning, `${conflicts.length}${moreConflicts ? "+" : ""}`, mend);

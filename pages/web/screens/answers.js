@@ -1,6 +1,6 @@
 import { Feed } from "../data/feed.js";
 import { pairKey } from "../data/questions.js";
-import { fixEntry } from "../widgets/answer_entries.js";
+import { isFix, isPair } from "../data/saved.js";
 import { mixedEntries, showEntry } from "../widgets/entries.js";
 import { footer } from "../widgets/footer.js";
 import { Paged } from "../widgets/paged.js";
@@ -66,7 +66,7 @@ export class AnswersScreen {
     if (!layout) return;
     this.#tab ??= location.hash === "#outweighed" ? "outweighed" : saved.conflicts.length ? "conflicts" : "all";
     this.#feed.want(situation, () => layout.version && Promise.all([api.get("suspects"), api.get("suspect-rows")]));
-    if (saved.assignments.length) this.#session.groups.wantPreviews(); // for the suggested names
+    if (saved.assignments.length || saved.fixes.length) this.#session.groups.wantPreviews(); // for the suggested names
     if (this.#drawn !== situation) this.#draw();
   }
 
@@ -79,7 +79,7 @@ export class AnswersScreen {
   #draw(isAnother = this.#drawn === null) {
     const session = this.#session;
     const { answers, conflicts, fixes, outweighed } = session.saved;
-    const given = session.saved.given.filter(({ kind }) => kind !== "junk");
+    const given = [...session.saved.given.filter(({ kind }) => kind !== "junk"), ...session.saved.verdicts];
     const entries = (some) => mixedEntries(session, some, (answer) => this.#look(answer), (answer) => this.#change(answer));
     const boxes = (some) => some.map((answers) => this.#contradiction(answers, entries(answers)));
     const lists = {
@@ -87,14 +87,14 @@ export class AnswersScreen {
       suspects: [this.#suspects(answers), entries],
       outweighed: [session.saved.among([...outweighed]).toReversed(), entries],
       conflicts: [conflicts.map((ids) => session.saved.among(ids)), boxes],
-      fixes: [fixes.toReversed(), (some) => some.map((fix) => fixEntry(session, fix))],
+      fixes: [fixes.toReversed(), entries],
     };
     const [[listed, draw], [, note, nothing]] = [lists[this.#tab], TABS[this.#tab]];
     this.#drawn = session.situation;
     this.#drawTabs(lists);
     this.#list.show(listed, draw, isAnother);
     fill(this.#note, listed.length ? note : nothing, !given.length && linkTo("review", session.project, "Give some"));
-    if (isAnother) this.#look(this.#tab === "fixes" ? null : listed.flat()[0]);
+    if (isAnother) this.#look(listed.flat()[0]);
   }
 
   /** The row for which the chooser is open stays in view. */
@@ -146,14 +146,16 @@ export class AnswersScreen {
   }
 
   #contradiction(answers, entries) {
-    const chance = ({ id }) => this.#chances.get(id) ?? 0;
-    const weakest = answers.toSorted((a, b) => chance(b) - chance(a) || b.id - a.id)[0];
+    const chance = ({ id }) => this.#chances.get(id) ?? this.#suspectRows.find((row) => row.id === id)?.mistaken ?? 0;
+    // Retracting a fix or a selection would take all its other rows along.
+    const single = answers.filter((given) => isPair(given) || (!isFix(given) && given.size === 1));
+    const weakest = single.toSorted((a, b) => chance(b) - chance(a) || b.id - a.id)[0];
     const isCrowd = answers.filter(({ kind }) => kind === "cannot").length > 1;
     const words = isCrowd
       ? "These need more clusters than there are. Raise the number in Settings, or mend one."
-      : chain(answers);
+      : chain(answers, this.#session);
     const mend = () => this.#session.act("mend", { id: weakest.id });
-    const action = weakest && button(".lw-button.lw-primary", mend, `Mend: retract ${chain([weakest])}`);
+    const action = weakest && button(".lw-button.lw-primary", mend, `Mend: retract ${chain([weakest], this.#session)}`);
     action?.setAttribute("title", "The least believable of them");
     return el("div.lw-contradiction", {}, el("div.lw-actions", {}, el("p", {}, words), action), entries);
   }

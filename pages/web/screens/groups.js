@@ -70,7 +70,7 @@ export class GroupsScreen {
       name: this.#titleOf(each.cluster),
       isSuggested: !(each.cluster in layout.version.names),
     });
-    this.#tree.show(treeOf(clusters.map(group), saved.tree));
+    this.#tree.show(treeOf(clusters.map(group), saved.outline));
     this.#drawNextSteps();
   }
 

@@ -1,4 +1,5 @@
-import { statusOf } from "../data/links.js";
+import { statusOf, statusOfVerdict } from "../data/links.js";
+import { isVerdict } from "../data/saved.js";
 import { button, el, option } from "../dom.js";
 import { moment, percent } from "../format.js";
 import { KINDS } from "../kinds.js";
@@ -49,11 +50,12 @@ export function answerEntries(session, answers, onLook) {
 }
 
 export function fixEntry(session, fix) {
+  const [tone, status] = isVerdict(fix) ? STATUSES[statusOfVerdict(fix, session)] : [];
   return el(
     "div.lw-entry",
     { "data-fix": fix.kind, "data-key": fix.id },
-    el("div.lw-wide", {}, el("b", {}, describeFix(fix, session.layout?.version)), tiles(session, fix.samples)),
-    el("div.lw-facts", {}, signature(fix)),
+    el("div.lw-wide", {}, el("b", {}, describeFix(fix, session)), tiles(session, fix.samples)),
+    el("div.lw-facts", {}, status && el("span", { "data-tone": tone }, status), signature(fix)),
     retraction(session, fix.id),
   );
 }

@@ -65,7 +65,8 @@ export class AuditView {
 
   #refresh() {
     const { layout, api, items, acknowledged, saved } = this.#session;
-    this.#switch.disabled = !layout?.version;
+    this.#switch.disabled = !layout?.version?.number;
+    this.#switch.title = this.#switch.disabled ? "An audit needs a trained version. The first is on its way." : "";
     if (!layout) return;
     const situation = [layout.version?.number, acknowledged, saved.digest];
     this.#quality.want(situation, () => api.get("quality"));

@@ -1,7 +1,6 @@
 import { Feed } from "../data/feed.js";
 import { sameName } from "../data/groups.js";
 import { rowsIn } from "../data/layout.js";
-import { ancestorsOf, SEPARATOR } from "../data/tree.js";
 import { ints } from "../data/wire.js";
 import { button, el, fill, option } from "../dom.js";
 import { counted, percent } from "../format.js";
@@ -132,7 +131,7 @@ export class ClusterView {
   #refresh() {
     if (!this.#cluster || this.element.hidden) return;
     const [{ api, layout }, id, preview] = [this.#session, this.#cluster.cluster, this.#preview];
-    this.#feed.want([id, preview, layout.id, ancestorsOf(id, this.#session.saved.tree)], async () => ({
+    this.#feed.want([id, preview, layout.id, this.#session.saved.tree.get(id)], async () => ({
       profile: await api.get("cluster", { id }),
       halves: preview === "split" && (await api.get("split", { id })),
       other: typeof preview === "number" && (await api.get("cluster", { id: preview })),
@@ -151,7 +150,7 @@ export class ClusterView {
     const share = percent(profile.size / version.labels.length, 1);
     const nearest = profile.nearest.length ? ` Nearest: ${this.#hooks.titleOf(profile.nearest[0])}.` : "";
     this.#profile = profile;
-    const path = ancestorsOf(profile.cluster, this.#session.saved.tree).join(SEPARATOR);
+    const path = this.#session.saved.tree.get(profile.cluster) ?? "";
     this.#facts.textContent = this.#facts.title = `${counted(profile.size, "row")}, ${share}${path && `, under ${path}`}.${nearest}`;
     const partners = profile.nearest.map((id) => option(id, this.#hooks.titleOf(id)));
     fill(this.#partner, option("", "Compare or merge…"), partners);

@@ -1,4 +1,4 @@
-import { ancestorsOf, flattened, Folds, isParent, matching } from "../data/tree.js";
+import { ancestorsOf, flattened, Folds, isParent, matching, SEPARATOR } from "../data/tree.js";
 import { button, el, keycap } from "../dom.js";
 import { askForParent } from "./parent_dialog.js";
 import { fillLines, LevelChoice, treeLine } from "./tree_line.js";
@@ -61,7 +61,7 @@ export class GroupTree {
   }
 
   choose(key) {
-    if (!flattened(this.#tree).some((node) => node.key === key)) return;
+    if (!this.#nodeWith(key)) return;
     const hadFocus = this.#lines.contains(document.activeElement);
     this.#chosen = key;
     for (const parent of this.#ancestors(key)) this.#folds.set(parent, false);
@@ -78,8 +78,12 @@ export class GroupTree {
   }
 
   #announce() {
-    const node = flattened(this.#tree).find(({ key }) => key === this.#chosen);
+    const node = this.#nodeWith(this.#chosen);
     if (node) this.#hooks.onChoose(node);
+  }
+
+  #nodeWith(key) {
+    return flattened(this.#tree).find((node) => node.key === key);
   }
 
   #ancestors(key) {
@@ -128,6 +132,9 @@ export class GroupTree {
   #link(links) {
     this.#ticked.clear();
     this.#session.act("place", { links });
+    // A parent's key is its path, which changes as it moves.
+    const moved = links.find(([key]) => key === this.#chosen && isParent(key));
+    if (moved) this.expect([moved[1], this.#nodeWith(this.#chosen).name].filter(Boolean).join(SEPARATOR));
     this.#draw();
   }
 

@@ -6,20 +6,20 @@ import { openForm } from "./form_dialog.js";
 
 const MOST_NAMED = 4;
 
-/** Asks which parent these nodes go under, and calls `onChoose(name)`. A new name makes a parent. */
+/** Asks which parent these nodes go under, and calls `onChoose(path)`. A new name makes a parent. */
 export function askForParent(host, nodes, tree, onChoose) {
   const moving = new Set(nodes.map(({ key }) => key));
-  const paths = [...new Set(tree.values())].map((name) => [...ancestorsOf(name, tree), name]);
-  const possible = paths.filter((path) => !path.some((name) => moving.has(name))).sort();
-  const field = el("input", { "aria-label": "Parent", placeholder: "A parent's name, new or old", required: "", maxlength: 200 });
+  const isOutside = (path) => ![path, ...ancestorsOf(path, tree)].some((key) => moving.has(key));
+  const possible = [...new Set(tree.values())].filter(isOutside).sort();
+  const field = el("input", { "aria-label": "Parent", placeholder: "A parent's name, new or old", required: "" });
   const offers = el("div.lw-offers");
-  const choose = (name) => {
-    field.value = name;
+  const choose = (path) => {
+    field.value = path;
     field.form.requestSubmit();
   };
   const offer = () => {
-    const fitting = possible.filter((path) => path.at(-1).toLowerCase().includes(tidy(field.value).toLowerCase()));
-    fill(offers, fitting.map((path) => button(".lw-button", () => choose(path.at(-1)), path.join(SEPARATOR))));
+    const fitting = possible.filter((path) => path.toLowerCase().includes(tidy(field.value).toLowerCase()));
+    fill(offers, fitting.map((path) => button(".lw-button", () => choose(path), path)));
   };
   field.addEventListener("input", offer);
   offer();

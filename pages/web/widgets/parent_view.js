@@ -1,6 +1,6 @@
-import { tidy } from "../data/groups.js";
+import { sameName, tidy } from "../data/groups.js";
 import { rowsIn } from "../data/layout.js";
-import { parentNamed, SEPARATOR } from "../data/tree.js";
+import { SEPARATOR } from "../data/tree.js";
 import { button, el, fill } from "../dom.js";
 import { counted, number, percent } from "../format.js";
 import { openOwnMap } from "./own_map.js";
@@ -16,7 +16,7 @@ export class ParentView {
   #children = el("div.lw-children");
   #table;
 
-  /** `onChoose(key)` asks for a child, `onRenamed(name)` follows a new name, `onParts` is as a cluster's. */
+  /** `onChoose(key)` asks for a child, `onRenamed(key)` follows a new name, `onParts` is as a cluster's. */
   constructor(session, hooks, signal) {
     [this.#session, this.#hooks, this.#table] = [session, hooks, new RowTable(session, signal)];
     const onsubmit = (event) => {
@@ -55,9 +55,11 @@ export class ParentView {
 
   #rename(name) {
     const parent = this.#node.key;
-    if (name === parent) return;
+    if (name === this.#node.name) return;
     this.#session.act("rename-parent", { parent, name });
-    const isFree = [undefined, parent].includes(parentNamed(name, this.#session.saved.tree));
-    if (name && isFree && !name.includes(SEPARATOR)) this.#hooks.onRenamed(name);
+    const { tree } = this.#session.saved;
+    const key = tree.has(parent) ? `${tree.get(parent)}${SEPARATOR}${name}` : name;
+    const isFree = ![...tree.values()].some((other) => other !== parent && sameName(other, key));
+    if (name && isFree && !name.includes(SEPARATOR)) this.#hooks.onRenamed(key);
   }
 }

@@ -54,11 +54,11 @@ export class People {
   }
 
   #askToRetract(person) {
-    const { saved, layout } = this.#session;
+    const { saved } = this.#session;
     const [pairs, assignments, fixes] = [saved.answers, saved.assignments, saved.fixes].map((all) => all.filter(({ by }) => by === person));
     const assigned = assignments.reduce((rows, { kind, size }) => rows + (kind === "assign" ? size : 0), 0);
     const taken = `${counted(pairs.length, "pair")}, ${counted(assigned, "assigned row")} and ${fixes.length === 1 ? "1 fix" : `${number(fixes.length)} fixes`}`;
-    const listed = fixes.toReversed().slice(0, MOST_FIXES).map((fix) => `• ${describeFix(fix, layout?.version)}`);
+    const listed = fixes.toReversed().slice(0, MOST_FIXES).map((fix) => `• ${describeFix(fix, this.#session)}`);
     if (fixes.length > MOST_FIXES) listed.push(`• and ${number(fixes.length - MOST_FIXES)} more`);
     const words = {
       heading: `Retract all by ${person ?? "people with no name"}?`,

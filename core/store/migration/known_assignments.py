@@ -5,9 +5,9 @@ from collections.abc import Iterator, Set
 
 import numpy as np
 
-from ...data.known_labels import author_of, group_name, pairs_from_labels
+from ...data.known_labels import author_of, group_name
 from ...data.truth import Classes
-from ...records import Answer, Fix, Ints, pair_of
+from ...records import Answer, Assignment, Ints, pair_of
 from .. import events
 from ..data_files import DataFiles
 from .old_project import OldProject
@@ -39,10 +39,12 @@ def assign_known_labels(
         if code not in homes:
             _name(connection, _ended_home(old, known, code, ids_in_use), name)
         elif len(rows := rows[is_news | (labels[rows] == homes[code])]):
-            fix = Fix("assign", rows, homes[code], data.rows, name=name)
+            assignment = Assignment(rows, homes[code], data.rows, name)
             restated = int(first_pairs[rows[0]])
-            event = events.append(connection, "fix", by=author_of(column), target=restated)
-            events.add_fix(connection, event, fix)
+            event = events.append(
+                connection, "fix", by=author_of(column), target=restated, format=5
+            )
+            events.add_rows(connection, event, assignment)
         else:
             _name(connection, homes[code], name)
     connection.execute("UPDATE state SET changed_at = ?", (changed_at,))  # nothing new to learn
@@ -50,15 +52,16 @@ def assign_known_labels(
 
 def _first_pairs_of_intact_rows(old: OldProject, known: Classes, column: str) -> Ints:
     """For each row the id of its first pair, or 0 if a fix or a retraction has overruled it."""
-    given = (old.log.given[each] for each in sorted(old.log.standing_by(author_of(column))))
-    standing = {pair_of(each): each.id for each in given if isinstance(each, Answer)}
+    given = map(old.log.given.__getitem__, old.log.given_by(author_of(column)))
+    pairs = [each for each in given if isinstance(each, Answer)]
+    standing = {pair_of(each): each.id for each in pairs if each.id in old.log.standing}
     first = np.zeros(len(known.codes), np.int64)
     for pair, event in reversed(standing.items()):
         first[[*pair]] = event
-    withdrawn = (each for each in pairs_from_labels(known, column) if pair_of(each) not in standing)
+    withdrawn = (each for each in pairs if pair_of(each) not in standing)
     first[[each.b for each in withdrawn]] = 0
     for fix in old.standing_fixes:
-        first[fix.rows] *= fix.kind in ("lock", "unlock")
+        first[fix.rows] *= fix.is_about_lock
     return first
 
 

@@ -1,0 +1,17 @@
+"""Whether labels honour what was said of whole groups: "keep it whole" and "keep them apart"."""
+
+import numpy as np
+
+from ..records import ASIDE, Fix, Ints
+
+_STILL_WHOLE = 0.8  # the share of a group's rows that must be together. Later answers move a few.
+
+
+def holds(verdict: Fix, labels: Ints) -> bool:
+    """Rows that are set aside ask nothing."""
+    own, others = (np.bincount(labels[rows] - ASIDE)[1:] for rows in (verdict.rows, verdict.peers))
+    if not own.any():
+        return True
+    if verdict.divides:
+        return not others.any() or bool(own.argmax() != others.argmax())
+    return bool(own.max() >= _STILL_WHOLE * own.sum())
