@@ -131,6 +131,9 @@ class Workspace:
     def coordinates(self, view: VersionView) -> Floats:
         return self._state.coordinates(view.current)
 
+    def markers(self, view: VersionView) -> dict[int, int]:
+        return self._state.markers(view.current)
+
     def recolouring(self, job: Job, shown: VersionView | None) -> Recolouring | None:
         """What the refinement under way has already changed in that version's labels."""
         found = self._store.recolouring.get() if job.state == "running" else None

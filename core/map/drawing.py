@@ -3,11 +3,14 @@
 It lays out a few thousand landmark rows, continuing from their last places.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
 from ..grouping.nearest import shuffled_rows
 from ..records import ASIDE, Bools, Floats, Ints, Map
+from .colours import markers_on
 from .layout import fuzzy_graph, optimise
 from .placement import (
     among_themselves,
@@ -31,6 +34,11 @@ _TOUCH_UP = (25, 0.1)
 
 def draw(embedding: Floats, labels: Ints, last: Map | None) -> Map:
     """`last` may be from before rows were appended."""
+    drawn = _lay_out(embedding, labels, last)
+    return replace(drawn, markers=markers_on(drawn.coordinates, labels, (last or drawn).markers))
+
+
+def _lay_out(embedding: Floats, labels: Ints, last: Map | None) -> Map:
     landmarks = _choose_landmarks(embedding, labels)
     if len(landmarks) < 4:
         return Map(principal_plane(embedding), landmarks)  # three points lie in a plane anyway

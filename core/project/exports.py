@@ -90,10 +90,12 @@ def branches_of(state: ProjectState, current: CurrentVersion) -> list[Branch]:
     """The top of the tree over the version's clusters, with their rows."""
     labels, groups, names = current.clustering.labels, state.groups(), clusters.shown_names(state)
     rows = {id: np.flatnonzero(labels == id) for id in names}
+    markers = state.markers(current)
 
     def branch(limb: Limb) -> Branch:
         if isinstance(id := limb.node, int):
-            return Branch(names[id], rows[id], id, id != ASIDE and not groups[id].name)
+            is_suggested = id != ASIDE and not groups[id].name
+            return Branch(names[id], rows[id], id, is_suggested, markers.get(id))
         children = [*map(branch, limb.children)]
         return Branch(id[-1], np.concatenate([each.rows for each in children]), children=children)
 

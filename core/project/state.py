@@ -17,6 +17,7 @@ from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
 from ..grouping.regions import Regions
 from ..map import given
+from ..map.colours import markers_on
 from ..map.drawing import draw
 from ..questions.rows import AskableRows, RowQuestions
 from ..records import Clustering, Floats, Ints, Map, ids_in
@@ -137,6 +138,18 @@ class ProjectState:
         if (chosen := self.file_map()) is not None:
             return chosen
         return self._map(current.data, current.version.number).coordinates
+
+    def markers(self, current: CurrentVersion) -> dict[int, int]:
+        """The number of each cluster's marker, on the map that `coordinates` gives."""
+        labels, chosen = current.clustering.labels, self.file_map()
+        if chosen is None:
+            drawn = self._map(current.data, current.version.number)
+        else:
+            drawn = Map(chosen, labels[:0])
+        pairs = drawn.markers
+        if not len(pairs):
+            pairs = markers_on(drawn.coordinates, labels, pairs)
+        return dict(pairs[np.isin(pairs[:, 0], labels)].tolist())
 
     def _read_or_draw_map(self, data: DataFiles, number: int) -> Map:
         versions = self.store.versions

@@ -87,7 +87,7 @@ def layout(workspace: Workspace) -> Json:
         "x": floats(coordinates[:, 0]),
         "y": floats(coordinates[:, 1]),
         "truth": truth and {"names": truth.names, "codes": ints(truth.codes)},
-        "version": version and _version(version) | {"names": names},
+        "version": version and _version(workspace, version) | {"names": names},
     }
 
 
@@ -113,11 +113,12 @@ def item(workspace: Workspace, row: int) -> Json:
     }
 
 
-def _version(version: VersionView) -> Json:
+def _version(workspace: Workspace, version: VersionView) -> Json:
     return {
         "number": version.number,
         "method": version.method,
         "labels": ints(version.clustering.labels),
+        "markers": workspace.markers(version),
         "confidence": floats(version.clustering.confidence),
         "moved": ints(version.moved_rows),
         "scores": version.scores,

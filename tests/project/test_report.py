@@ -82,8 +82,8 @@ def test_images_are_shown_and_their_folders_are_not(tmp_path, photos):
 def test_a_map_of_a_million_rows_in_150_groups_is_small_and_labels_each():
     rng, rows = np.random.default_rng(0), np.arange(10**6)
     places = rng.uniform(0, 30, (150, 2))[rows % 150] + rng.normal(0, 0.2, (len(rows), 2))
-    groups = [Branch(f"Group named {n}", rows[n::150], n) for n in range(150)]
-    markers = markers_for(groups, places)
+    groups = [Branch(f"Group named {n}", rows[n::150], n, marker=n) for n in range(150)]
+    markers = markers_for(groups)
     figure, has_numbers = map_figure(places, markers, {each: each.cluster for each in groups})
     assert len({*markers.values()}) == 150 and len(as_html(figure)) < 500_000
     labelled = [int(each.text.split()[-1]) for each in figure.iter("text")]

@@ -13,7 +13,7 @@ from ...records import Floats, Progress
 from .. import display
 from ..sharing import Shared
 from ..values import as_text
-from .outline import Branch, centre_of, groups_in, markers_for, walk
+from .outline import Branch, centre_of, groups_in, markers_for_tree
 
 _TEMPLATE = Path(__file__).with_name("map_page.html")
 _MOST_COLUMNS = 6
@@ -72,10 +72,7 @@ def write_map_page(
 
 
 def _tree(branches: Sequence[Branch], places: Floats) -> list[object]:
-    parents = [each for each, _ in walk(branches) if each.children]
-    groups = groups_in(branches)
-    # A folded parent is drawn among groups, so its marker must not be one of theirs.
-    markers = markers_for([*parents, *groups], places)
+    markers = markers_for_tree(branches)
 
     def described(branch: Branch) -> object:
         return {

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...records import ASIDE, Floats, Ints
+from ...records import Floats, Ints
+from ..palette import COLOURS, colour_of, first_free, spare_marker
 
-# The app's colours, which stay apart under the common kinds of colour blindness.
-_COLOURS = "#0573e4 #f8b70d #870704 #2bb881 #9644a2 #89cfe5 #f16b00 #c582d1 #193781 #546e4c".split()  # noqa: SIM905
 # SVG paths about 10 across, relative to their middle. Past these, the shapes come again hollow.
 _SHAPES = (
     "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0z",
@@ -31,6 +30,7 @@ class Branch:
     rows: Ints
     cluster: int | None = None
     is_suggested: bool = False  # the name is not the user's
+    marker: int | None = None  # of a group, unless it is the rows set aside
     children: Sequence["Branch"] = ()
 
 
@@ -58,20 +58,33 @@ def centre_of(places: Floats) -> Floats:
     return np.asarray(some[np.median(distances, axis=1).argmin()])
 
 
-def markers_for(branches: Sequence[Branch], places: Floats) -> dict[Branch, Marker]:
-    """All different up to 160, and with one colour's users as far apart on the map as can be."""
-    markers = {each: Marker("#8b93a1", _SHAPES[0]) for each in branches if each.cluster == ASIDE}
-    users: list[list[Floats]] = [[] for _ in _COLOURS]
-    wanting = sorted((e for e in branches if e not in markers), key=lambda each: -len(each.rows))
-    for branch in wanting:
-        centre, fewest = centre_of(places[branch.rows]), min(map(len, users))
-        room = [
-            min((float(np.linalg.norm(centre - each)) for each in others), default=np.inf)
-            if len(others) == fewest
-            else -1
-            for others in users
-        ]
-        users[colour := int(np.argmax(room))].append(centre)
-        turn, shape = divmod(fewest, len(_SHAPES))
-        markers[branch] = Marker(_COLOURS[colour], _SHAPES[shape], bool(turn % 2))
-    return markers
+def markers_for(branches: Sequence[Branch]) -> dict[Branch, Marker]:
+    """As the app draws them side by side, where a parent is folded."""
+    return {each: _marker(number) for each, number in _numbers(branches).items()}
+
+
+def markers_for_tree(tops: Sequence[Branch]) -> dict[Branch, Marker]:
+    """All different, since any parent may be folded. The `tops` have the app's colours."""
+    numbers, at_top = _numbers(groups_in(tops)), _numbers(tops)
+    for parent in (each for each, _ in walk(tops) if each.children):
+        used = {each for each in numbers.values() if each is not None}
+        wanted = at_top.get(parent)
+        numbers[parent] = spare_marker(used) if wanted is None else first_free(wanted, used)
+    return {each: _marker(number) for each, number in numbers.items()}
+
+
+def _numbers(branches: Sequence[Branch]) -> dict[Branch, int | None]:
+    numbers = {each: each.marker for each in branches}
+    used = {each.marker for each in branches if each.marker is not None}
+    for parent in sorted((e for e in branches if e.children), key=lambda e: e.name.casefold()):
+        number = spare_marker(used)
+        numbers[parent] = number
+        used.add(number)
+    return numbers
+
+
+def _marker(number: int | None) -> Marker:
+    if number is None:
+        return Marker("#8b93a1", _SHAPES[0])
+    turn, shape = divmod(number // len(COLOURS), len(_SHAPES))
+    return Marker(COLOURS[colour_of(number)], _SHAPES[shape], bool(turn % 2))

@@ -82,7 +82,7 @@ class _Page:
     def __init__(self, report: Report) -> None:
         self._report, self._rows = report, len(report.places)
         self._groups = groups_in(report.branches)
-        self._markers = markers_for(self._groups, report.places)
+        self._markers = markers_for(self._groups)
         real = [each for each in self._groups if each.cluster != ASIDE]
         self._numbers = {each: number for number, each in enumerate(real, 1)}
 
@@ -178,7 +178,7 @@ class _Page:
         tops, places = self._report.branches, self._report.places
         maps = {"Map of the groups": self._markers}
         if 1 < len(tops) <= len(self._groups) / 2:
-            maps = {"Map of the top level": markers_for(tops, places), **maps}
+            maps = {"Map of the top level": markers_for(tops), **maps}
         for heading, markers in maps.items():
             figure, has_numbers = map_figure(places, markers, self._numbers)
             figure.set("aria-label", heading)

@@ -1,7 +1,7 @@
 import { nameOf } from "../data/layout.js";
 import { treeOf } from "../data/tree.js";
 import { percent } from "../format.js";
-import { CONFIDENCE_COLOURS, SCALE_COLOURS, markerOf } from "./palette.js";
+import { CONFIDENCE_COLOURS, SCALE_COLOURS, clusterMarker, markerNumber, markerOf, spareMarker } from "./palette.js";
 
 const MOST_VALUES = 80; // there are no more markers
 
@@ -18,7 +18,10 @@ export function colouringOf(layout, by, theme, outline, folded) {
     return { ...flat("Label", groups), named: groups };
   }
   const clusters = groupsOf(layout, version?.labels, version ? (id) => nameOf(id, version) : () => "All rows", theme);
-  for (const each of clusters) each.isSuggested = Boolean(version) && each.id >= 0 && !(each.id in version.names);
+  for (const each of clusters) {
+    each.isSuggested = Boolean(version) && each.id >= 0 && !(each.id in version.names);
+    Object.assign(each, clusterMarker(each.id, version, theme));
+  }
   const { tree, named } = foldedTree(layout, treeOf(clusters, outline), folded, theme);
   if (by === "cluster") return { heading: "Group", groups: named, named, tree };
   if (by === "confidence") return { heading: "Confidence", scale: doubt(version, theme), named };
@@ -27,16 +30,15 @@ export function colouringOf(layout, by, theme, outline, folded) {
   return { heading: by.name, scale: { shares, ends: by.ends, colours: SCALE_COLOURS }, named };
 }
 
-/** A folded parent is drawn as one group, with the first marker that no group on show has. */
+/** A folded parent is drawn as one group, with a marker that no group on show has. */
 function foldedTree(layout, tree, folded, theme) {
   const leaves = (nodes) => nodes.flatMap((node) => (node.children && !folded.has(node.key) ? leaves(node.children) : [node]));
   const named = leaves(tree);
-  const used = new Set(named.map(({ id }) => id));
-  let id = 0;
+  const used = named.filter(({ children }) => !children).map(({ id }) => markerNumber(id, layout.version));
   for (const parent of named.filter(({ children }) => children).sort((a, b) => a.name.localeCompare(b.name))) {
-    while (used.has(id)) id++;
+    used.push(spareMarker(used));
     const rows = parent.groups.flatMap((group) => group.rows);
-    Object.assign(parent, { rows, centre: centreOf(layout, rows), ...markerOf(id++, theme) });
+    Object.assign(parent, { rows, centre: centreOf(layout, rows), ...markerOf(used.at(-1), theme) });
   }
   return { tree, named };
 }

@@ -1,5 +1,5 @@
 import { el } from "../dom.js";
-import { markerOf } from "./palette.js";
+import { clusterMarker } from "./palette.js";
 import { Pen } from "./pen.js";
 
 const FLIGHT_MS = 900;
@@ -46,7 +46,7 @@ export class Overlay {
     const placeOf = (row) => project(layout.x[row], layout.y[row]);
     if (scene.showMoved) {
       for (const row of layout.version.moved) {
-        pen.traveller(placeOf(row), markerOf(layout.version.labels[row], theme).colour);
+        pen.traveller(placeOf(row), clusterMarker(layout.version.labels[row], layout.version, theme).colour);
       }
     }
     if (this.#flight) this.#drawFlight(pen, scene);
@@ -80,7 +80,7 @@ export class Overlay {
     const stride = Math.ceil(moved.length / MOST_ANIMATED);
     for (let index = 0; index < moved.length; index += stride) {
       const row = moved[index];
-      pen.traveller(project(along("x", row), along("y", row)), markerOf(labels[row], theme).colour);
+      pen.traveller(project(along("x", row), along("y", row)), clusterMarker(labels[row], layout.version, theme).colour);
     }
     // Once they have landed, a few frames will do, and the next refinement needs the processor.
     if (elapsed < FLIGHT_MS) this.redraw();

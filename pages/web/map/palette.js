@@ -29,10 +29,30 @@ export const PAPER = { light: "#ffffff", dark: "#11141b" };
 
 export const GREYED = { light: "#e1e4ea", dark: "#2a303c" };
 
-/** The marker of a cluster or class. It depends on the id alone, so it never changes. */
-export function markerOf(id, theme) {
-  if (id < 0) return { colour: "#8b93a1", symbol: "circle", glyph: "●" };
+/** The last digit of the `number` is the colour, and each further ten has another shape. */
+export function markerOf(number, theme) {
+  if (number < 0) return { colour: "#8b93a1", symbol: "circle", glyph: "●" };
   const colours = COLOURS[theme].split(" ");
-  const [symbol, glyph] = SHAPES[Math.floor(id / colours.length) % SHAPES.length];
-  return { colour: colours[id % colours.length], symbol, glyph };
+  const [symbol, glyph] = SHAPES[Math.floor(number / colours.length) % SHAPES.length];
+  return { colour: colours[number % colours.length], symbol, glyph };
+}
+
+/** The server chooses it with the map. A group that the `version` lacks gets a spare one meanwhile. */
+export function clusterMarker(id, version, theme) {
+  return markerOf(markerNumber(id, version), theme);
+}
+
+export function markerNumber(id, version) {
+  if (id < 0 || !version) return id;
+  version.markers[id] ??= spareMarker(Object.values(version.markers));
+  return version.markers[id];
+}
+
+/** The lowest number that is not `used`, of the colour that is used least. */
+export function spareMarker(used) {
+  const users = COLOURS.light.split(" ").map(() => 0);
+  for (const number of used) if (number >= 0) users[number % users.length]++;
+  let number = users.indexOf(Math.min(...users));
+  while (used.includes(number)) number += users.length;
+  return number;
 }

@@ -4,6 +4,7 @@ import { sameName, tidy, titleOf } from "../data/groups.js";
 import { oneKey } from "../data/one_key.js";
 import { button, el, fill, keycap, option } from "../dom.js";
 import { number } from "../format.js";
+import { markerNumber } from "../map/palette.js";
 import { groupOption, newGroupOption } from "./group_option.js";
 import { KeyChoice } from "./key_choice.js";
 import { tableHead, tellingColumns } from "./member_table.js";
@@ -137,7 +138,8 @@ export class GroupChooser {
     this.#drawField(groups);
     this.element.dataset.ready = Boolean(this.#offered);
     // Replacing an option between the press and the release of a click would lose the click.
-    const content = JSON.stringify([this.#entries, this.#asked, !text, !this.#offered, this.#session.theme]);
+    const markers = this.#entries.map(({ cluster }) => markerNumber(cluster ?? -1, this.#session.layout?.version));
+    const content = JSON.stringify([this.#entries, markers, this.#asked, !text, !this.#offered, this.#session.theme]);
     if (content !== this.#drawn) this.#drawOptions(text ? matches.length - MOST_MATCHES : 0);
     this.#drawn = content;
     this.#entries.forEach(({ cluster }, at) => {

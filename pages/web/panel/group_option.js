@@ -2,7 +2,7 @@ import { titleOf } from "../data/groups.js";
 import { button, el, keycap } from "../dom.js";
 import { counted } from "../format.js";
 import { swatch } from "../map/legend.js";
-import { markerOf } from "../map/palette.js";
+import { clusterMarker } from "../map/palette.js";
 import { gists } from "../widgets/tiles.js";
 import { tableLines } from "./member_table.js";
 
@@ -17,7 +17,7 @@ export function groupOption(session, group, { asked, columns, key, onChoose, onN
   const heading = el(
     "span.lw-option-heading",
     {},
-    cluster !== null && swatch(markerOf(cluster, session.theme)),
+    cluster !== null && swatch(clusterMarker(cluster, session.layout?.version, session.theme)),
     el(name ? "b" : "i", { title }, title),
     el("small", {}, !name && suggested && `Cluster ${cluster} · `, extent),
   );

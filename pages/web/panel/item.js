@@ -1,7 +1,7 @@
 import { nameOf } from "../data/layout.js";
 import { el } from "../dom.js";
 import { swatch } from "../map/legend.js";
-import { markerOf } from "../map/palette.js";
+import { clusterMarker } from "../map/palette.js";
 
 export function picture({ row, picture: src }) {
   return src && el("img.lw-picture", { src, alt: `Row ${row}`, decoding: "sync" });
@@ -13,7 +13,7 @@ export function clusterOf(row, version, theme) {
 
 export function clusterLabel(id, version, theme) {
   const name = nameOf(id, version);
-  return el("span.lw-cluster", { title: name, "data-group": id }, swatch(markerOf(id, theme)), el("span", {}, name));
+  return el("span.lw-cluster", { title: name, "data-group": id }, swatch(clusterMarker(id, version, theme)), el("span", {}, name));
 }
 
 /** Suggested names come after their version, and a redraw would lose the user's place. */

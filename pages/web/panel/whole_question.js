@@ -2,7 +2,7 @@ import { titleOf } from "../data/groups.js";
 import { button, el, fill, keycap } from "../dom.js";
 import { counted } from "../format.js";
 import { swatch } from "../map/legend.js";
-import { markerOf } from "../map/palette.js";
+import { clusterMarker } from "../map/palette.js";
 import { gists } from "../widgets/tiles.js";
 import { tableHead, tableLines, tellingColumns } from "./member_table.js";
 
@@ -81,7 +81,8 @@ export class WholeQuestion {
       const title = suggested ?? titleOf(group);
       const name = el(group.name && !suggested ? "b" : "i", { title }, title);
       const extent = suggested && group.name ? `${rows} of ${group.name}` : rows;
-      fill(this.#titles[at], swatch(markerOf(group.cluster, this.#session.theme)), name, el("small", { title: extent }, extent));
+      const marker = clusterMarker(group.cluster, this.#session.layout?.version, this.#session.theme);
+      fill(this.#titles[at], swatch(marker), name, el("small", { title: extent }, extent));
     });
   }
 }

@@ -4,7 +4,7 @@ import { treeOf } from "../data/tree.js";
 import { button, el, fill, linkTo } from "../dom.js";
 import { counted } from "../format.js";
 import { MapView } from "../map/map_view.js";
-import { markerOf } from "../map/palette.js";
+import { clusterMarker } from "../map/palette.js";
 import { ClusterView } from "../widgets/cluster_view.js";
 import { footer } from "../widgets/footer.js";
 import { GroupTree } from "../widgets/group_tree.js";
@@ -65,7 +65,7 @@ export class GroupsScreen {
     this.#heading.textContent = counted(clusters.length, "group");
     const group = (each) => ({
       ...each,
-      ...markerOf(each.cluster, theme),
+      ...clusterMarker(each.cluster, layout.version, theme),
       id: each.cluster,
       name: this.#titleOf(each.cluster),
       isSuggested: !(each.cluster in layout.version.names),

@@ -3,7 +3,7 @@ import { statusOfAssignment } from "../data/links.js";
 import { button, el } from "../dom.js";
 import { counted } from "../format.js";
 import { swatch } from "../map/legend.js";
-import { markerOf } from "../map/palette.js";
+import { clusterMarker } from "../map/palette.js";
 import { chanceOfMistake, retraction, signature, STATUSES } from "./answer_entries.js";
 import { gists } from "./tiles.js";
 
@@ -35,11 +35,11 @@ export function assignmentEntries(session, assignments, onLook, onChange) {
   });
 }
 
-function destination({ groups, theme }, assignment, isOneRow) {
+function destination({ groups, layout, theme }, assignment, isOneRow) {
   if (assignment.kind === "unsure") return el("span.lw-destination", {}, "Unsure of its group");
   const name = groups.nameFor(assignment);
   const count = !isOneRow && el("small", {}, counted(assignment.size, "row"));
-  return el("span.lw-destination", { title: name }, swatch(markerOf(assignment.cluster, theme)), el("b", {}, name), count);
+  return el("span.lw-destination", { title: name }, swatch(clusterMarker(assignment.cluster, layout.version, theme)), el("b", {}, name), count);
 }
 
 function status(session, assignment) {

@@ -4,7 +4,7 @@ import { rowsIn } from "../data/layout.js";
 import { ints } from "../data/wire.js";
 import { button, el, fill, option } from "../dom.js";
 import { counted, percent } from "../format.js";
-import { markerOf } from "../map/palette.js";
+import { clusterMarker } from "../map/palette.js";
 import { askToConfirm } from "./confirmation.js";
 import { markerTable } from "./markers.js";
 import { openOwnMap } from "./own_map.js";
@@ -71,7 +71,7 @@ export class ClusterView {
     this.#lock.textContent = cluster.locked ? "Unlock" : "Lock";
     this.#lock.title = "No row leaves or joins a locked cluster";
     this.#split.disabled = this.#partner.disabled = cluster.locked;
-    this.element.style.setProperty("--own", markerOf(cluster.cluster, this.#session.theme).colour);
+    this.element.style.setProperty("--own", clusterMarker(cluster.cluster, this.#session.layout.version, this.#session.theme).colour);
     this.#refresh();
     if (this.#profile?.cluster === cluster.cluster && !this.#preview) this.#hooks.onParts([this.#rowsOf(cluster.cluster)]);
   }
