@@ -47,7 +47,7 @@ def test_cluster_that_comes_back_has_its_marker_again():
 def test_app_and_exports_agree_on_the_colours_after_a_split(refined_folder, tmp_path):
     project = (workspace := Workspace(refined_folder)).project
     before = payloads.layout(workspace)["version"]["markers"]
-    workspace._store.names.reserve_ids(7)  # so the next id is 10, which by itself is 0's colour
+    workspace._store.ids.reserve(7)  # so the next id is 10, which by itself is 0's colour
     project.split(0, np.flatnonzero(project.labels() == 0)[:20])
     project.refine()
     markers = payloads.layout(workspace)["version"]["markers"]
