@@ -50,7 +50,7 @@ class _Form:
 
     def draw(self) -> None:
         choose_method(self.method, f"{self.key}-method")
-        choose_clusters(self.clusters, f"{self.key}-clusters", in_form=True)
+        _choose_clusters(self.clusters, f"{self.key}-clusters")
         st.toggle("Refine by itself after answers", self.auto_refine, key=f"{self.key}-auto_refine")
         devices = dict(_DEVICE_NAMES)
         devices.setdefault(self.device, self.device)  # a command may have chosen "cuda:1"
@@ -160,24 +160,15 @@ def choose_method(current: Method, key: str) -> Method:
     return st.selectbox("Method", METHODS, index, _METHOD_NAMES.__getitem__, key=key)
 
 
-def choose_clusters(current: int | None, key: str, in_form: bool = False) -> int | None:
-    def take_typed_number() -> None:
-        st.session_state[f"{key}-find"] = False
-
-    st.session_state.setdefault(f"{key}-find", current is None)
+def _choose_clusters(current: int | None, key: str) -> None:
+    """A number input that starts with a value cannot be emptied, so a box stands for no number."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        number = st.number_input(
-            "Number of clusters",
-            min_value=2,
-            value=current,
-            placeholder="Any",
-            key=key,
-            width=135,
-            on_change=None if in_form else take_typed_number,
+        st.number_input(
+            "Number of clusters", min_value=2, value=current, placeholder="Any", key=key, width=135
         )
-        find = st.checkbox(
+        st.checkbox(
             "Find it for me",
+            current is None,
             help="Linkwise proposes a number in place of yours, and your answers change it.",
             key=f"{key}-find",
         )
-    return None if find else number
