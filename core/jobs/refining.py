@@ -20,6 +20,7 @@ from ..store.data_files import DataFiles
 from ..store.jobs import Jobs
 from ..store.locks import holding
 from ..store.recolouring import Recolouring
+from ..store.standing import Standing
 from ..store.store import Store
 from ..store.versions import Version
 
@@ -78,10 +79,18 @@ def _run(store: Store, progress: Progress | None, is_watched: bool, is_requested
 def _refine(
     store: Store, progress: Progress, is_watched: bool, is_first_look: bool = True
 ) -> Version:
+    store.recolouring.remove()  # left by a job that died, or by the last attempt
+    standing = store.log.standing()
+    with store.readers.keeping(standing.manifest):
+        return _refine_from(store, standing, progress, is_watched, is_first_look)
+
+
+def _refine_from(
+    store: Store, standing: Standing, progress: Progress, is_watched: bool, is_first_look: bool
+) -> Version:
     from .snapshot import Snapshot  # torch, which the server never needs
 
-    store.recolouring.remove()  # left by a job that died, or by the last attempt
-    versions, standing = store.versions, store.log.standing()
+    versions = store.versions
     settings, data = store.settings(standing), store.data(standing)
     previous, since = base_clustering(store, standing)
     features = data.features().reshape(-1, *data.recipe.shape)

@@ -87,7 +87,7 @@ def refine(
             network={
                 **prefixed("inputs", model.inputs),
                 **labelled.network,
-                **_known_of(other, labelled.embedding[in_other]),
+                **_id_of_other(other, in_other),
             },
             regions=grouping.for_pair_questions(),
             error_rate=grouping.posterior.mistakes,
@@ -122,8 +122,6 @@ def _put_in(other: int | None, rows: Ints, labels: Ints) -> Ints:
     return labels
 
 
-def _known_of(other: int | None, embedding: Floats) -> Arrays:
-    """That group has no centre, so the model keeps its rows."""
-    if not len(embedding):
-        return {}
-    return prefixed("other", {"id": np.array([other]), "embedding": np.unique(embedding, axis=0)})
+def _id_of_other(other: int | None, rows: Ints) -> Arrays:
+    """That group has no centre, so it is not among the network's ids."""
+    return {"other.id": np.array([other])} if len(rows) else {}

@@ -27,6 +27,18 @@ def write_export(
 ) -> list[str]:
     """Returns what the user should know. One of `PAGES` also shows the `columns`."""
     check_destination(path, origins_of(state.store.folder))
+    with state.store.keeping_data():
+        return _write(state, what, path, exact, progress, columns)
+
+
+def _write(
+    state: ProjectState,
+    what: ExportKind,
+    path: Path,
+    exact: bool,
+    progress: Progress,
+    columns: Sequence[str],
+) -> list[str]:
     match what:
         case "labels":
             return exports.write_labels(state, path, exact, progress)

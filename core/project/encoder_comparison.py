@@ -27,6 +27,7 @@ from ..evidence.placements import Placements
 from ..jobs.dask.encoders import DistributedEncoders
 from ..records import Bools, Floats, Ints, Progress
 from ..store.data_files import DataFiles
+from ..store.readers import Readers
 from ..store.standing import Standing
 from . import plans
 
@@ -100,15 +101,15 @@ def compare_encoders(
     progress: Progress,
 ) -> Comparison:
     """On the columns of that role alone. Only the answered rows are encoded."""
-    source, encoders = subset(data.source, answered.rows), DistributedEncoders(device, progress)
     scores, problems = {}, []
-    for name in names:
-        try:
-            scores[name] = answered.scores(
-                _vectors(data, source, answered.rows, role, name, encoders)
-            )
-        except LinkwiseError as error:
-            problems.append(str(error))
+    with Readers(data.folder.parent).keeping(data.name):
+        source, encoders = subset(data.source, answered.rows), DistributedEncoders(device, progress)
+        for name in names:
+            try:
+                vectors = _vectors(data, source, answered.rows, role, name, encoders)
+                scores[name] = answered.scores(vectors)
+            except LinkwiseError as error:
+                problems.append(str(error))
     return Comparison(dict(sorted(scores.items(), key=lambda each: -each[1].mean())), problems)
 
 

@@ -121,7 +121,7 @@ def lasting_files(store: Store) -> list[Path]:
 
 
 def copy_project(store: Store, target: Path) -> Store:
-    with building(target) as draft:
+    with store.keeping_data(), building(target) as draft:
         Database(store.folder).copy_to(draft)
         for file in lasting_files(store):
             (draft / file.parent.name).mkdir(exist_ok=True)

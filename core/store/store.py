@@ -5,7 +5,7 @@ import math
 import os
 import time
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Self
@@ -29,6 +29,7 @@ from .log_writer import Author, NewData
 from .migration import migrate
 from .notices import Notices
 from .pretrained import PretrainedFiles
+from .readers import Readers
 from .recolouring import RecolouringFile
 from .replay import Replay
 from .schema import FILE_NAME, FORMAT
@@ -57,6 +58,7 @@ class Store:
         self.log = AnswerLog(self._database)
         self.pretrained = PretrainedFiles(self.folder)
         self.versions = Versions(self.folder, self._database, self._tidy_unless_busy)
+        self.readers = Readers(self.folder)
         self.recolouring = RecolouringFile(self.folder)
         self.jobs = Jobs(self._database, self.refinement_lock)
 
@@ -101,6 +103,11 @@ class Store:
 
     def kept_data(self, manifest: str) -> DataFiles:
         return DataFiles(self.folder / "data", manifest)
+
+    def keeping_data(self) -> AbstractContextManager[None]:
+        """For a long task that may read any state of the data that is there now."""
+        manifests = (each.manifest for each in self.data_states())
+        return self.readers.keeping(*filter(self.has_data, manifests))
 
     def data_states(self) -> list[DataState]:
         with self._database.reading() as connection:
@@ -166,9 +173,10 @@ class Store:
                 self._remove_unused_data()
 
     def _remove_unused_data(self) -> None:
-        """The state before the newest stays too, for whoever is still reading it."""
+        """The state before the newest stays too, so a brief reader need not ask to keep it."""
         manifests = self.log.read(Replay.data_in_reach) | self.versions.manifests_in_use()
         with suppress(LinkwiseError):  # what an unreadable manifest names must not go
+            manifests |= self.readers.manifests()
             kept = [self.kept_data(each) for each in manifests if self.has_data(each)]
             remove_unused(self.folder / "data", *kept)
             self.pretrained.keep_only({each.features_id for each in kept})

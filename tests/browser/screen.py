@@ -103,18 +103,22 @@ class Screen:
 
     def edit_cell(self, row: int, left: int) -> None:
         """Opens the editor of a cell in the page's first table, which is drawn on a canvas."""
+        grid = self.page.get_by_test_id("stDataFrame").first
+        # Behind the canvas, the table lists the cells that it has drawn.
+        cells = grid.locator(f"tr[aria-rowindex='{row + 2}'] td")
+        chosen = cells.and_(self.page.locator("[aria-selected=true]"))
+        expect(cells.first).to_be_attached()
         self.settle()
-        place = {"x": left, "y": 49 + 28 * row}
-        table, editor = (
-            self.page.locator(".dvn-scroller").first,
-            self.page.locator(".gdg-clip-region"),
+        click = partial(
+            grid.locator(".dvn-scroller").click, position={"x": left, "y": 49 + 28 * row}, delay=50
         )
-        # The first click chooses the cell, and one on the chosen cell opens it.
-        for _ in range(20):
-            table.click(position=place, delay=50)
-            with suppress(AssertionError):
-                return expect(editor).to_be_attached(timeout=700)
-        raise AssertionError("the cell did not open")
+        for _ in range(20):  # a click may only close a list, or end the typing in a field
+            if chosen.count():
+                break
+            click()
+            self.settle()
+        click()  # only once: the editor loads late, and would be in the way of another click
+        expect(self.page.locator(".gdg-clip-region")).to_be_attached()
 
     def choose_role(self, column: int, role: str) -> None:
         self.edit_cell(column, 220)

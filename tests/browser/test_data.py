@@ -153,7 +153,8 @@ def test_clusters_are_named_and_the_model_labels_new_data(
     expect(screen.note.last).to_contain_text("apostrophe was put before 40 cells")
 
     page.get_by_role("radiogroup").get_by_text("Model").click()
-    screen.settle()
+    expect(page.get_by_text("One file that labels new data")).to_be_visible()
+    expect(page.get_by_role("combobox", name="Format")).to_have_count(0)  # the field has moved
     screen.type_in("Also save it in a folder", tmp_path / "kept")
     saved = screen.download("Prepare the file", tmp_path)
     assert saved.read_bytes() == (tmp_path / "kept" / saved.name).read_bytes()
