@@ -48,7 +48,7 @@ class ProjectState:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.facets = lru_cache(1)(
-            lambda data: Facets(data.source, data.shown_columns, store.batch_ends(data))
+            lambda data: Facets(data.source, data.columns, store.batch_ends(data), data.telltales)
         )
         self.traits = lru_cache(1)(lambda data: Traits(data.source, self.facets(data)))
         self._inputs_and_neighbours = lru_cache(1)(self._read_inputs_and_neighbours)

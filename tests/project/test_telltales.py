@@ -23,6 +23,8 @@ def test_a_texts_path_is_not_shown_but_still_finds_its_row(tmp_path, save, sente
     given = {"label": "folder", "text_encoder": "tfidf"}
     project = Project.create(tmp_path / "p", tmp_path / "texts", **given)
     assert shown(tmp_path / "p") == ["text"] and not len(project.search("cooking"))
+    assert project.search("banking/01.txt").tolist() == [0]
+    assert project.filter("file", "banking/03.txt").tolist() == [1]
 
 
 @pytest.mark.parametrize(
