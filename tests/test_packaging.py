@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import linkwise
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -25,5 +27,6 @@ def test_the_wheel_holds_all_the_source_under_one_name(tmp_path):
 
     # This builds the source archive, and the wheel from that.
     subprocess.run([sys.executable, "-m", "build", "--no-isolation"], cwd=source, check=True)
-    with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
+    built = source / "dist" / f"linkwise-{linkwise.__version__}-py3-none-any.whl"
+    with zipfile.ZipFile(built) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == files

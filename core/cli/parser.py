@@ -3,6 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
+from ... import __version__
 from ..experiments.design import METHODS, USUAL_DEMO_ANSWERS, USUAL_STEPS
 from ..hosting.options import DEFAULT_HOME, LOOPBACK
 
@@ -16,6 +17,7 @@ def parser() -> ArgumentParser:
         prog="linkwise", description="Interactive deep clustering. With no command, opens the app."
     )
     add = main.add_argument
+    add("--version", action="version", version=f"%(prog)s {__version__}")
     where = "the projects' folder (default: %(default)s)"
     add("--home", type=Path, default=DEFAULT_HOME, metavar="DIR", help=where)
     add("--port", type=int, default=8501, metavar="N", help="default: %(default)s")

@@ -12,21 +12,23 @@ from ..errors import LinkwiseError
 
 
 class ReadOptions(TypedDict, total=False):
+    """project/glossary.py explains each, for `help()`."""
+
     encoding: str
-    delimiter: str  # one character, or "none" for one cell a line
+    delimiter: str
     decimal: Literal[".", ","]
     dates: Literal["day-first", "month-first"]
-    header: int  # the line with the names, from 1; 0 if there is none
+    header: int
     skip_lines: Sequence[int]
-    gaps: Sequence[str | float]  # cells that stand for no value, each as CODE or COLUMN=CODE
-    not_gaps: Sequence[str]  # cells such as "NA" that are values, named in the same way
-    transpose: bool  # whether the file's columns are the items
-    verbatim: bool  # whether to learn from mails, markup and repeated text as they are written
+    gaps: Sequence[str | float]
+    not_gaps: Sequence[str]
+    transpose: bool
+    verbatim: bool
     sheet: str
-    include_hidden: bool  # whether to read a sheet's hidden rows and columns as any others
-    matrix: str  # of an AnnData file: "X", a layer, or an `obsm` entry
-    details: str | PathLike[str] | pd.DataFrame  # a table to show beside an array
-    image_folder: str | PathLike[str]  # where a column's paths lead, and may not lead out of
+    include_hidden: bool
+    matrix: str
+    details: str | PathLike[str] | pd.DataFrame
+    image_folder: str | PathLike[str]
 
 
 def checked_options(given: Mapping[str, Any]) -> ReadOptions:

@@ -1,5 +1,7 @@
 """The papers' pretraining as a transformer, so that several methods can share it."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from os import PathLike
@@ -8,6 +10,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from ..docstrings import explained_by
 from ..model.devices import resolve_device
 from ..model.networks import Perceptron, to_array, to_tensor
 from ..model.optimiser import Descent
@@ -18,6 +21,7 @@ from ..records import Arrays, Floats, Progress
 from . import checks, presets
 from .base import Embedder
 from .checkpoints import checkpoint_folder, run_resumably
+from .glossary import GLOSSARY
 from .reporting import reporting
 
 # An epoch of a small data set is a step or two, which would teach the network nothing.
@@ -41,13 +45,26 @@ class Pretrained:
         return (rows - self.mean) / self.scale
 
 
+@explained_by(GLOSSARY)
 @dataclass(kw_only=True, repr=False, eq=False)
 class Autoencoder(Embedder):
     """A stacked denoising autoencoder, d-500-500-2000-10. `transform` gives its embedding.
 
-    Each layer is trained alone for `layer_epochs`, then the whole for `epochs`. `layer_steps` and
-    `steps` replace these with exact counts. Pass a fitted one to DEC, IDEC, SDEC or SCDEC as
-    `autoencoder`, and they start from a copy of it. docs/reference.md lists every setting.
+    Pass a fitted one to DEC, IDEC, SDEC or SCDEC as `autoencoder`, and they start from a copy of
+    it.
+
+    Args:
+        widths: The sizes of the encoder's layers, of which the last is the embedding.
+        layer_epochs: Epochs for each layer alone. With 0, pretraining is end to end only.
+        epochs: Epochs end to end. An epoch is at least four steps.
+        layer_steps: An exact number of steps, in place of `layer_epochs`.
+        steps: An exact number of steps, in place of `epochs`.
+        dropout: The dropout while a layer trains alone.
+        learning_rate: "auto" is set from the data for SGD, and is 0.001 for Adam. `learning_rate_`
+            is the value used.
+        decay_every: The steps after which the rate falls to a tenth.
+        init_std: If given, the first weights are normal, with this standard deviation.
+        centre: Whether to subtract the mean row before scaling.
     """
 
     widths: tuple[int, ...] = WIDTHS
@@ -70,11 +87,15 @@ class Autoencoder(Embedder):
 
     @classmethod
     def from_preset(cls, name: str, **settings: Any) -> Self:
-        """A published schedule: "dec", "scdec-mnist", "scdec-usps" or "scdec-stl10"."""
+        """Return an autoencoder with a published schedule.
+
+        Args:
+            name: "dec", "scdec-mnist", "scdec-usps" or "scdec-stl10".
+        """
         return cls(**{**presets.look_up(presets.PRETRAINING, name), **settings})
 
     def fit(self, X: Any, y: object = None) -> Self:
-        """Learn to reconstruct `X`. `y` is ignored."""
+        """Learn to reconstruct the rows, and return this estimator."""
         rows = checks.rows(self, X, reset=True)
         mean = rows.mean(0, dtype=float).astype(np.float32) * bool(self.centre)
         scale = math.sqrt(np.square(rows - mean, dtype=float).mean()) or 1.0
@@ -93,7 +114,7 @@ class Autoencoder(Embedder):
         return self
 
     def transform(self, X: Any) -> Floats:
-        """Each row's embedding. It runs on the CPU, wherever training ran."""
+        """Return each row's embedding. It runs on the CPU, wherever training ran."""
         checks.fitted(self, "_pretrained")
         cpu = resolve_device("cpu")
         x = to_tensor(self._pretrained.inputs(checks.rows(self, X, reset=False)), cpu)

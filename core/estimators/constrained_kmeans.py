@@ -1,5 +1,7 @@
 """Pairwise constrained k-means, the papers' baseline KM-cst."""
 
+from __future__ import annotations
+
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
 
@@ -10,19 +12,28 @@ from sklearn.base import ClusterMixin
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.metrics.pairwise import euclidean_distances
 
+from ..docstrings import explained_by
 from ..model.kmeans import RESTARTS, fit_kmeans
 from ..project.arguments import integer
 from ..records import Answers, Floats, Ints
 from . import checks
 from .base import Estimator
+from .glossary import GLOSSARY
 
 
+@explained_by(GLOSSARY)
 @dataclass(repr=False, eq=False)
 class ConstrainedKMeans(ClusterMixin, Estimator):  # type: ignore[misc]
-    """k-means, plus `pair_weight` for each broken pair (Basu, Banerjee and Mooney 2004).
+    """k-means, plus a cost for each broken pair (Basu, Banerjee and Mooney 2004).
 
-    It starts from scikit-learn's `KMeans`, which gets `init` and `n_init`. The weight "auto" is
-    the mean squared distance from a row to its centre there.
+    It starts from scikit-learn's `KMeans`. `fit` sets `labels_`, `cluster_centers_`, `pair_weight_`
+    and `n_iter_`.
+
+    Args:
+        pair_weight: The cost of a broken pair. "auto" is the mean squared distance from a row to
+            its centre at the start.
+        init: How `KMeans` picks its first centres.
+        max_iter: The most rounds with the pairs.
     """
 
     n_clusters: int = 8
@@ -43,7 +54,12 @@ class ConstrainedKMeans(ClusterMixin, Estimator):  # type: ignore[misc]
         should_link: ArrayLike | None = None,
         should_not_link: ArrayLike | None = None,
     ) -> Self:
-        """Cluster `X`. Pairs are `(m, 2)` row numbers, and `y` is ignored."""
+        """Cluster the rows, and return this estimator.
+
+        Args:
+            should_link: Refused, as the method has no soft pairs.
+            should_not_link: Refused too.
+        """
         rows = checks.rows(self, X, reset=True)
         given = must_link, cannot_link, should_link, should_not_link
         answers = checks.pairs(self, given, ("must", "cannot"), len(rows))
@@ -73,7 +89,7 @@ class ConstrainedKMeans(ClusterMixin, Estimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Ints:
-        """Each row's nearest centre. Pairs play no part."""
+        """Return the number of each row's nearest centre. Pairs play no part."""
         checks.fitted(self, "labels_")
         rows = checks.rows(self, X, reset=False)
         return np.asarray(pairwise_distances_argmin(rows, self.cluster_centers_))

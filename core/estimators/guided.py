@@ -1,5 +1,7 @@
 """The default method as an estimator: a project's refinement, without the folder or the map."""
 
+from __future__ import annotations
+
 import zlib
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
@@ -10,6 +12,7 @@ from sklearn.base import ClusterMixin
 
 from ..data.features.contents import vector_contents
 from ..data.features.scaling import Scaling
+from ..docstrings import explained_by
 from ..evidence.work import Work
 from ..model.guided.training import DEFAULTS
 from ..model.prediction import OwnRows, embed, predict, with_exceptions
@@ -20,19 +23,28 @@ from ..records import Arrays, Clustering, Floats, Ints, Progress, Settings
 from ..store.migration.old_exceptions import exceptions_of
 from . import checks
 from .base import Embedder
+from .glossary import GLOSSARY
 from .reporting import reporting
 
 _LEAST_ROWS = 3
 
 
+@explained_by(GLOSSARY)
 @dataclass(repr=False, eq=False)
 class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
     """Clusters that follow a few pairs of any kind, some of which may be wrong.
 
-    With `n_clusters=None` the number is found. `labels_` honours `must_link` and `cannot_link`
-    wherever they can all hold, and so does `predict` on those same rows.
-    With `warm_start`, a further fit on the same rows keeps the pretraining and the cluster ids.
-    docs/guided.md has the method, and docs/reference.md the settings.
+    `fit` sets `labels_` and `n_clusters_`. The labels honour `must_link` and `cannot_link` wherever
+    they can all hold, and so does `predict` on those same rows.
+
+    Args:
+        n_clusters: The number of clusters. With None, it is found.
+        max_steps: The most training steps in a fit. With None, the method chooses.
+        distance_weight: The weight of the pairs' term on distances in the embedding, lambda.
+        membership_weight: The weight of the pairs' term on memberships, gamma.
+        fuzzifier: The exponent m of the memberships in that term.
+        warm_start: Whether a further `fit` on the same rows keeps the pretraining, the network and
+            the cluster ids. Give it all the pairs so far.
     """
 
     n_clusters: int | None = None
@@ -56,7 +68,7 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         should_link: ArrayLike | None = None,
         should_not_link: ArrayLike | None = None,
     ) -> Self:
-        """Cluster vectors or a stack of images. Pairs are `(m, 2)` row numbers; `y` is ignored."""
+        """Cluster the rows, and return this estimator."""
         warm = bool(self.warm_start) and hasattr(self, "labels_")
         rows = checks.rows(self, X, reset=not warm, least=_LEAST_ROWS)
         given = must_link, cannot_link, should_link, should_not_link
@@ -91,12 +103,12 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> Floats:
-        """Each row's embedding."""
+        """Return each row's embedding."""
         features = _scaled(self._rows(X), self._scaling)
         return embed(self._clustering.network, features)
 
     def predict(self, X: Any) -> Ints:
-        """Each row's likeliest cluster."""
+        """Return the id of each row's likeliest cluster."""
         rows = self._rows(X)
         features, network = _scaled(rows, self._scaling), self._clustering.network
         kept = exceptions_of(network).ids_of(vector_contents(rows), features)

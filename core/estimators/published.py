@@ -1,31 +1,40 @@
-"""DEC, IDEC, SDEC and SC-DEC. docs/reference.md lists their settings."""
+"""DEC, IDEC, SDEC and SC-DEC."""
+
+from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ..docstrings import explained_by
 from ..model.published.pair_terms import DistanceTerm, MembershipTerm, PairTerm
 from ..model.published.self_training import IDEC_KL_WEIGHT, ClusteringPlan
 from ..project.arguments import choice, integer
 from . import checks, presets
+from .glossary import GLOSSARY
 from .self_training import SelfTrainedClustering
 
 _BATCH_PAIRS = 64
 
 
+@explained_by(GLOSSARY)
 @dataclass(kw_only=True, repr=False, eq=False)
 class DEC(SelfTrainedClustering):
     """Deep embedded clustering (Xie, Girshick and Farhadi 2016). It takes no pairs.
 
-    It pretrains an `autoencoder`, or copies a fitted one, and starts the centres with k-means.
-    It then minimises KL(P‖Q) until under `tol` of the labels change, or for `max_steps`.
-    `fit` sets `labels_`, `cluster_centers_`, `history_`, `n_iter_` and `autoencoder_`.
+    It pretrains an autoencoder, or copies a fitted one, and starts the centres with k-means. It
+    then minimises KL(P‖Q) until the labels settle.
     """
 
 
+@explained_by(GLOSSARY)
 @dataclass(kw_only=True, repr=False, eq=False)
 class IDEC(SelfTrainedClustering):
-    """Improved DEC (Guo, Gao, Liu and Yin 2017): reconstruction + `kl_weight` · KL. No pairs."""
+    """Improved DEC (Guo, Gao, Liu and Yin 2017), which also reconstructs. It takes no pairs.
+
+    Args:
+        kl_weight: The weight of KL beside the reconstruction.
+    """
 
     kl_weight: float = IDEC_KL_WEIGHT
     optimiser: Literal["sgd", "adam"] = "adam"
@@ -37,15 +46,18 @@ class IDEC(SelfTrainedClustering):
         return replace(super()._plan(), kl_weight=checks.number(self.kl_weight, "kl_weight", 0))
 
 
+@explained_by(GLOSSARY)
 @dataclass(kw_only=True, repr=False, eq=False)
 class SDEC(SelfTrainedClustering):
     """Semi-supervised DEC (Ren et al. 2019), from `must_link` and `cannot_link`.
 
-    `pair_weight` is λ, and `pair_weight_` the value used. A cannot-link stops pushing at `margin`
-    times the usual distance between rows; `None` is the printed form, which can diverge.
-
-    The pairs stretch the embedding, so by default k-means places the `centres` in it anew at each
-    refresh. "gradient" is the printed form, in which only the gradient of KL moves them.
+    Args:
+        pair_weight: Lambda, as a number, or "auto" to set it from the data. `pair_weight_` is the
+            value used.
+        margin: A cannot-link stops pushing at this many times the usual distance between rows. None
+            is the paper's printed form, which can diverge.
+        centres: The pairs stretch the embedding, so "kmeans" places the centres in it anew at each
+            refresh. "gradient" is the printed form, in which only the gradient of KL moves them.
     """
 
     pair_weight: float | Literal["auto"] = "auto"
@@ -67,13 +79,18 @@ class SDEC(SelfTrainedClustering):
         return choice(self.centres, "centres", ("kmeans", "gradient")) == "kmeans"
 
 
+@explained_by(GLOSSARY)
 @dataclass(kw_only=True, repr=False, eq=False)
 class SCDEC(SelfTrainedClustering):
     """Soft constrained DEC (AlZuhair, Ben Ismail and Bchir 2023), from `should_link`.
 
-    `pair_weight` is gamma, which rewards a link when positive, and `pair_weight_` the value used.
-    `fuzzifier` is m. Beyond the paper, it takes `should_not_link`, and leaves out a pair while
-    either row's highest membership is under `min_membership`.
+    Beyond the paper, it takes `should_not_link` and `min_membership`.
+
+    Args:
+        pair_weight: Gamma, which rewards a link when positive, or "auto" to set it from the data.
+            `pair_weight_` is the value used.
+        fuzzifier: The exponent m of the memberships.
+        min_membership: A pair counts only while both rows have a membership this high.
     """
 
     pair_weight: float | Literal["auto"] = "auto"

@@ -1,5 +1,7 @@
 """The fit that DEC, IDEC, SDEC and SC-DEC share."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from os import PathLike
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import ClusterMixin, clone
 from sklearn.frozen import FrozenEstimator
 
+from ..docstrings import explained_by
 from ..model.devices import resolve_device
 from ..model.kmeans import RESTARTS
 from ..model.networks import ClusterNetwork, Perceptron, to_array, to_tensor
@@ -30,9 +33,11 @@ from . import checks, presets
 from .autoencoder import Autoencoder, Pretrained
 from .base import Embedder
 from .checkpoints import checkpoint_folder, run_resumably
+from .glossary import GLOSSARY
 from .reporting import reporting
 
 
+@explained_by(GLOSSARY)
 @dataclass(repr=False, eq=False)
 class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
     n_clusters: int = 8
@@ -59,7 +64,12 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
 
     @classmethod
     def from_preset(cls, name: str, **settings: Any) -> Self:
-        """The published settings of that name, pretraining included. `settings` replace them."""
+        """Return an estimator with a paper's settings, pretraining included.
+
+        Args:
+            name: For DEC and IDEC, "dec". For SDEC, "sdec". For SCDEC, "scdec-mnist", "scdec-usps"
+                or "scdec-stl10".
+        """
         preset = presets.look_up(cls._PRESETS, name)
         preset["autoencoder"] = Autoencoder.from_preset(preset["autoencoder"])
         return cls(**{**preset, **settings})
@@ -74,7 +84,11 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         should_link: ArrayLike | None = None,
         should_not_link: ArrayLike | None = None,
     ) -> Self:
-        """Cluster `X`. Pairs are `(m, 2)` row numbers, and `y` is ignored."""
+        """Cluster the rows, and return this estimator.
+
+        SDEC takes `must_link` and `cannot_link`, and SCDEC the other two. DEC and IDEC take no
+        pairs. It sets `labels_`, `cluster_centers_`, `history_`, `n_iter_` and `autoencoder_`.
+        """
         warm = bool(self.warm_start) and hasattr(self, "labels_")
         rows = checks.rows(self, X, reset=not warm)
         given = must_link, cannot_link, should_link, should_not_link
@@ -125,15 +139,15 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> Floats:
-        """Each row's embedding z."""
+        """Return each row's embedding. It runs on the CPU, wherever training ran."""
         return self._assign(X)[0]
 
     def predict_membership(self, X: Any) -> Floats:
-        """Each row's membership q of each cluster."""
+        """Return each row's memberships q, with a column for each cluster."""
         return self._assign(X)[1]
 
     def predict(self, X: Any) -> Ints:
-        """Each row's nearest centre."""
+        """Return the number of each row's nearest centre."""
         return np.asarray(self.predict_membership(X).argmax(1))
 
     def _assign(self, X: Any) -> tuple[Floats, Floats]:

@@ -1,5 +1,7 @@
 """A trained model apart from its project: it labels new rows, and is saved as one file."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
@@ -21,6 +23,7 @@ from ..data.options import ReadOptions, checked_options
 from ..data.readers.any_source import Data, read_source
 from ..data.source import Source
 from ..data.writers.any_format import check_suffix, suffixes_for, write_with_results
+from ..docstrings import explained_by
 from ..errors import DamagedError, LinkwiseError, report
 from ..grouping.new_groups import NO_GROUP, batch_effect_notes
 from ..grouping.stand_ins import StandIns
@@ -35,6 +38,7 @@ from ..store.store import Store, is_project
 from . import arguments
 from .destinations import check_destination
 from .exports import label_table
+from .glossary import GLOSSARY
 from .state import CurrentVersion, ProjectState
 
 FORMAT = 3
@@ -51,6 +55,7 @@ class _Labels(NamedTuple):
     points: Floats  # in which new groups are looked for. In half precision, as all are kept.
 
 
+@explained_by(GLOSSARY)
 class Model:
     """The preprocessing, network and cluster names of one version. Get one with `load_model`."""
 
@@ -75,11 +80,14 @@ class Model:
         self._novelty = cache(novelty)  # takes seconds to fit, and `predict` does without
 
     def names(self) -> dict[int, str]:
-        """Each cluster's name, by its id."""
+        """Return each cluster's name, by its id."""
         return dict(self._names)
 
     def predict(self, data: Data, **reading: Unpack[ReadOptions]) -> Ints:
-        """The cluster ids of new rows, or -1 for an empty one. Columns are matched by name."""
+        """Return the cluster ids of new rows, or -1 for an empty one.
+
+        A table's columns are matched by name.
+        """
         source = read_source(data, checked_options(reading))
         found = [each.ids for each in self._chunks(source, None, no_progress, [])]
         return np.concatenate([np.empty(0, np.int64), *found])
@@ -92,9 +100,9 @@ class Model:
         progress: Progress | None = None,
         **reading: Unpack[ReadOptions],
     ) -> pd.DataFrame:
-        """Each new row's `cluster`, `cluster_name`, `confidence`, and whether it is `unusual`.
+        """Return each new row's `cluster`, `cluster_name`, `confidence`, and if it is `unusual`.
 
-        `propose` adds `candidate`: the number of the new group that it is proposed for, or -1.
+        If the project has parents, `cluster_path` follows the name.
         """
         progress = progress or no_progress
         source = read_source(data, checked_options(reading), progress)
@@ -110,7 +118,11 @@ class Model:
         progress: Progress | None = None,
         **reading: Unpack[ReadOptions],
     ) -> list[str]:
-        """Write the new rows with `predict_table`'s columns. Returns what the user should know."""
+        """Write the new rows with `predict_table`'s columns. Return notices for the user.
+
+        Args:
+            path: The file to write, as .csv, .tsv, .xlsx or .parquet, or as .h5ad for that input.
+        """
         target, progress = arguments.path(path, "The output's path"), progress or no_progress
         given = read_source(data, checked_options(reading), progress)
         check_destination(target, [*given.origins, *self._origins()])
@@ -286,9 +298,12 @@ def _fit_novelty(features: Floats) -> Arrays:
 
 
 def load_model(path: str | PathLike[str], *, device: str | None = None) -> Model:
-    """The model in a file from `save_model`, or the current one in a project's folder.
+    """Return a model, which labels new rows with `predict`, `predict_table` and `apply`.
 
-    Its pretrained encoders run on `device`. The default is the project's, or "auto" for a file.
+    Args:
+        path: A file from `Project.save_model`, or a project's folder for its current version.
+        device: Where its pretrained encoders run, such as "cpu" or "cuda". The default is the
+            project's, or "auto" for a file.
     """
     device = None if device is None else arguments.device(device)
     file = arguments.path(path, "The model's path")

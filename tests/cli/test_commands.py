@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from linkwise import Project
+from linkwise import Project, __version__
 from linkwise.core.cli import main
 from linkwise.core.hosting.options import Hosting
 
@@ -128,6 +128,12 @@ def test_a_reader_that_stops_early_ends_the_command_quietly(tmp_path, monkeypatc
     os.close(writer)
     assert done.returncode == 141
     assert "Error" not in done.stderr
+
+
+def test_the_version_is_the_packages(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(None, ["--version"])
+    assert capsys.readouterr().out == f"linkwise {__version__}\n"
 
 
 def test_help_loads_nothing_heavy():

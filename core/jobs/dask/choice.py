@@ -18,7 +18,10 @@ _chosen: list["Connection"] = []
 def on_dask(address: str) -> Iterator[None]:
     """Within this block, refinements, encoders and the labelling of new rows run on Dask.
 
-    `address` is the scheduler's, such as "tcp://10.0.0.5:8786". It holds for every thread.
+    Use it in a `with` statement. It holds for every thread.
+
+    Args:
+        address: The scheduler's address, such as "tcp://10.0.0.5:8786".
     """
     with choosing(address) as dask:
         dask.workers()  # so that a wrong address or version shows now
