@@ -16,11 +16,11 @@ from .library import seconds_of
 
 Load = Callable[[str], datasets.Labelled]
 
-_REPEATS = 3
+_REPEATS, _ACTIONS = 3, 50
 
 
 def time_all(data: Path, cache: Path) -> None:
-    for part in (_known_labels, _clusters, _split_preview, _append):
+    for part in (_known_labels, _log_length, _clusters, _split_preview, _append):
         with TemporaryDirectory() as home:
             part(Path(home), lambda name: datasets.load(name, data, cache))
 
@@ -34,11 +34,21 @@ def _known_labels(home: Path, load: Load) -> None:
         project.refine()
         waits = (seconds_of(project.questions, 10) for _ in range(_REPEATS))
         record(f"{count:,} known labels: ten questions", *waits)
-    for classes in (30, 300):
-        known = [f"label {row % classes}" for row in range(2000)]
-        table = rows[:2000].assign(known=known)
-        project = Project.create(home / f"{classes} labels", table, known="known")
-        report(f"{classes} different labels on 2,000 rows", f"{len(project.answers()):,} answers")
+
+
+def _log_length(home: Path, load: Load) -> None:
+    """Each assignment is an action of its own, and the version has taken them all in."""
+    rows, truth = load("letter")
+    project, given = Project.create(home / "letter", rows, clusters=26), 0
+    for count in (100, 10_000):
+        for row in range(given, count):
+            project.assign(row, f"class {truth[row]}")
+        project.refine()
+        given = count + _ACTIONS
+        waits = [
+            seconds_of(project.assign, row, f"class {truth[row]}") for row in range(count, given)
+        ]
+        report(f"{count:,} assignments: one more", f"{1000 * np.median(waits):.1f} ms")
 
 
 def _clusters(home: Path, load: Load) -> None:

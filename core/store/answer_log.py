@@ -68,10 +68,11 @@ class AnswerLog:
             write(log)
 
         while True:
-            if (earlier := self._with_key(author.key, action)) is not None:
-                return earlier[0]
-            seen = self.standing()
-            write = plan(seen)
+            with self._database.sharing_reads():
+                if (earlier := self._with_key(author.key, action)) is not None:
+                    return earlier[0]
+                seen = self.standing()
+                write = plan(seen)
             with suppress(_Overtaken):
                 return self.act(author, write_if_current, action)
 

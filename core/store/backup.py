@@ -22,19 +22,31 @@ BACKUP_NAME = "backup.db"
 _IS_BEHIND_THE_SAME_LOG = """
     SELECT (SELECT at FROM backup.events ORDER BY id DESC LIMIT 1)
     IS (SELECT at FROM main.events WHERE id = (SELECT max(id) FROM backup.events))"""
+_KEYS = {
+    "events": "id",
+    "fixes": "event",
+    "data_states": "id",
+    "versions": "number",
+    "audits": "id",
+}
 _CATCH_UP = [
     *(
         f"INSERT INTO backup.{table} SELECT * FROM main.{table} "
-        f"WHERE {key} > (SELECT coalesce(max({key}), 0) FROM backup.{table})"
-        for table, key in (("events", "id"), ("fixes", "event"), ("data_states", "id"))
-    ),
-    *(
-        f"REPLACE INTO backup.{table} "
-        f"SELECT * FROM main.{table} EXCEPT SELECT * FROM backup.{table}"
-        for table in ("versions", "audits")
+        f"WHERE {key} > (SELECT coalesce(max({key}), -1) FROM backup.{table})"
+        for table, key in _KEYS.items()
     ),
     "DELETE FROM backup.state",
     "INSERT INTO backup.state SELECT * FROM main.state",
+]
+# Only a choice, or its undo, changes rows that are there: a version's pin, or an audit's verdict.
+_LACKS_A_CHOICE = """
+    SELECT count(*) FROM main.events AS new LEFT JOIN main.events AS own
+    ON new.action IN ('undo', 'redo') AND own.id = new.target
+    WHERE new.id > (SELECT coalesce(max(id), 0) FROM backup.events)
+    AND coalesce(new.chosen, own.chosen) IS NOT NULL"""
+_COPY_CHOICES = [
+    f"REPLACE INTO backup.{table} SELECT * FROM main.{table} EXCEPT SELECT * FROM backup.{table}"
+    for table in ("versions", "audits")
 ]
 
 _log = logging.getLogger("linkwise")
@@ -91,7 +103,8 @@ class Backup:
                     return False
                 if not connection.execute(_IS_BEHIND_THE_SAME_LOG).fetchone()[0]:
                     return False
-                for statement in _CATCH_UP:
+                (lacks_a_choice,) = connection.execute(_LACKS_A_CHOICE).fetchone()
+                for statement in _CATCH_UP + _COPY_CHOICES * bool(lacks_a_choice):
                     connection.execute(statement)
         except sqlite3.DatabaseError:
             if is_damaged(self._path):

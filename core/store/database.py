@@ -74,6 +74,9 @@ class Database:
     @contextmanager
     def sharing_reads(self) -> Iterator[None]:
         """This thread's reads use one connection meanwhile. Opening one costs several queries."""
+        if getattr(self._thread, "connection", None):
+            yield
+            return
         with self._connect("rw") as connection:
             self._thread.connection = connection
             try:

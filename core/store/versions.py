@@ -87,12 +87,15 @@ class Versions:
             with self._database.reading() as connection:
                 wanted = [each.features_id for each in data_states.present(connection).lineage]
         clause = (
-            "JOIN json_each(?) AS lineage ON edition = lineage.value "
-            "WHERE number > 0 AND number NOT IN (SELECT value FROM json_each(?)) "
-            "ORDER BY lineage.key DESC, number DESC LIMIT ?"
+            "WHERE edition = ? AND number > 0 AND number NOT IN (SELECT value FROM json_each(?)) "
+            "ORDER BY number DESC LIMIT ?"
         )
-        lists = json.dumps(wanted), json.dumps(self._known_damaged())
-        return [entry.version for entry in self._entries(clause, *lists, count)]
+        found: list[Entry] = []
+        damaged = json.dumps(self._known_damaged())
+        for each in reversed(wanted):
+            if len(found) != count:
+                found += self._entries(clause, each, damaged, count - len(found))
+        return [entry.version for entry in found]
 
     def line(self) -> list[Entry]:
         """The current version and those that it came from, newest first.

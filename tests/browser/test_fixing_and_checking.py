@@ -1,5 +1,9 @@
+import shutil
+
 import numpy as np
 from playwright.sync_api import expect
+
+from ..child_processes.sitecustomize import HOLD_MARK
 
 MARKUP = "<img src=x> **ants**"
 
@@ -93,6 +97,40 @@ def test_a_contradiction_is_mended_and_an_answer_changed(screen, workspace):
     expect(screen.receipt).to_contain_text("Saved: rows 0 and 3, changed from “same group” to")
     page.get_by_role("tab", name="Probably mistaken").click()
     expect(page.locator(".lw-answer-entry").first).to_have_attribute("data-key", "1")
+
+
+def test_a_pair_against_two_groups_is_flagged_and_a_verdict_is_listed(screen, workspace):
+    project, page = workspace.project, screen.page
+    project.assign([0, 1], ["Apple", MARKUP])
+    project.keep_apart("Apple", int(project.labels()[2]))
+    project.answer(0, 1, "must")
+    page.goto(f"{screen.url}/answers?project={workspace.name}")
+    expect(screen.receipt).to_contain_text(
+        f"contradicts “row 0 is in Apple”, “row 1 is in {MARKUP}"
+    )
+    screen.button("Refine now").click()
+    expect(screen.score("contradictions")).to_have_text("1")
+    expect(screen.score("honoured")).to_have_text("75%")
+    screen.button("Mend: retract").click()
+    expect(screen.score("contradictions")).to_be_hidden()
+
+    page.get_by_role("tab", name="All answers").click()
+    verdict = page.locator("[data-fix=apart]")
+    expect(verdict).to_contain_text("Holds")
+    verdict.get_by_role("button", name="Retract").click()
+    expect(screen.receipt).to_contain_text("the retraction of “Apple and")
+    assert project.fixes().empty
+
+
+def test_an_audit_waits_for_the_first_trained_version(screen, server, new_folder):
+    folder = shutil.copytree(new_folder, server.home / "draft")
+    (folder / HOLD_MARK).touch()
+    screen.page.goto(f"{screen.url}/?project=draft")
+    expect(screen.map).to_have_attribute("data-stage", "draft")
+    screen.go_to("Progress")
+    expect(screen.button("Start an audit")).to_be_disabled()
+    (folder / HOLD_MARK).unlink()
+    expect(screen.button("Start an audit")).to_be_enabled()
 
 
 def test_an_audit_is_blind_trains_nothing_and_goes_out_of_date(screen, workspace):

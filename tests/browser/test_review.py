@@ -116,7 +116,7 @@ def test_group_is_split_by_a_key_and_then_divided_on_its_own_map(screen, server)
     screen.review(workspace.name, "Both")
     expect(heading).to_have_text("Is this two things?")
     keys.press("s")
-    expect(screen.receipt).to_contain_text("stays whole")
+    expect(screen.receipt).to_contain_text("kept whole")
     keys.press("z")
     screen.refine(2)  # the question that is on screen is of version 1
     expect(heading).to_have_text("Is this two things?")

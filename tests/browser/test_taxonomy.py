@@ -58,6 +58,14 @@ def test_texts_become_a_named_tree_that_takes_a_batch_and_gives_a_report(screen,
     expect(line("Home")).to_contain_text("80")
     assert project.parents() == dict(zip(ids.values(), [MARKUP] * 2 + ["Home"] * 2, strict=True))
 
+    for name, path in [("cards", f"{MARKUP} > General"), ("lamps", "Home > General")]:
+        line(name).get_by_role("button").click()
+        page.keyboard.type(f"p{path}\n")
+        expect(line(path)).to_contain_text("General40")
+    assert project.parents()[ids["cards"]] == f"{MARKUP} > General"
+    page.keyboard.type("zz")
+    expect(line(f"{MARKUP} > General")).to_be_hidden()
+
     line("Home").get_by_role("button").last.click()
     table = page.locator(".lw-parent-view .lw-rows")
     table.get_by_role("button", name="text").click()
