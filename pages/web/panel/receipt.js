@@ -58,7 +58,7 @@ export class Receipt {
     const conflict = last && saved.conflicts.find((ids) => ids.includes(last.id));
     if (!conflict) return ["saved", said];
     const others = saved.among(conflict.filter((id) => id !== last.id));
-    return ["warn", `Saved, but ${chain([last], this.#session)} contradicts ${chain(others, this.#session)}. Z takes it back.`];
+    return ["warn", `Saved, but ${chain([last], this.#session)} contradicts ${chain(others, this.#session)}. Undo takes it back.`];
   }
 }
 
