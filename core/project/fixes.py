@@ -23,7 +23,6 @@ class Receipt:
     """A stored fix. It shows in the labels after the next refinement."""
 
     id: int  # for `retract`
-    kind: FixKind
     cluster: int  # the id that its rows will have
     rows: int
     left_out: list[int]  # selected rows that were taken for strays, or are locked
@@ -42,7 +41,7 @@ def add(state: ProjectState, plan: Callable[[Planner], Fix], author: Author) -> 
             f'The key "{author.key}" was already used, to assign. Choose a new one.'
         )
     lists = fix.strays.tolist(), fix.overruled.tolist()
-    return Receipt(fix.id, fix.kind, fix.cluster, len(fix.rows), *lists)
+    return Receipt(fix.id, fix.cluster, len(fix.rows), *lists)
 
 
 def place(

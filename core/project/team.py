@@ -17,7 +17,7 @@ from ..store.store import Store
 class Agreement:
     alpha: float | None  # Krippendorff's. None until people have given differing values.
     pairs: int  # that two or more people have decided
-    rows: int = 0  # that two or more people have assigned
+    rows: int  # that two or more people have assigned
 
 
 def agreement(store: Store) -> Agreement:

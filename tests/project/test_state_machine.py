@@ -67,7 +67,7 @@ class Machine:
         if self.model.cluster_count() > 2:
             labels = self.project.labels()
             pair = self.rng.sample(np.unique(labels).tolist(), 2)
-            after = self.fixed(person, self.project.merge(*pair, by=person))
+            after = self.fixed(person, "merge", self.project.merge(*pair, by=person))
             assert np.mean(after[np.isin(labels, pair)] == pair[0]) > 0.9
 
     def split(self, person):
@@ -76,10 +76,10 @@ class Machine:
         cluster = np.bincount(labels).argmax()
         leaving = self.project.preview_split(cluster)
         receipt = self.project.split(cluster, by=person)
-        assert np.mean(self.fixed(person, receipt)[leaving] == receipt.cluster) > 0.7
+        assert np.mean(self.fixed(person, "split", receipt)[leaving] == receipt.cluster) > 0.7
 
-    def fixed(self, person, receipt):
-        self.model.given[receipt.id] = receipt.kind
+    def fixed(self, person, kind, receipt):
+        self.model.given[receipt.id] = kind
         self.model.do(person, [receipt.id])
         self.refine(person)
         return self.project.labels()
