@@ -124,7 +124,8 @@ def _likeliest(network: Arrays, own: OwnRows, rows: Ints) -> tuple[Ints, Floats]
 def _scores(network: Arrays, q: Floats, points: Floats) -> Floats:
     scores: Floats = np.log(q + _LEAST_MEMBERSHIP)
     if weight := network.get("distance_weight", np.zeros(1)).item():
-        return scores - weight * Extents(**section(network, "extents")).distances_to_groups(points)
+        distances = Extents(**section(network, "extents")).distances_to_groups(points)
+        return np.asarray(scores - weight * distances)
     return scores
 
 

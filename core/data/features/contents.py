@@ -118,9 +118,7 @@ def _images(source: Source, name: str, levels: Sequence[float]) -> Iterator[byte
 
 
 def _texts(source: Source, name: str) -> Iterator[bytes]:
-    """Programs differ in how they write line ends and accents."""
+    """As written, markup and all. Programs differ only in how they write line ends and accents."""
     column = source.column(name)
-    texts = column.filled_texts()
-    for is_gap in column.gaps:
-        text = "" if is_gap else " ".join(next(texts).split())
-        yield unicodedata.normalize("NFC", text).encode()
+    for text in column.text.mask(column.gaps, ""):
+        yield unicodedata.normalize("NFC", " ".join(text.split())).encode()
