@@ -234,7 +234,7 @@ def test_comparison_counts_clusters_after_the_fixes_and_says_that_it_uses_none(f
     project.undo()
     version = adoption.adopt(manager.store, experiment, "dec")
     assert project.settings.clusters == version.clusters == 2
-    assert manager.store.log.work_after(version.last_event).fixes == []  # it claims no fix
+    assert not manager.store.log.work_after(version.last_event).fixes  # it claims no fix
 
 
 def test_demo_answers_in_a_copy_that_keeps_the_fixes(folder):
