@@ -1,11 +1,23 @@
-"""Keeps what is slow to derive from an array, for as long as that array lives."""
+"""Keeps what is slow to derive."""
 
+import threading
 import weakref
 from collections.abc import Callable, Hashable
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, TypeVar
 
 Derive = TypeVar("Derive", bound=Callable[..., Any])
+
+
+def last_result(derive: Derive) -> Derive:
+    """For the last arguments. Threads that ask at once wait for one of them to derive it."""
+    lock, kept = threading.Lock(), lru_cache(1)(derive)
+
+    def remembered(*arguments: Hashable) -> Any:
+        with lock:
+            return kept(*arguments)
+
+    return remembered  # type: ignore[return-value]
 
 
 def while_array_lives(derive: Derive) -> Derive:

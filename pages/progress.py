@@ -12,7 +12,7 @@ _AUDIT_AHEAD = 12
 def _advice(workspace: Workspace, _given: Json) -> Json:
     project = workspace.project
     finding = standing_finding(project.quality(), len(project))
-    return asdict(project.advice()) | {"poor_measure": finding and finding.measure}
+    return asdict(workspace.advice()) | {"poor_measure": finding and finding.measure}
 
 
 def _curve(workspace: Workspace, _given: Json) -> list[Json]:

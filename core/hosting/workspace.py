@@ -3,12 +3,13 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..caching import last_result
 from ..data import display
 from ..data.display import Field
 from ..data.facets import Facets
@@ -24,6 +25,7 @@ from ..project.any_export import ExportKind, write_export
 from ..project.project import Project
 from ..project.state import CurrentVersion, ProjectState
 from ..questions.dealing import Dealer
+from ..questions.stopping import Advice
 from ..records import Clustering, Floats, Ints, Progress
 from ..store.base_version import pending_changes
 from ..store.data_files import DataFiles
@@ -72,7 +74,7 @@ class Workspace:
         self._state = ProjectState(self._store)
         self._lock = threading.Lock()
         self._view: VersionView | None = None
-        self._unheeded = lru_cache(1)(partial(unheeded, self._store))
+        self._unheeded = last_result(partial(unheeded, self._store))
         self.project = Project(self._state)
         self.folder = self._store.folder
         self.name = name or Path(folder).name
@@ -88,10 +90,11 @@ class Workspace:
         self.choices = GroupChoices(self._state)
         self.own_maps = OwnMaps(self._state)
         self.whole_groups = WholeGroups(self._state)
-        self._preview = lru_cache(1)(lambda data: principal_plane(data.features()))
-        self._pending = lru_cache(1)(lambda *_what_it_rests_on: pending_changes(self._store))
-        self._inbox = lru_cache(1)(lambda *_what_it_rests_on: inbox_contents(self._state))
-        self._levels = lru_cache(1)(lambda data: display.levels(data.source))
+        self._preview = last_result(lambda data: principal_plane(data.features()))
+        self._pending = last_result(lambda *_what_it_rests_on: pending_changes(self._store))
+        self._inbox = last_result(lambda *_what_it_rests_on: inbox_contents(self._state))
+        self._advice = last_result(lambda *_what_it_rests_on: self.project.advice())
+        self._levels = last_result(lambda data: display.levels(data.source))
 
     def editor(self, person: str | None, key: str | None = None) -> Editor:
         """For one action of this person's. With a `key`, it is stored only once."""
@@ -197,6 +200,12 @@ class Workspace:
         row, data = self._state.checked_row(row), self.data()
         image = display.picture(data.source, row, self._levels(data))
         return None if image is None else display.thumbnail(image, _THUMBNAIL_SIDE)
+
+    def advice(self) -> Advice:
+        """Every tab asks for it with each version."""
+        version = self.version()
+        verdicts = self.log.read(lambda replay: replay.choices.values("verdict"))
+        return self._advice(version and version.number, *verdicts.items())
 
     def progress_curve(self) -> list[Point]:
         return progress_curve(self._store)

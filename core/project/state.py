@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from ..caching import last_result
 from ..data.facets import Facets
 from ..data.traits import Traits
 from ..errors import LinkwiseError
@@ -47,17 +47,17 @@ class ProjectState:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.facets = lru_cache(1)(
+        self.facets = last_result(
             lambda data: Facets(data.source, data.columns, store.batch_ends(data), data.telltales)
         )
-        self.traits = lru_cache(1)(lambda data: Traits(data.source, self.facets(data)))
-        self._inputs_and_neighbours = lru_cache(1)(self._read_inputs_and_neighbours)
-        self._geometry = lru_cache(1)(self._read_geometry)
-        self._askable = lru_cache(1)(lambda id: AskableRows.of(*self._inputs_and_neighbours(id)))
-        self._row_questions = lru_cache(1)(self._read_row_questions)
-        self._file_map = lru_cache(1)(self._read_file_map)
-        self._map = lru_cache(1)(self._read_or_draw_map)
-        self._borders = lru_cache(1)(self._read_borders)
+        self.traits = last_result(lambda data: Traits(data.source, self.facets(data)))
+        self._inputs_and_neighbours = last_result(self._read_inputs_and_neighbours)
+        self._geometry = last_result(self._read_geometry)
+        self._askable = last_result(lambda id: AskableRows.of(*self._inputs_and_neighbours(id)))
+        self._row_questions = last_result(self._read_row_questions)
+        self._file_map = last_result(self._read_file_map)
+        self._map = last_result(self._read_or_draw_map)
+        self._borders = last_result(self._read_borders)
         self._outset: tuple[object, Outset] | None = None
 
     def checked_row(self, row: object) -> int:

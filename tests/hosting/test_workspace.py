@@ -1,4 +1,6 @@
+import threading
 from base64 import b64decode
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import numpy as np
@@ -9,6 +11,7 @@ from PIL import Image
 from linkwise import LinkwiseError, Project
 from linkwise.core.hosting.home import create_digits_sample, list_projects, project_folder
 from linkwise.core.hosting.workspace import Workspace
+from linkwise.core.project import state
 from linkwise.core.records import no_progress
 from linkwise.core.store.store import Store
 
@@ -177,3 +180,17 @@ def test_reads_that_share_a_connection_block_no_write_and_see_it(new_folder):
         assert standing(workspace) == []
         answer = Project.open(new_folder).answer(0, 3, "must")
         assert standing(workspace) == [answer]
+
+
+def test_tabs_that_ask_for_a_missing_map_at_once_have_it_drawn_once(refined_folder, monkeypatch):
+    workspace, drawn, all_asking = Workspace(refined_folder), [], threading.Barrier(4)
+    draw = state.draw
+    monkeypatch.setattr(state, "draw", lambda *given: drawn.append(1) or draw(*given))
+
+    def ask(view):
+        all_asking.wait()
+        return workspace.coordinates(view)
+
+    with ThreadPoolExecutor(4) as tabs:
+        maps = [*tabs.map(ask, [workspace.shown()] * 4)]
+    assert len(drawn) == 1 and maps[0].shape == (120, 2)
