@@ -23,8 +23,8 @@ if sys.platform != "win32":
 _Result = TypeVar("_Result")
 
 _MACHINE = f"{zlib.crc32(socket.gethostname().encode()):08x}"
-# Earlier releases did not name the writer. SQLite keeps a journal beside a draft of a database.
-_DRAFT = re.compile(r"\.[0-9a-f]{8,32}(?:-(?P<machine>\w{8})-(?P<pid>\d{1,9}))?\.part(-journal)?")
+# SQLite keeps a journal beside a draft of a database.
+_DRAFT = re.compile(r"\.[0-9a-f]{32}-(?P<machine>\w{8})-(?P<pid>\d{1,9})\.part(-journal)?")
 _OLDEST_DRAFT_SECONDS = 24 * 3600
 _RETRY_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 1.0, 1.0, 1.0)
 

@@ -297,5 +297,5 @@ class GroupQuestion:
 class Map:
     coordinates: Floats  # (rows, 2)
     landmarks: Ints  # the rows that UMAP laid out; the others were placed among them
-    # Pairs of a cluster's id and its marker's number. A map of an earlier release has none.
+    # Pairs of a cluster's id and its marker's number. Empty until they are chosen.
     markers: Ints = field(default_factory=lambda: np.zeros((0, 2), int))

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..project.arguments import path
 from ..records import Arrays, Progress
-from ..store.array_files import read_arrays, write_arrays
+from ..store.array_files import write_arrays
+from ..store.migration.old_arrays import read_upgraded
 from .checks import InputError
 
 SAVE_EVERY_SECONDS = 60.0
@@ -39,7 +40,7 @@ def run_resumably(
         return work.run(progress)
     file = folder / f"{type(work).__name__.lower()}-{digest(causes)}.safetensors"
     if file.exists():
-        work.restore(read_arrays(file))
+        work.restore(read_upgraded(file))
     saved_at = time.monotonic()
 
     def save_and_report(stage: str, fraction: float) -> None:

@@ -20,6 +20,7 @@ from ..model.pretraining import pretrain
 from ..model.refinement import refine
 from ..project.arguments import device, integer
 from ..records import Arrays, Clustering, Floats, Ints, Progress, Settings
+from ..store.migration.old_arrays import upgraded, upgraded_regions
 from ..store.migration.old_exceptions import exceptions_of
 from . import checks
 from .base import Embedder
@@ -94,7 +95,7 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         own = OwnRows(clustering.labels, clustering.embedding, rows)
         network = with_exceptions(clustering.network, own, lambda some: vector_contents(rows[some]))
         self._scaling: Scaling = scaling
-        self._start: Arrays = pretrained  # pickled estimators have it under this name
+        self._start: Arrays = pretrained
         self._clustering: Clustering = replace(clustering, network=network)
         self._fingerprint: int = fingerprint
         self._n_features_out = clustering.embedding.shape[1]
@@ -113,6 +114,13 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         features, network = _scaled(rows, self._scaling), self._clustering.network
         kept = exceptions_of(network).ids_of(vector_contents(rows), features)
         return predict(network, features, kept)[0]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if hasattr(self, "labels_"):
+            regions = upgraded_regions(self._clustering.regions)
+            self._clustering = replace(self._clustering, regions=regions)
+            self._start = upgraded(self._start)
 
     def _rows(self, X: Any) -> Floats:
         checks.fitted(self, "labels_")

@@ -59,9 +59,7 @@ class Experiment:
     def answers(self) -> Answers:
         """The user's, as they stood when it began."""
         saved = read_arrays(self.folder / "answers.safetensors")
-        saved.setdefault("people", np.zeros_like(saved["ids"]))
-        always = {"insist": np.ones(len(saved["ids"]), bool)}  # in format 4
-        return Answers(**always | saved | {"kinds": np.array(KINDS)[saved["kinds"]]})
+        return Answers(**saved | {"kinds": np.array(KINDS)[saved["kinds"]]})
 
     def runs(self) -> list[Run]:
         return [Run(**run) for run in _read(self.folder / "runs.json")["runs"]]

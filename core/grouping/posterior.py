@@ -61,7 +61,7 @@ class Chains:
     def load(cls, arrays: Arrays) -> Self:
         count, fixed, error_rate = arrays["chain_settings"].tolist()
         links, groups, founding = arrays["links"], arrays["groups"], arrays["founding"]
-        by_person = {int(person): rate for person, rate in arrays.get("error_rates", ())}
+        by_person = {int(person): rate for person, rate in arrays["error_rates"]}
         settings = int(count), bool(fixed), founding, Reliability(error_rate, by_person)
         return cls(Regions.load(arrays), links, groups, *settings)
 

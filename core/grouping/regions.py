@@ -33,7 +33,6 @@ class Regions:
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        arrays = {"spread": np.zeros(len(arrays["share"])), **arrays}  # format 4 has none
         return cls(**{field.name: arrays[field.name] for field in fields(cls)})
 
     def arrays(self) -> Arrays:

@@ -61,7 +61,6 @@ class Snapshot:
 
 def shared_features(features: Floats, features_id: str) -> Shared:
     """Flat, as experiments take them too."""
-    features_id = features_id or checksum({"": features})  # projects of the first format have none
     return Shared(features.reshape(len(features), -1), f"features-{features_id}-{features.size}")
 
 

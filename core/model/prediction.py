@@ -54,7 +54,7 @@ def predict(network: Arrays, features: Floats, kept: Ints) -> tuple[Ints, Floats
     rows, kept_clusters = np.nonzero(kept[:, None] == network["ids"])
     clusters[rows] = kept_clusters
     ids, confidence = network["ids"][clusters], q[np.arange(len(q)), clusters]
-    if extents:  # a version from an earlier release has none
+    if extents:  # an adopted run has none
         confidence *= Extents(**extents).nearness(points, clusters)
     in_other = (kept != ASIDE) & (kept != ids)  # that group has no centre
     ids[in_other], confidence[in_other] = kept[in_other], 1

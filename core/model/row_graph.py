@@ -17,7 +17,7 @@ from .kmeans import repeatable_sums
 from .losses import squared_distances
 from .neighbours import neighbour_lists
 from .networks import chunks, resident, to_array, to_tensor
-from .sample import SAMPLE_ROWS, TrainingSample, listed_rows
+from .sample import SAMPLE_ROWS, TrainingSample
 
 COMPONENTS = 64
 REGIONS = 320
@@ -69,9 +69,6 @@ class RowGraph:
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        if "sampled" not in arrays:  # before format 5. With no base rows, it is never extended.
-            sampled = listed_rows(arrays["neighbours"])
-            arrays = {**arrays, "sampled": sampled, "base_rows": np.array([0])}
         of_rows = arrays["reduced"], arrays["neighbours"], arrays["sampled"]
         growth = arrays["base_rows"].item(), arrays.get("to_earlier")
         return cls(section(arrays, "inputs"), *of_rows, *growth)

@@ -31,7 +31,8 @@ from ..jobs.dask.calls import Call, Shared
 from ..jobs.dask.choice import chosen_dask
 from ..jobs.dask.encoders import DistributedEncoders
 from ..records import ASIDE, Arrays, Bools, Floats, Ints, Progress, no_progress, prefixed, section
-from ..store.array_files import read_arrays, read_one_array, write_arrays
+from ..store.array_files import read_one_array, write_arrays
+from ..store.migration.old_arrays import read_upgraded
 from ..store.migration.old_exceptions import exceptions_of, network_and_labels
 from ..store.origins import origins_of
 from ..store.store import Store, is_project
@@ -312,12 +313,12 @@ def load_model(path: str | PathLike[str], *, device: str | None = None) -> Model
     if not file.is_file():
         raise LinkwiseError(f'There is no model file or project "{file}".')
     try:
-        about = json_value(read_one_array(file, _ABOUT))
-        if about["format"] > FORMAT:
+        if json_value(read_one_array(file, _ABOUT))["format"] > FORMAT:
             raise LinkwiseError(f'"{file.name}" was saved by a newer Linkwise. Upgrade to use it.')
-        arrays = read_arrays(file)
+        arrays = read_upgraded(file)
+        about = json_value(arrays[_ABOUT])
         names = {int(cluster): name for cluster, name in about["names"].items()}
-        paths = about.get("paths") and {int(id): path for id, path in about["paths"].items()}
+        paths = about["paths"] and {int(id): path for id, path in about["paths"].items()}
         recipe = Recipe.load(section(arrays, "recipe"))
         novelty = partial(section, arrays, "novelty")
         network = section(arrays, "network")

@@ -26,7 +26,7 @@ def whole_questions(
     said = state.store.log.read(lambda replay: replay.choices.values(_CHOICE)).values()
     # A question comes back once the fix that answered it is withdrawn.
     standing_ids = {None, *(each.id for each in standing.fixes)}
-    verdicts = [each for each in said if each.get("fix") in standing_ids]
+    verdicts = [each for each in said if each["fix"] in standing_ids]
     return WholeQuestions(
         current.version.number,
         current.version.last_event,

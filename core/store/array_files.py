@@ -28,12 +28,17 @@ def arrays_as_bytes(arrays: Arrays) -> bytes:
 
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    with _opened(path) as content:
-        arrays = {name: content.get_tensor(name) for name in content.offset_keys()}
-        written = (content.metadata() or {}).get("crc32")  # files before format 4 have none
-    if written is not None and written != checksum(arrays):
+    arrays, written = read_unchecked(path)
+    if written != checksum(arrays):
         raise DamagedError(path)
     return arrays
+
+
+def read_unchecked(path: Path) -> tuple[dict[str, NDArray[Any]], str | None]:
+    """With the checksum that the file states."""
+    with _opened(path) as content:
+        arrays = {name: content.get_tensor(name) for name in content.offset_keys()}
+        return arrays, (content.metadata() or {}).get("crc32")
 
 
 def read_one_array(path: Path, name: str) -> NDArray[Any]:

@@ -26,10 +26,9 @@ from ..data.cells import Cells
 from ..data.column import Part
 from ..data.dataset import Dataset
 from ..data.features.blanks import blank_rows
-from ..data.features.pretrained import TEXT_ENCODER, Pretrained
+from ..data.features.pretrained import Pretrained
 from ..data.features.recipe import Recipe
 from ..data.features.step import Encoders
-from ..data.features.vectors import Vectors
 from ..data.file_sets import ZIP_ERRORS
 from ..data.roles import ColumnReport
 from ..data.row_ids import row_ids
@@ -93,7 +92,7 @@ class DataFiles:
             saved["usual_roles"],
             saved["reading_notes"],
             self._cells("styles") if "styles" in self.files else None,
-            saved.get("hidden_columns", []),
+            saved["hidden_columns"],
             self._hidden_rows(),
         )
 
@@ -101,25 +100,19 @@ class DataFiles:
     def survey(self) -> Survey:
         saved = self.manifest
         columns = [ColumnReport(**each) for each in saved["columns"]]
-        doubts = saved.get("doubts", [])
-        found = Survey(self.rows, Plan(**saved["plan"]), columns, saved["giveaways"], doubts)
-        if "text" in found.learned.values() and found.plan.text_encoder is None:
-            # Texts that were encoded with no choice on record went to the English encoder.
-            return replace(found, plan=replace(found.plan, text_encoder=TEXT_ENCODER))
-        return found
+        plan = Plan(**saved["plan"])
+        return Survey(self.rows, plan, columns, saved["giveaways"], saved["doubts"])
 
     @cached_property
     def recipe(self) -> Recipe:
         return Recipe.load(read_arrays(self.folder / self.files["recipe"]))
 
     def verified_recipe(self, encoders: Encoders) -> Recipe:
-        """With the records that new rows are checked against, which earlier releases left out."""
+        """With a fingerprint for each encoder. One that is lacking is taken now."""
         steps = []
         for step in self.recipe.steps:
             if isinstance(step, Pretrained) and not step.fingerprint:
                 step = step.verified(self.encoded()[step.key], self.source, encoders)
-            elif isinstance(step, Vectors):
-                step = step.verified(self.source)
             steps.append(step)
         self.recipe = replace(self.recipe, steps=steps)  # so that the rows are encoded only once
         return self.recipe

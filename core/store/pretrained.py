@@ -56,7 +56,7 @@ class PretrainedFiles:
 
     def _file(self, features_id: str, method: Method | None) -> Path:
         name = {None: "graph", "guided": "neighbours"}.get(method, "autoencoder")
-        return self._folder / f"{name}{'-' * bool(features_id)}{features_id}.safetensors"
+        return self._folder / f"{name}-{features_id}.safetensors"
 
 
 def _features_id(path: Path) -> str:

@@ -61,7 +61,7 @@ class Entry(NamedTuple):
     at: float
     pinned: bool
     origin: int | None  # the version that it is a copy of, after a return or an undo
-    manifest: str | None  # of its data. None where an older format has not kept that.
+    manifest: str | None  # of its data. None where that is not known.
     made_after: int  # an event: the version's last, unless it is a run that was adopted later
 
 
@@ -350,7 +350,7 @@ def version_file(folder: Path, number: int) -> Path:
 
 
 def read_labels(folder: Path, number: int) -> Ints | None:
-    """None if they are damaged, or expired in a project of format 1 or 2."""
+    """None if they are damaged or gone."""
     for file in (version_file(folder, number), _labels_file(folder, number)):
         if file.exists():
             with suppress(DamagedError):

@@ -1,6 +1,7 @@
 """Which encoder texts get by their language, and the texts that an encoder cannot read."""
 
-import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -62,17 +63,13 @@ def test_the_choice_is_recorded_and_later_rows_do_not_change_it(tmp_path, monkey
     assert Store(tmp_path / "p").data().recipe.steps[0].encoder == TEXT_ENCODER
 
 
-def test_a_project_with_no_choice_on_record_stays_english_and_says_when_that_is_poor(
-    tmp_path, sentences
-):
-    project = Project.create(tmp_path / "p", sentences[["text"]], clusters=2)
-    data = Store(tmp_path / "p").data()
-    data.manifest["plan"]["text_encoder"] = None  # as earlier releases left it
-    (data.folder / data.name).write_text(json.dumps(data.manifest))
-    project.refine()
-    notices = project.model().apply(DUTCH, tmp_path / "out.csv")
-    (project := Project.open(tmp_path / "p")).append(pd.DataFrame({"text": DUTCH}))
-    assert Store(tmp_path / "p").data().recipe.steps[0].encoder == TEXT_ENCODER
+def test_an_old_project_with_no_choice_on_record_stays_english_and_says_when_that_is_poor(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "saved" / "format-2.zip", tmp_path)
+    project, rows = Project.open(tmp_path / "texts"), pd.DataFrame({"note": DUTCH})
+    notices = project.model().apply(rows, tmp_path / "out.csv")
+    project.append(rows)
+    data = Store(tmp_path / "texts").data()
+    assert data.recipe.steps[0].encoder == data.survey.plan.text_encoder == TEXT_ENCODER
     assert "not in English" in str(notices) and "not in English" in str(project.notes)
 
 

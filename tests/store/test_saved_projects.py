@@ -166,3 +166,64 @@ def test_a_project_of_format_5_keeps_its_tree_other_and_what_was_said_of_its_bat
     project.refine()
     assert project.labels().tolist() == saved["labels"]
     assert project.names()[saved["labels"][3]] == "Other"
+
+
+def open_saved(tmp_path, archive, name):
+    shutil.unpack_archive(Path(__file__).parents[1] / "saved" / archive, tmp_path)
+    return Project.open(tmp_path / name), json.loads((tmp_path / "expected.json").read_text())
+
+
+def state_of(project):
+    return {
+        "labels": project.labels().tolist(),
+        "names": {str(id): name for id, name in project.names().items()},
+        "parents": {str(node): parent for node, parent in project.parents().items()},
+        "answers": project.answers()[["id", "a", "b", "kind", "by"]].to_numpy().tolist(),
+        "assignments": sorted(
+            project.assignments()[["row", "group", "by"]].to_numpy().tolist(), key=str
+        ),
+    }
+
+
+def test_a_log_of_format_5_is_undone_and_redone_as_in_its_release(tmp_path):
+    """It has known labels with a pair and a class retracted, and parents moved and renamed."""
+    project, saved = open_saved(tmp_path, "format-5-log.zip", "log")
+    states = [state_of(project)]
+    for step, by in saved["steps"]:
+        assert getattr(project, step)(by=by)
+        states.append(state_of(project))
+    for state in states:  # the pairs that stood for known labels are not on record
+        state["answers"] = [each for each in state["answers"] if each[4] != 'column "seen"']
+    assert states == saved["states"]
+    assert project.fixes()["kind"].tolist() == ["apart"]  # the other "no" is undone by now
+
+
+def test_a_no_about_whole_groups_in_format_5_is_a_fix_that_can_be_retracted(tmp_path):
+    project, saved = open_saved(tmp_path, "format-5-log.zip", "log")
+    fixes = project.fixes()
+    assert fixes[["kind", "cluster", "rows", "by"]].to_numpy().tolist() == [
+        ["apart", 3, 12, "simulated 1"],
+        ["whole", 0, 12, "simulated 2"],
+    ]
+    project.retract(fixes["id"][0])
+    assert project.fixes()["kind"].tolist() == ["whole"]
+    project.refine()
+    assert project.labels().tolist() == saved["states"][0]["labels"]
+
+
+def test_a_project_of_format_6_keeps_its_tree_its_verdicts_and_its_undo_history(tmp_path):
+    project, saved = open_saved(tmp_path, "format-6.zip", "groups")
+    for _ in range(2):
+        assert state_of(project).items() <= saved.items()
+        fixes = project.fixes()[["kind", "cluster", "rows", "by"]]
+        assert fixes.to_numpy().tolist() == saved["fixes"]
+        project.refine()
+    assert project.history()["copy_of"][:4].fillna(0).tolist() == saved["copy_of"]
+
+    assert project.redo(by="simulated 1")
+    assert project.answers()["kind"].tolist() == ["must", "should"]
+    assert project.undo(by="simulated 2")  # the return
+    project.refine()
+    assert project.labels().tolist() == saved["third_labels"]
+    project.retract(project.assignments().query("row == 23")["id"].item())  # given as one list
+    assert not project.assignments()["row"].isin([23, 24, 25]).any()

@@ -30,9 +30,8 @@ class Pretrained:
     encoder: str
     levels: Sequence[float] = ()
     width: int = 0  # known once the encoder has been loaded
-    # Whether texts get the model's prompt. Those of earlier releases did not, so new ones must not.
-    prompted: bool = False
-    # The encoder's fingerprint. Earlier releases took none, and then the trial is empty.
+    prompted: bool = False  # whether texts get the model's prompt
+    # The encoder's fingerprint. The trial is empty until it has been taken.
     revision: str | None = None
     trial: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
 

@@ -40,7 +40,7 @@ class Vectors:
     def fit(cls, source: Source, name: str) -> Self:
         matrix = _matrix(source, name)
         values = matrix.values
-        step = cls(name, values.shape[1], matrix.columns)._with_first_file(source)
+        step = cls(name, values.shape[1], matrix.columns).with_first_file(source)
         if not step.length:
             raise LinkwiseError(f'Column "{name}" holds no vectors. Give it another role.')
         if not sparse.issparse(values) or step.length <= _WIDEST_DENSE:
@@ -53,13 +53,6 @@ class Vectors:
     @property
     def width(self) -> int:
         return self.axes.shape[1] or self.length
-
-    def verified(self, source: Source) -> Self:
-        """With what earlier releases did not record of the project's first file."""
-        if self.units or self.landmarks:
-            return self
-        step = self._with_first_file(source)
-        return step if step.counts == self.counts else self
 
     def admitted(self, new: Source, name: str) -> Source:
         """A later file, if it agrees with the first. `encode` may then take any of its rows."""
@@ -103,7 +96,8 @@ class Vectors:
         check_size(*values.shape)
         return np.asarray(values.toarray() if sparse.issparse(values) else values)
 
-    def _with_first_file(self, source: Source) -> Self:
+    def with_first_file(self, source: Source) -> Self:
+        """With its record of what later files must agree with."""
         if not source.matrix_named(self.column):
             return self
         if self.names and (units := expression_units(values_by_file(source)[0])):

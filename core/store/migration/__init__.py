@@ -1,4 +1,4 @@
-"""Brings a project to today's format. Its rows, features and versions stay where they are."""
+"""Brings a project to today's format. Only this package knows the older ones."""
 
 import sqlite3
 from pathlib import Path
@@ -15,6 +15,7 @@ from .known_pairs import drop_known_pairs
 from .label_marks import mark_versions
 from .lasting_groups import make_groups_last
 from .old_claims import write_claims
+from .side_files import upgrade_array_files, upgrade_data
 from .whole_verdicts import make_verdicts_evidence
 
 # What each format added to the one before it.
@@ -81,7 +82,7 @@ _MADE_AFTER = """
 
 
 def migrate(database: Database, folder: Path) -> None:
-    """One transaction decides it, so a crash leaves the old format and some unused files."""
+    """One transaction decides it, so after a crash it is made again from the start."""
     with database.writing() as connection, explained_os_errors(f'bring "{folder}" up to date'):
         (found,) = connection.execute("PRAGMA user_version").fetchone()
         if found == FORMAT:  # another process has come first
@@ -89,8 +90,10 @@ def migrate(database: Database, folder: Path) -> None:
         for number in range(found + 1, FORMAT + 1):
             for statement in _ADDED[number]:
                 connection.execute(statement)
+        upgrade_array_files(folder)
         if found < 2:
             connection.execute("UPDATE state SET data = ?", (describe_data(folder / "data"),))
+        upgrade_data(connection, folder)
         if found < 5:
             _fill_format_5(connection, folder)
         _fill_format_6(connection, folder)
@@ -115,6 +118,6 @@ def _fill_format_5(connection: sqlite3.Connection, folder: Path) -> None:
 
 def _fill_format_6(connection: sqlite3.Connection, folder: Path) -> None:
     log = write_claims(connection, drop_known_pairs(connection, write_claims(connection)))
-    make_verdicts_evidence(connection, folder, log)
+    make_verdicts_evidence(connection, folder)
     place_parents(connection)
     log_names(connection, log)
