@@ -11,6 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from ..records import ASIDE, Answers, Bools, Ints
+from . import verdicts
 from .assignments import AssignedRows
 from .pair_conflicts import must_components, must_links, pair_conflicts, shortest_chain
 from .placements import Placed, Placements
@@ -31,6 +32,7 @@ def find_conflicts(
     firm = work.answers[work.answers.hard & ~is_settled]
     last = slice(-newest if newest else None, None)
     found = [*_rows_in_two_groups(placements, last), *_pairs_against_groups(firm, placements, last)]
+    found += _rows_against_verdicts(placements)[last]
     return [*found, *pair_conflicts(firm, clusters, newest)]
 
 
@@ -47,6 +49,22 @@ def _rows_in_two_groups(placements: Placements, last: slice) -> list[list[int]]:
     is_defied = lines.contested & (lines.groups != pinned.group[lines.rows])
     places = np.flatnonzero(is_defied & is_single & ~lines.by_column)[last]
     return [*np.c_[lines.events[places], pinned.event[lines.rows[places]]].tolist()]
+
+
+def _rows_against_verdicts(placements: Placements) -> list[list[int]]:
+    """So many rows were put elsewhere since that a group is not whole, or two are not apart."""
+    work = placements.work
+    if not work.verdicts:
+        return []
+    labels, events = np.where(placements.is_pinned, placements.pinned, placements.claimed)
+    labels[placements.aside] = ASIDE
+    found = []
+    for verdict in work.verdicts:
+        if not verdicts.holds(verdict, labels):
+            rows, homes = verdicts.rows_and_groups(verdict, work.groups)
+            gone = rows[(labels[rows] != homes) & (labels[rows] != ASIDE)]
+            found.append([verdict.id, *np.unique(events[gone]).tolist()])
+    return found
 
 
 def _pairs_against_groups(firm: Answers, placements: Placements, last: slice) -> list[list[int]]:

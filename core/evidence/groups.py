@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..records import ASIDE, Fix, Ints
+from ..records import ASIDE, Fix, Ints, ids_in
 from .assignment_lines import AssignmentLines
 from .tree import TOP, Place
 
@@ -95,6 +95,10 @@ class Groups:
     def locks(self) -> list[Fix]:
         return [each.lock for each in self if each.lock]
 
+    @property
+    def locked(self) -> list[int]:
+        return [lock.cluster for lock in self.locks]
+
     @cached_property
     def other(self) -> int | None:
         """The id of "Other", if there is one."""
@@ -147,7 +151,7 @@ def _fold_merges(records: _Records, fixes: Sequence[Fix]) -> None:
 
 def _fold_assignments(records: _Records, assigned: AssignmentLines) -> None:
     """A group has the name under which rows were last assigned to it."""
-    for id in np.flatnonzero(np.bincount(assigned.groups - ASIDE)[1:]).tolist():
+    for id in ids_in(assigned.groups).tolist():
         records.surviving(id).is_assigned = True
     with_name = np.flatnonzero(assigned.names != "")
     last = np.full(assigned.groups.max(initial=0) + 1, -1)

@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..data.known_labels import is_column
+from ..data.values import label_key
 from ..records import ASIDE, Assignment, Fix, Ints
 from .groups import Groups
 from .placements import Placements
@@ -22,7 +23,7 @@ _AFTER_ALL_EVENTS = 2**31 - 1
 
 
 def is_other(name: str) -> bool:
-    return name.casefold() == OTHER.casefold()
+    return label_key(name) == label_key(OTHER)
 
 
 def marked(assignment: Assignment, groups: Groups) -> Assignment:

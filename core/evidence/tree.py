@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ..data.values import label_key
 from ..errors import LinkwiseError
 from ..records import ASIDE
 
@@ -47,11 +48,11 @@ class Tree:
 
     def find(self, text: str) -> Place | None:
         """The parent with that whole path or, failing that, the only one of that name."""
-        wanted = text.casefold()
+        wanted = label_key(text)
         for place in self.places:
-            if path_of(place).casefold() == wanted:
+            if label_key(path_of(place)) == wanted:
                 return place
-        named = [each for each in self.places if each[-1].casefold() == wanted]
+        named = [each for each in self.places if label_key(each[-1]) == wanted]
         if len(named) > 1:
             paths = " or ".join(f'"{path_of(each)}"' for each in named[:3])
             raise LinkwiseError(
@@ -62,14 +63,14 @@ class Tree:
     def child(self, place: Place, name: str) -> Place:
         """The parent of that name under `place`, as it is spelled there. It need not exist."""
         known = (each for each in self.places if each[:-1] == place)
-        return next((e for e in known if e[-1].casefold() == name.casefold()), (*place, name))
+        return next((e for e in known if label_key(e[-1]) == label_key(name)), (*place, name))
 
     def by_name(self) -> dict[int | str, str]:
         """Each node's parent. A parent whose name another shares goes by its path."""
-        counts = Counter(each[-1].casefold() for each in self.places)
+        counts = Counter(label_key(each[-1]) for each in self.places)
 
         def name_of(place: Place) -> str:
-            return place[-1] if counts[place[-1].casefold()] == 1 else path_of(place)
+            return place[-1] if counts[label_key(place[-1])] == 1 else path_of(place)
 
         of_groups = {id: name_of(place) for id, place in self.parent_of.items() if place}
         of_parents = {name_of(each): name_of(each[:-1]) for each in self.places if each[:-1]}

@@ -26,6 +26,12 @@ class Work:
         return Groups.of(self.assigned, self.fixes, self.chosen)
 
     @cached_property
+    def verdicts(self) -> list[Fix]:
+        """Those on whole groups that no later fix has overruled."""
+        overruled = {id for fix in self.fixes for id in fix.overruled.tolist()}
+        return [each for each in self.fixes if each.is_verdict and each.id not in overruled]
+
+    @cached_property
     def ids(self) -> Ints:
         """Of all its answers, assignments and fixes, in no order, and some more than once."""
         of_fixes = np.array([each.id for each in self.fixes], np.int64)

@@ -75,6 +75,9 @@ class Planner:
         return replace(fix, change=len(np.setdiff1d(homes, [ASIDE, *self.outset.ids])))
 
     def merge(self, kept: int, gone: int) -> Fix:
+        """A group with a name outlasts one without."""
+        if self._groups[gone].name and not self._groups[kept].name:
+            kept, gone = gone, kept
         if kept == gone:
             raise LinkwiseError(f"{self._groups[kept].title} cannot be merged with itself.")
         rows, peers = self.members(gone), self.members(kept)
@@ -90,14 +93,14 @@ class Planner:
 
     def lock(self, cluster: int, locked: bool) -> Fix:
         rows = self.members(cluster, may_be_locked=True)
-        if (
-            self._placements.locked[rows].all()
-            if locked
-            else not self._placements.locked[rows].any()
-        ):
+        if np.all(self._placements.locked[rows] == locked):
             title = self._groups[cluster].title
             raise LinkwiseError(f"{title} is {'already' if locked else 'not'} locked.")
         return Fix("lock" if locked else "unlock", rows, cluster, len(self.labels))
+
+    def keep(self, *clusters: int) -> Fix:
+        """One whole, or two apart."""
+        return self.verdict([self.members(each, may_be_locked=True) for each in clusters], clusters)
 
     def verdict(self, parts: Sequence[Ints], ids: Sequence[int]) -> Fix:
         """One set of rows stays whole, or two stay apart, as the groups with these ids.
@@ -125,9 +128,8 @@ class Planner:
         put = [assigned.rows[assigned.decided & (assigned.ids > event)]]
         for each in (each for each in self._placements.work.fixes if each.id > event):
             put.append(each.rows)
-            is_reshaped[np.r_[each.rows, each.peers]] |= each.joins or (
-                each.divides and each.founds
-            )
+            if each.joins or (each.divides and each.founds):
+                is_reshaped[np.r_[each.rows, each.peers]] = True
         is_gone[np.concatenate(put)] |= is_elsewhere[np.concatenate(put)]
         if self._placements.locked[np.concatenate(parts)].any():
             raise LinkwiseError("Some of those rows are in a locked cluster. Unlock it first.")

@@ -17,7 +17,13 @@ from .fixed_count import parts_to_split_off
 from .members import member_matrix
 from .outset import Outset
 from .regions import Regions
-from .revision import Proposal, new_clusters_of_appended, revised, with_majorities_kept
+from .revision import (
+    Proposal,
+    new_clusters_of_appended,
+    revised,
+    with_majorities_kept,
+    with_verdicts_kept,
+)
 
 _LEAD = 1.5  # of a row's own group over the next, in a membership that is made to agree with it
 _PIN_WEIGHT = 100.0
@@ -83,7 +89,8 @@ class Regrouping:
         wanted = np.where(is_open & (wanted != ASIDE), wanted, labels)
         wanted = np.where(self._pinned == ASIDE, wanted, self._pinned) if changed else wanted
         kept = outset.vouched - outset.groups_with_retractions
-        self.labels = with_majorities_kept(outset.labels, wanted, kept, outset)
+        wanted = with_majorities_kept(outset.labels, wanted, kept, outset)
+        self.labels = with_verdicts_kept(wanted, outset)
         self._is_disturbed |= bool(changed)
 
     def settle(self, proposal: Callable[[], Proposal], answers: Answers, belief: Floats) -> None:
@@ -163,7 +170,7 @@ class Regrouping:
         """Ends the smallest of the clusters that nobody has touched, or divides clusters."""
         if self._count is None:
             return
-        held, locked = self.outset.held, {lock.cluster for lock in self.outset.groups.locks}
+        held, locked = self.outset.held, {*self.outset.groups.locked}
         ids, sizes = np.unique(self.labels[self.labels != ASIDE], return_counts=True)
         spare = [each for each in ids[np.argsort(sizes, kind="stable")] if each not in held]
         spare = spare[: len(spare) - (held <= locked)]  # the unlocked rows need somewhere to be
@@ -177,7 +184,7 @@ class Regrouping:
 
     def _bind(self, proposal: Callable[[], Proposal], answers: Answers, belief: Floats) -> None:
         """An answer that insists outranks the earlier pins of its own rows. No other does."""
-        locked = [lock.cluster for lock in self.outset.groups.locks]
+        locked = self.outset.groups.locked
         in_lock, ids = np.isin(self.labels, locked), self.ids
         counted = answers.hard & (answers.insist | (belief >= 0.5))
         counted &= ~in_lock[answers.a] & ~in_lock[answers.b]

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from ..evidence import verdicts
 from ..records import ASIDE, Answers, Bools, Floats, Ints, ids_in
 from .cluster_ids import matching_ids, with_new_ids
 from .outset import Outset
@@ -65,7 +66,7 @@ def revised(
         *revision.births_and_ends(ids, is_free), is_count_fixed and not outset.is_redraw
     )
     found = revision.moved(ids, is_free, born, ended, unused_id)
-    return with_majorities_kept(own, found, outset.held, outset)
+    return with_verdicts_kept(with_majorities_kept(own, found, outset.held, outset), outset)
 
 
 class _Revision:
@@ -158,6 +159,17 @@ def with_majorities_kept(
         needed = int(lost[group - ASIDE] - (sizes[group - ASIDE] - 1) // 2)
         after[leaving[np.argsort(-outset.sureness[leaving], kind="stable")[:needed]]] = group
     return after
+
+
+def with_verdicts_kept(labels: Ints, outset: Outset) -> Ints:
+    """Where `labels` would overturn a verdict, its rows stay, but for those that are pinned."""
+    labels = labels.copy()
+    for verdict in outset.placements.work.verdicts:
+        if verdicts.holds(verdict, outset.labels) and not verdicts.holds(verdict, labels):
+            rows, homes = verdicts.rows_and_groups(verdict, outset.groups)
+            stays = (outset.labels[rows] == homes) & ~outset.placements.is_pinned[rows]
+            labels[rows[stays]] = homes[stays]
+    return labels
 
 
 def without_later_rows(labels: Ints, outset: Outset) -> Ints:

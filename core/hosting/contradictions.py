@@ -35,7 +35,7 @@ def unheeded(store: Store, number: int, standing: Standing) -> Unheeded:
     taken_in = store.log.work_after(version.last_event)
     pinned = Placements(taken_in, len(labels)).pinned
     broken = np.unique(pinned.event[(pinned.event > 0) & (pinned.group != labels)]).tolist()
-    broken += [e.id for e in taken_in.fixes if e.is_verdict and not verdicts.holds(e, labels)]
+    broken += [each.id for each in taken_in.verdicts if not verdicts.holds(each, labels)]
     return Unheeded(free.ids[has_yielded & (free.ids <= version.last_event)].tolist(), broken)
 
 

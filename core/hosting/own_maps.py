@@ -77,7 +77,7 @@ class OwnMaps:
 
     def described(self, rows: Ints, parts: Ints) -> Description:
         planner = fixes.planner(self._state, self._state.store.log.standing())
-        numbers, names = np.unique(parts).tolist(), self._names()
+        numbers, names = np.unique(parts).tolist(), self._state.present_names()
         row_sets = [rows[parts == each] for each in numbers]
         ids = planner.continued_groups(row_sets)
         suggested = clusters.names_for(self._state, row_sets, [*names.values()])
@@ -107,7 +107,7 @@ class OwnMaps:
             raise LinkwiseError("A row cannot be in two parts.")
 
         def plan(standing: Standing) -> Write:
-            planner, names = fixes.planner(self._state, standing), self._names()
+            planner, names = fixes.planner(self._state, standing), self._state.present_names()
             shown = planner.as_left_since([each.rows for each in parts], ids, event)
             whole, other = self._completed(shown, ids, planner), standing.groups.other
             # Under any other name, rows that fitted no group are one now.
@@ -140,9 +140,6 @@ class OwnMaps:
 
     def _places(self, rows: Ints) -> Floats:
         return self._laid_out(self._state.store.data().features_id, rows.astype(np.int64).tobytes())
-
-    def _names(self) -> dict[int, str]:
-        return {each.id: each.name for each in self._state.present_groups() if each.name}
 
     def _completed(self, parts: list[Ints], groups: list[int], planner: Planner) -> list[Ints]:
         """With the other rows of `groups`, each in the part of its nearest row."""

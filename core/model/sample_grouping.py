@@ -105,7 +105,7 @@ class SampleGrouping:
         labels = np.where(is_open, beside if verdicts is None else verdicts, labels)
         labels = whole.placements.without_intruders(labels)
         if (is_barred := labels == ASIDE).any():  # from a locked cluster
-            unlocked = np.setdiff1d(regrouping.ids, [lock.cluster for lock in whole.groups.locks])
+            unlocked = np.setdiff1d(regrouping.ids, whole.groups.locked)
             fallback = np.where(
                 np.isin(whole.labels, unlocked), whole.labels, unlocked.max(initial=ASIDE)
             )

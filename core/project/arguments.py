@@ -102,6 +102,8 @@ def rows_by_group(given_rows: object, given: object, count: int) -> dict[int | s
     """`given` is one group for all the rows, or a list with one for each."""
     if not _is_several(given):
         return {group(given): rows(given_rows, count)}
+    if isinstance(given_rows, set | frozenset) or isinstance(given, set | frozenset):
+        raise LinkwiseError("A set has no order. Give the rows and their groups as lists.")
     listed, each_group = _rows_in_order(given_rows, count), [*map(group, given)]
     if len(each_group) != len(listed):
         raise LinkwiseError(f"There are {len(listed):,} rows, but {len(each_group):,} groups.")
@@ -139,7 +141,11 @@ def event(value: object) -> int:
 
 
 def _is_several(values: object) -> TypeGuard[Iterable[object]]:
-    return isinstance(values, Iterable) and not isinstance(values, str)
+    """Not a dict or a table, which would give its keys."""
+    is_flat = getattr(values, "ndim", 1) == 1
+    return (
+        is_flat and isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping)
+    )
 
 
 def cluster(value: object) -> int:

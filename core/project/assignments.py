@@ -35,8 +35,10 @@ def assign(
 
     def plan(standing: Standing) -> Write:
         new: list[Assignment] = []
+        taken = {_known_id(state, group) for group in rows_of}
         for group, rows in rows_of.items():
-            new.append(planned(state, rows, group, standing, {each.cluster for each in new}))
+            new.append(planned(state, rows, group, standing, taken))
+            taken.add(new[-1].cluster)
         first = new[0]
         takes_name = bool(name) and not first.name
         takes_name = takes_name and not group_names.shared_name(state, {first.cluster: name})
@@ -53,7 +55,7 @@ def assign(
 
         return write
 
-    return state.store.log.act_on_plan(author, plan, "assign" if len(rows_of) > 1 else "fix") or 0
+    return state.store.log.act_on_plan(author, plan, "assign") or 0
 
 
 def planned(
@@ -61,11 +63,11 @@ def planned(
     rows: Ints,
     group: int | str,
     standing: Standing,
-    taken: Collection[int] = (),
+    taken: Collection[int | None] = (),
 ) -> Assignment:
     """A name that is not in use founds a group, whose id is none of those `taken`."""
     outset, groups = state.outset(standing), standing.groups
-    cluster = group_names.find(state, group) if isinstance(group, str) else group
+    cluster = _known_id(state, group)
     if cluster is None:
         listed = (each for each in groups.listed if label_key(each) == label_key(str(group)))
         name = next(listed, str(group))
@@ -84,7 +86,7 @@ def planned(
 def pass_over(state: ProjectState, author: Author, row: int) -> None:
     """Whoever is unsure of a row is not asked about it again."""
     unsure = Assignment(np.array([row]), ASIDE, state.store.data().rows)
-    state.store.log.act(author, lambda log: log.give(unsure), "fix")
+    state.store.log.act(author, lambda log: log.give(unsure), "assign")
 
 
 def likeliest_groups(state: ProjectState, rows: Ints) -> list[int]:
@@ -115,13 +117,17 @@ def assignment_table(state: ProjectState) -> pd.DataFrame:
     return table.assign(at=at, mistaken=mistake_chances(state, state.outset(standing)))
 
 
+def _known_id(state: ProjectState, group: int | str) -> int | None:
+    return group_names.find(state, group) if isinstance(group, str) else group
+
+
 def _founded(
-    state: ProjectState, outset: Outset, rows: Ints, name: str, taken: Collection[int]
+    state: ProjectState, outset: Outset, rows: Ints, name: str, taken: Collection[int | None]
 ) -> int:
     """A new name takes the cluster that most of its rows lie in, if that awaits a name."""
     counts = np.bincount(outset.labels[rows] - ASIDE)
     home = outset.groups[int(counts.argmax()) + ASIDE]
-    # A merge or a split says where a cluster ends, and leaves open what it is.
+    # A merge, a split or a verdict says where a cluster ends, and leaves open what it is.
     is_taken = home.is_named or home.is_assigned or home.lock or home.id in (ASIDE, *taken)
     is_free = not is_taken and home.id not in outset.placements.pinned.group
     is_free = is_free and state.store.log.read(lambda replay: replay.can_take_name(home.id, name))

@@ -41,7 +41,7 @@ class _Offer(NamedTuple):
 
 def cluster_table(state: ProjectState) -> pd.DataFrame:
     geometry, names = state.geometry(current := state.current()), state.cluster_names(current)
-    ids, groups = geometry.clusters.tolist(), state.groups()
+    ids = geometry.clusters.tolist()
     nearest = [next(iter(geometry.others_by_closeness(each)), None) for each in ids]
     return pd.DataFrame(
         {
@@ -49,7 +49,7 @@ def cluster_table(state: ProjectState) -> pd.DataFrame:
             "name": [names[each] for each in ids],
             "size": geometry.sizes,
             "nearest": pd.array(nearest, "Int64"),
-            "locked": np.isin(ids, [lock.cluster for lock in groups.locks]),
+            "locked": np.isin(ids, state.groups().locked),
         }
     )
 

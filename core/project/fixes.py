@@ -1,20 +1,17 @@
 """Stores and lists fixes: actions on many rows at once, each of which is one event in the log."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from ..errors import LinkwiseError
 from ..grouping.fix_plans import Planner
 from ..grouping.regions import Regions
 from ..grouping.splitting import split_off
-from ..records import Fix, FixKind, Ints
+from ..records import Fix, Ints
 from ..store.answer_log import Write
 from ..store.log_writer import Author
 from ..store.standing import Standing
-from . import arguments
 from .state import ProjectState
 
 
@@ -36,33 +33,8 @@ def add(state: ProjectState, plan: Callable[[Planner], Fix], author: Author) -> 
 
     event = state.store.log.act_on_plan(author, give, "fix") or 0
     fix = state.store.log.read(lambda replay: replay.given[event])
-    if not isinstance(fix, Fix):
-        raise LinkwiseError(
-            f'The key "{author.key}" was already used, to assign. Choose a new one.'
-        )
-    lists = fix.strays.tolist(), fix.overruled.tolist()
-    return Receipt(fix.id, fix.cluster, len(fix.rows), *lists)
-
-
-def place(
-    state: ProjectState,
-    kind: FixKind,
-    rows: ArrayLike,
-    cluster: int | None,
-    exact: bool,
-    author: Author,
-) -> Receipt:
-    chosen = arguments.rows(rows, state.store.data().rows)
-    return add(state, lambda now: now.place(kind, chosen, cluster, exact), author)
-
-
-def keep(state: ProjectState, ids: Sequence[int], author: Author) -> Receipt:
-    """One group whole, or two apart."""
-
-    def plan(now: Planner) -> Fix:
-        return now.verdict([now.members(each, may_be_locked=True) for each in ids], ids)
-
-    return add(state, plan, author)
+    assert isinstance(fix, Fix)
+    return Receipt(fix.id, fix.cluster, len(fix.rows), fix.strays.tolist(), fix.overruled.tolist())
 
 
 def preview_split(state: ProjectState, cluster: int) -> Ints:

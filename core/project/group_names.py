@@ -36,13 +36,13 @@ def find(state: ProjectState, name: str) -> int | None:
 
 def ids_by_name(state: ProjectState) -> dict[str, int]:
     """As `find`, for all the names that the user has given, each by its `label_key`."""
-    present = {label_key(each.name): each.id for each in state.present_groups() if each.name}
+    present = {label_key(name): id for id, name in state.present_names().items()}
     return _former_names(state) | present
 
 
 def rename(state: ProjectState, names: Mapping[int, str], author: Author) -> None:
     """An empty name takes the present one away."""
-    for id in names.keys() - {each.id for each in state.present_groups()}:
+    for id in names.keys() - state.present_ids():
         if id not in state.current().clustering.labels:
             raise state.groups().missing(id)
     state.store.log.choose(author, {f"name/{id}": name for id, name in names.items()})
@@ -50,8 +50,7 @@ def rename(state: ProjectState, names: Mapping[int, str], author: Author) -> Non
 
 def shared_name(state: ProjectState, new: Mapping[int, str]) -> str | None:
     """One of the `new` names that several groups would bear, however it is spelled."""
-    names = {each.id: each.name for each in state.present_groups() if each.name}
-    counts = Counter(label_key(name) for name in {**names, **new}.values())
+    counts = Counter(map(label_key, {**state.present_names(), **new}.values()))
     return next((name for name in new.values() if name and counts[label_key(name)] > 1), None)
 
 

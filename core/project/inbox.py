@@ -117,7 +117,7 @@ def accept(state: ProjectState, number: int, name: int | str, author: Author) ->
 
         return write
 
-    return state.store.log.act_on_plan(author, plan, "fix") or 0
+    return state.store.log.act_on_plan(author, plan) or 0
 
 
 def dismiss(state: ProjectState, number: int, author: Author) -> None:
@@ -213,7 +213,7 @@ def _numbered(state: ProjectState, number: int) -> tuple[Ints, list[Proposal]]:
 
 def _group_named(state: ProjectState, name: str) -> int | None:
     cluster = group_names.find(state, name)
-    return cluster if cluster in {each.id for each in state.present_groups()} else None
+    return cluster if cluster in state.present_ids() else None
 
 
 def _moved(

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ..data.values import label_key
 from ..errors import LinkwiseError
 from ..evidence.other import is_other
 from ..evidence.tree import DEEPEST, SEPARATOR, TOP, Node, Place, Tree
@@ -47,7 +48,7 @@ def rename_parent(state: ProjectState, old: str, new: str, author: Author) -> No
 def present_parents(state: ProjectState) -> dict[int | str, str]:
     """Without the groups that a merge has ended since the current version."""
     tree = state.tree()
-    return Tree({each.id: tree.above(each.id) for each in state.present_groups()}).by_name()
+    return Tree({id: tree.above(id) for id in state.present_ids()}).by_name()
 
 
 def suggested_parents(state: ProjectState) -> Tree:
@@ -98,7 +99,7 @@ def _parent_at(tree: Tree, path: str) -> Place:
 def _node(state: ProjectState, tree: Tree, given: int | str, path: str) -> Node:
     """A name means the parent that bears it, unless that is where it is to go."""
     if isinstance(given, str):
-        is_own_target = given.casefold() == path.rpartition(SEPARATOR)[2].casefold()
+        is_own_target = label_key(given) == label_key(path.rpartition(SEPARATOR)[2])
         is_group = group_names.find(state, given) is not None
         parent = None if is_own_target and is_group else tree.find(given)
         if parent is not None:
@@ -106,7 +107,7 @@ def _node(state: ProjectState, tree: Tree, given: int | str, path: str) -> Node:
         if not is_group:
             raise LinkwiseError(f'No group with rows, and no parent, is called "{given}".')
     id = group_names.group_id(state, given)
-    if id not in {each.id for each in state.present_groups()}:
+    if id not in state.present_ids():
         raise state.groups().missing(id)
     return id
 

@@ -107,10 +107,16 @@ class ProjectState:
         """As the log has them now, with those that have ended or await a refinement."""
         return self.store.log.standing().groups
 
+    def present_ids(self) -> list[int]:
+        """Of the groups that have rows, as all the work so far leaves the current version."""
+        return [*self.outset(self.store.log.standing()).ids.tolist()]
+
     def present_groups(self) -> list[Group]:
-        """Those that have rows, as all the work so far leaves the current version."""
-        outset = self.outset(self.store.log.standing())
-        return [outset.groups[each] for each in outset.ids.tolist()]
+        groups = self.groups()
+        return [groups[id] for id in self.present_ids()]
+
+    def present_names(self) -> dict[int, str]:
+        return {each.id: each.name for each in self.present_groups() if each.name}
 
     def cluster_names(self, current: CurrentVersion, ids: Ints | None = None) -> dict[int, str]:
         """The user's name, or else the number. By default of ids in use."""

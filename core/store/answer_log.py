@@ -60,7 +60,7 @@ class AnswerLog:
     def act_on_plan(
         self, author: Author, plan: Callable[[Standing], Write], action: str | None = None
     ) -> int | None:
-        """`plan` may take long, and runs again if a fix or an assignment is stored meanwhile."""
+        """`plan` may take long, and runs again if the groups have changed meanwhile."""
 
         def write_if_current(log: LogWriter) -> None:
             if _basis_of_plans(log.standing()) != _basis_of_plans(seen):
@@ -232,4 +232,4 @@ class AnswerLog:
 
 
 def _basis_of_plans(standing: Standing) -> object:
-    return standing.assignments, standing.fixes, standing.manifest
+    return standing.assignments, standing.fixes, standing.work.chosen, standing.manifest

@@ -63,7 +63,10 @@ def with_key(
     connection: sqlite3.Connection, key: str | None, action: str | None = None
 ) -> tuple[int, int | None] | None:
     """The id and target of the event that already has this key. It must be of that `action`."""
-    query = "SELECT id, target, action FROM events WHERE key = ?"
+    query = (
+        "SELECT id, target, CASE WHEN fixes.kind IN ('assign', 'unsure') THEN 'assign' "
+        "ELSE action END FROM events LEFT JOIN fixes ON event = id WHERE key = ?"
+    )
     found = connection.execute(query, (key,)).fetchone()
     if found and action not in (None, found[2]):
         raise LinkwiseError(f'The key "{key}" was already used, to {found[2]}. Choose a new one.')

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..errors import LinkwiseError
 from ..records import Answer, Assignment, Fix, NewAnswer, pair_of
 from . import choices, data_states, events
@@ -124,8 +126,12 @@ class LogWriter:
     def take_out_batch(self, before: DataState, restated: Iterable[Assignment | Fix]) -> None:
         """A fix counts on all the rows of its time, so later ones are given again without them."""
         self.append("data", data=before)
+        new_ids: dict[int, int] = {}
         for each in restated:
-            self.append_given(each)
+            if isinstance(each, Fix):  # a verdict that it overruled has a new id too
+                overruled = [new_ids.get(id, id) for id in each.overruled.tolist()]
+                each = replace(each, overruled=np.array(overruled, np.int64))
+            new_ids[each.id] = self.append_given(each)
 
     def return_to(self, event: int, manifest: str, version: int, shown: int | None) -> None:
         """That data, and what stood after that event, stand again."""

@@ -11,6 +11,7 @@ from itertools import chain, takewhile
 
 import numpy as np
 
+from ..data.values import label_key
 from ..records import Answer, Assignment, Fix, Given
 from .choices import Choices
 from .claims import Claims
@@ -110,7 +111,7 @@ class Replay:
     def can_take_name(self, cluster: int, name: str) -> bool:
         """Whether the id has never gone by another name, even in an assignment since undone."""
         is_renamed = self.choices.value(f"name/{cluster}") is not None
-        return not is_renamed and self._names_used[cluster] <= {name.casefold(), ""}
+        return not is_renamed and self._names_used[cluster] <= {label_key(name), ""}
 
     def names_only_real_rows(self) -> bool:
         """Whether each answer and fix named rows that were there when it was given."""
@@ -159,7 +160,7 @@ class Replay:
         if isinstance(given, Answer) and event.target is not None:
             self._first_ids[event.id] = self.first_id(event.target)
         if isinstance(given, Assignment):
-            self._names_used[given.cluster].add(given.name.casefold())
+            self._names_used[given.cluster].add(label_key(given.name))
 
     def _step(self, event: Event, action: Action) -> None:
         is_undo, concerned = event.action == "undo", [*action.given, *action.claims]

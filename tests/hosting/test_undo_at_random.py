@@ -180,7 +180,7 @@ def test_undo_restores_what_was_before_any_action_and_redo_restores_the_action(
 ):
     app = App(refined_folder, 0, blobs)
     kinds = [kind for kind, count in COUNTS.items() for _ in range(count)]
-    before, changes = app.state(), 0
+    before, changed_by = app.state(), []
     for kind in app.rng.sample(kinds, len(kinds)):
         place = app.rng.randrange(len(TABS))
         tab, other_tab = TABS[place], TABS[place ^ 1]
@@ -196,5 +196,8 @@ def test_undo_restores_what_was_before_any_action_and_redo_restores_the_action(
         assert app.state() == before, f"undo of {kind}"
         assert app.send(app.rng.choice([tab, other_tab]), {"type": "redo"})
         assert app.state() == after, f"redo of {kind}"
-        before, changes = after, changes + (after != before)
-    assert changes > len(kinds) / 2
+        if after != before:
+            changed_by.append(kind)
+        before = after
+    assert len(changed_by) > len(kinds) / 2
+    assert {"whole", "apart"} <= {*changed_by}

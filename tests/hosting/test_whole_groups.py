@@ -135,6 +135,30 @@ def test_a_group_that_is_kept_whole_stays_so_until_that_is_retracted(coarse):
     assert accuracy(TRUTH, refined(coarse)) == 1
 
 
+def test_assigned_rows_draw_no_others_out_of_a_group_that_is_kept_whole(coarse):
+    project, bees = coarse.project, rows_of(1)
+    verdict = project.keep_whole(home_of(coarse, 0))
+    project.assign([0, *bees[:2]], ["ants", "bees", "bees"])
+    assert np.sum(refined(coarse)[rows_of(0, 1)] != verdict.cluster) == 2
+    assert project.conflicts() == []
+
+    many = project.assign(bees[:40], "bees")
+    assert project.conflicts() == [[verdict.id, many]]
+    project.retract(verdict.id)
+    assert accuracy(TRUTH[rows_of(0, 1)], refined(coarse)[rows_of(0, 1)]) == 1
+
+
+def test_a_verdict_stays_overruled_when_a_batch_is_taken_out(fine):
+    project, groups = fine.project, [home_of(fine, each) for each in range(2)]
+    project.append(POINTS[:5])
+    project.refine()
+    project.keep_apart(*groups)
+    project.merge(*groups)
+    fine.editor("Ana").take_out_batch(len(project))
+    project.refine()
+    assert fine.unheeded(fine.log.standing()).broken == project.conflicts() == []
+
+
 def test_a_late_no_brings_back_the_two_groups_that_a_refinement_has_merged(fine):
     (question,), before = asked(fine), fine.project.labels()
     fine.project.configure(clusters=5)

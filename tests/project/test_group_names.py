@@ -73,6 +73,26 @@ def test_a_list_of_groups_is_one_action(project):
     assert project.assignments()["row"].tolist() == [1, 2]
 
 
+def test_a_new_name_does_not_take_a_cluster_that_the_same_list_gives_by_its_id(project):
+    project.assign([2, 5], ["Eels", project.labels()[5]])
+    assert project.assignments()["cluster"].nunique() == 2
+
+
+def test_a_resent_fix_is_known_by_its_key_although_its_group_has_ended(project):
+    first = project.merge("Ants", "Bees", key="once")
+    assert project.merge("Ants", "Bees", key="once") == first
+    with pytest.raises(LinkwiseError, match="already used, to fix"):
+        project.assign(0, "Eels", key="once")
+
+
+def test_parents_and_other_match_however_they_were_typed(project):
+    project.set_parent("Ants", "Caf\u00e9")
+    project.set_parent("Bees", "cafe\u0301")
+    assert {*project.parents().values()} == {"Caf\u00e9"}
+    project.assign(2, "\uff2fther")
+    assert project.assignments()["group"].tolist() == ["Other"]
+
+
 @pytest.mark.parametrize(
     ("rows", "groups", "message"),
     [
@@ -80,6 +100,9 @@ def test_a_list_of_groups_is_one_action(project):
         ([0, 0], ["Ants", "Bees"], "Row 0 is given two groups"),
         ([0, 1], ["Ants", 99], "no cluster 99"),
         ([0, 1], ["Ants", None], "must be a whole number"),
+        ([0, 1], {0: "Ants", 1: "Bees"}, "must be a whole number"),
+        ([0], pd.DataFrame({"group": ["Ants"]}), "must be a whole number"),
+        ({0, 1}, ["Ants", "Bees"], "A set has no order"),
     ],
 )
 def test_a_faulty_list_of_groups_stores_nothing(project, rows, groups, message):

@@ -158,7 +158,8 @@ class Machine:
         rows, name = self.rows(*self.clusters(1), 2), self.new_name()
         id = self.project.assign(rows, name)
         [cluster] = set(self.project.assignments().query(f"id == {id}")["cluster"])
-        assert cluster not in Promises(self.acts).kept
+        # A verdict says where a cluster ends. A name for its rows then says what it is.
+        assert cluster not in Promises([e for e in self.acts if e.kind != "verdict"]).kept
         self.do(Act("assign", rows, cluster, id, name))
 
     def new_cluster(self):
