@@ -100,7 +100,7 @@ def test_only_an_embedding_on_the_first_files_axes_is_taken(tmp_path, cells):
     own = PCA(6, random_state=0).fit_transform(LOGGED[LATER])
     without_genes = cells(COUNTS[:, :0], LATER, X_pca=own)
     not_centred = cells(LOGGED, LATER, X_pca=1 - JOINT[LATER])
-    refused = {without_genes: "computed apart", not_centred: "computed apart"}
+    refused = {without_genes: "too few of the first one's genes", not_centred: "computed apart"}
     for file, cause in (refused | {cells(COUNTS, LATER): "has no X_pca"}).items():
         for use in (project.append, model.predict):
             with pytest.raises(LinkwiseError, match=cause):
@@ -108,7 +108,19 @@ def test_only_an_embedding_on_the_first_files_axes_is_taken(tmp_path, cells):
     expected = project.labels()[KINDS]
     assert model.predict(cells(COUNTS, X_pca=JOINT)).tolist() == expected.tolist()
     assert model.predict(shared).tolist() == expected[LATER].tolist()
+    assert model.predict(JOINT[LATER]).tolist() == expected[LATER].tolist()  # the way round it
     project.append(shared)
+
+
+def test_one_mirrored_minor_axis_is_refused_and_ingested_cells_are_taken(cells):
+    dataset = build(cells(COUNTS, FIRST, X_pca=JOINT[FIRST]), matrix="X_pca")
+    with pytest.raises(LinkwiseError, match="computed apart"):
+        new_features(dataset, cells(COUNTS, LATER, X_pca=JOINT[LATER] * [1, 1, 1, -1, 1, 1]))
+    ingested = JOINT[LATER] - JOINT[LATER].mean(0)  # as scanpy.tl.ingest centres them
+    assert len(new_features(dataset, cells(COUNTS, LATER, X_pca=ingested))) == 100
+    one_kind = JOINT[KINDS == 3] - JOINT[KINDS == 3].mean(0)
+    with pytest.raises(LinkwiseError, match="computed apart"):
+        new_features(dataset, cells(COUNTS, KINDS == 3, X_pca=one_kind))
 
 
 def test_a_new_kind_of_cell_on_the_same_axes_is_taken(cells):

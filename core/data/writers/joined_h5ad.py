@@ -56,13 +56,13 @@ def _set_embeddings_apart(files: Sequence[Any]) -> list[str]:
         landmarks = Landmarks.fit(first.obsm[name], genes_of([first]))
         for later in files[1:]:
             entry = later.obsm.get(name)
-            if _is_embedding(name, entry) and landmarks.rule_out(entry, genes_of([later])):
+            if _is_embedding(name, entry) and landmarks.doubt(entry, genes_of([later])):
                 taken.append(unique_names([*dict.fromkeys(taken), name])[-1])
                 later.obsm[taken[-1]] = later.obsm.pop(name)
                 renamed.append(taken[-1])
-    return [f"Later files' embeddings with other axes are kept apart: {listing(renamed)}."] * bool(
-        renamed
-    )
+    if not renamed:
+        return []
+    return [f"Later files' embeddings that may have other axes are kept apart: {listing(renamed)}."]
 
 
 def _is_embedding(name: str, entry: Any) -> bool:
