@@ -27,5 +27,5 @@ export function linkTo(screen, project, text) {
   return el("a.lw-button.lw-primary", { href: `/${screen}?${new URLSearchParams({ project })}` }, text);
 }
 
-/** Beside a chooser, the styles add the key that must be held with a character. */
+/** Where names are typed, the styles add the key that must be held with a character. */
 export const keycap = (key) => el(/^\w$/.test(key) ? "kbd.lw-character" : "kbd", {}, key);

@@ -12,14 +12,15 @@ const TYPING = [
 const STEPS_THROUGH_MENU = /^(Arrow.+|Page.+|Home|End|Enter| )$/;
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 
-/** With it, a character is a shortcut even beside a chooser. Apple's Option key types letters. */
+/** With it, a character is a shortcut even where names are typed. Apple's Option key types letters. */
 export const MODIFIER = IS_APPLE ? "Ctrl" : "Alt";
 
 /**
  * Calls `handlers[KEY]` for each key press that is not meant for a form, unless
  * `handlers.first(event)` takes it.
  *
- * While a chooser is on screen, a character is either always typed or never, as `oneKey` says.
+ * Wherever a name may be typed, a `KeyChoice` is on screen. A character is then either always text
+ * or never, as `oneKey` says. Text that no field takes pauses the keys.
  *
  * A menu keeps the focus after a choice, so while it is closed it gets only the keys that open it
  * or step through it.
@@ -30,15 +31,16 @@ export function bindKeys(handlers, signal) {
     if (key === "Escape" && escapeOneLevel(event)) return;
     const isInMenu = target.matches?.("select");
     if (topDialog() || target.closest?.(TYPING) || (isInMenu && STEPS_THROUGH_MENU.test(key))) return;
-    const chooser = [...document.querySelectorAll(".lw-chooser")].find((each) => each.checkVisibility());
-    if (chooser && isText(event) && !oneKey.isOn) return startTyping(chooser, event);
-    if (target.matches?.(".lw-paused")) return;
+    const paused = [...document.querySelectorAll(".lw-paused")].find((each) => each.checkVisibility());
+    if (paused && isText(event) && !oneKey.isOn) return startTyping(paused, event);
     const isPlain = !event.altKey && !event.ctrlKey && !event.metaKey;
-    const isBare = isPlain || (chooser && isChord(event));
+    if (target === paused && !(isCommand(event) && key.length === 1)) return;
+    if (target === paused) paused.blur();
+    const isBare = isPlain || (paused && isChord(event));
     if (isBare && handlers.first?.(event)) return;
     const handler = handlers[isBare ? key?.toUpperCase() : undoOrRedo(event)];
     // Someone is typing a name, whose further letters must not be taken for answers.
-    if (chooser && isText(event) && !handler) chooser.querySelector(".lw-paused").focus();
+    if (paused && isText(event) && !handler) paused.focus();
     // Any other character would choose the option that begins with it.
     if (handler || (isInMenu && isPlain && key.length === 1)) event.preventDefault();
     // A key held down would answer pairs that nobody has seen.
@@ -60,16 +62,20 @@ function escapeOneLevel(event) {
 }
 
 /** Once the field has the focus, the browser types the key into it. */
-function startTyping(chooser, event) {
+function startTyping(paused, event) {
+  const field = paused.closest(".lw-chooser")?.querySelector(".lw-group-name");
   if (event.repeat) event.preventDefault(); // it was held down for the question before
-  else chooser.querySelector(".lw-group-name").focus();
+  else (field ?? paused).focus();
 }
 
 /** No name begins with a space, which presses a button, or with a slash, which opens a search. */
 function isText(event) {
-  const { key, altKey, ctrlKey, metaKey } = event;
-  const isCommand = metaKey || ctrlKey || (altKey && !IS_APPLE);
-  return /^([^ /]|Dead|Process)$/u.test(key) && (!isCommand || event.getModifierState("AltGraph"));
+  return /^([^ /]|Dead|Process)$/u.test(event.key) && !isCommand(event);
+}
+
+function isCommand(event) {
+  const { altKey, ctrlKey, metaKey } = event;
+  return (metaKey || ctrlKey || (altKey && !IS_APPLE)) && !event.getModifierState("AltGraph");
 }
 
 /** Windows types characters with Alt and the number pad. */

@@ -149,6 +149,14 @@ def test_download_holds_every_row_with_its_cluster(screen, workspace):
     assert [*pd.read_csv(download.value.path())["cluster"]] == [*workspace.project.labels()]
 
 
+def test_a_download_that_fails_says_why(screen, workspace):
+    screen.open(workspace.name)
+    full = {"error": "The disk is full."}
+    screen.page.route("**/api/export?*", lambda route: route.fulfill(status=503, json=full))
+    screen.page.get_by_role("link", name="Download CSV").click()
+    expect(screen.page.get_by_role("dialog")).to_contain_text(full["error"])
+
+
 def test_settings_change_the_method_and_keep_the_rest(screen, workspace):
     screen.open(workspace.name)
     screen.answer(0, 3, "s")

@@ -129,6 +129,26 @@ def test_with_one_key_answers_a_stray_word_pauses_the_keys(screen, workspace):
     assert [group for _, group in assigned(workspace, "group")] == ["2fa", "Other"]
 
 
+def test_in_the_mix_a_name_typed_at_a_pair_answers_and_undoes_nothing(screen, workspace):
+    keys, paused = screen.page.keyboard, screen.page.locator(".lw-paused:visible")
+    pairs = [{"a": row, "b": row + 1, "reason": "Doubtful."} for row in (0, 10, 20)]
+    screen.page.route("**/api/questions?*", lambda route: route.fulfill(json=pairs))
+    screen.review(workspace.name, "Both", one_key=False)
+    screen.button("Same group").click()  # it keeps the focus, so a space would press it again
+    keys.type("zero sales")
+    keys.press("Backspace")
+    keys.press("Enter")
+    expect(paused).to_be_focused()
+    assert screen.shown_pair() == (10, 11)
+    keys.press(f"{MODIFIER}+d")
+    screen.page.get_by_role("checkbox", name="One-key answers").check()
+    keys.type("/sales\n")
+    keys.press("Escape")
+    keys.press("a")
+    screen.wait_until_saved()
+    assert workspace.project.answers()["kind"].tolist() == ["must", "cannot", "should"]
+
+
 def test_typing_a_suggested_name_gives_the_cluster_that_name(screen, workspace):
     screen.review(workspace.name, "Rows", one_key=False)
     row, cluster = screen.shown_row(), screen.offered()[1]

@@ -25,12 +25,21 @@ export class Api {
     return this.#request(route, {}, { method: "POST", headers, body: JSON.stringify(body) });
   }
 
+  /** A large file takes the server a while to write, so there is no time limit. */
+  async file(route) {
+    return (await this.#fetch(route, {}, {})).blob();
+  }
+
   async #request(route, parameters, options) {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const response = await fetch(this.address(route, parameters), { ...options, signal });
+    return (await this.#fetch(route, parameters, { ...options, signal })).json();
+  }
+
+  async #fetch(route, parameters, options) {
+    const response = await fetch(this.address(route, parameters), options);
     if (response.status === 400) throw new Refusal((await response.json()).error);
     if ([401, 503].includes(response.status)) throw new Hindrance((await response.json()).error);
     if (!response.ok) throw new Error(`${route} answered ${response.status}`);
-    return response.json();
+    return response;
   }
 }

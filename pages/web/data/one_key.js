@@ -4,7 +4,7 @@ const stored = new Stored("browser", "one-key", { lasting: true });
 const root = document.documentElement;
 
 /**
- * Whether a character beside a chooser is a shortcut, or else the start of a name. One key cannot
+ * Whether a character in Review or a chooser is a shortcut, or the start of a name. One key cannot
  * be both, so the person chooses, for all their projects. The styles read it from the page's root.
  */
 export const oneKey = {

@@ -21,7 +21,7 @@ export class Receipt {
   constructor(session, signal, { quiet = false } = {}) {
     [this.#session, this.#quiet] = [session, quiet];
     session.on(["act"], () => this.hint(null), signal);
-    session.on(["change"], () => this.#draw(), signal);
+    session.on(["change", "groups"], () => this.#draw(), signal);
     this.#draw();
   }
 

@@ -6,6 +6,7 @@ import { KINDS } from "../kinds.js";
 import { MapView } from "../map/map_view.js";
 import { AnswerButtons } from "../panel/answer_buttons.js";
 import { AskControl } from "../panel/ask_control.js";
+import { KeyChoice } from "../panel/key_choice.js";
 import { PairView } from "../panel/pair_view.js";
 import { Receipt } from "../panel/receipt.js";
 import { RowQuestion } from "../panel/row_question.js";
@@ -28,6 +29,10 @@ export class ReviewScreen {
   #backButtons;
   #redoButtons;
   #panel;
+  #ask;
+  /** Where a row may come next, the keys work alike for every question, or a name could answer a pair. */
+  #keyChoice = new KeyChoice(null, () => this.#keyChoice.refresh());
+  #between = el("div.lw-between-rows", {}, this.#keyChoice.paused, this.#keyChoice.element);
   #enough = el("p.lw-note-line", { "data-tone": "good", hidden: "" });
   #advice = new Feed((advice) => (this.#enough.hidden = !advice?.stop));
 
@@ -36,8 +41,8 @@ export class ReviewScreen {
     const onPick = () => receipt.hint("To link points of your own choice, open the Map.");
     this.map = new MapView(session, onPick, signal);
     this.#parts = { session, pairView, receipt };
-    const ask = new AskControl(session, (kinds) => this.#keepTo(kinds));
-    session.questions.wantUntil(signal, ask.value);
+    this.#ask = new AskControl(session, (kinds) => this.#keepTo(kinds));
+    session.questions.wantUntil(signal, this.#ask.value);
     const onward = linkTo("groups", session.project, "Name the groups");
     fill(this.#enough, "More answers are unlikely to help. Progress says why.", onward);
     const back = () => this.#back();
@@ -56,13 +61,13 @@ export class ReviewScreen {
       el(
         "section.lw-question.lw-card",
         {},
-        el("div.lw-title", {}, this.#heading, ask.element),
+        el("div.lw-title", {}, this.#heading, this.#ask.element),
         el("div.lw-subtitle", {}, this.#reason, groupList(session, signal)),
         el("div.lw-asked", {}, pairView.element, this.#rowQuestion.chooser.element, this.#wholeQuestion.element),
         this.#buttons.element,
         this.#rowQuestion.buttons,
         this.#wholeQuestion.buttons,
-        receipt.element,
+        el("div.lw-question-foot", {}, receipt.element, this.#between),
       ),
       this.#enough,
     );
@@ -85,10 +90,18 @@ export class ReviewScreen {
     const { questions } = this.#parts.session;
     questions.keepTo(kinds);
     if (!this.#question || !questions.allows(this.#question)) this.#show(questions.next());
+    this.#drawKeyChoice();
+  }
+
+  #drawKeyChoice() {
+    const isRow = this.#question && kindOf(this.#question) === "rows";
+    this.#between.hidden = isRow || !["both", "rows"].includes(this.#ask.value);
+    this.#keyChoice.refresh();
   }
 
   #press(event) {
     if (this.#question && kindOf(this.#question) === "rows") return this.#rowQuestion.press(event);
+    if (event.key === "/") this.#keyChoice.paused.focus();
     if (/^[0-5j]$/i.test(event.key)) this.#parts.receipt.hint("That key is for a question about one row.");
     return false;
   }
@@ -163,6 +176,7 @@ export class ReviewScreen {
     this.#buttons.enabled = rows.length === 2;
     this.#buttons.element.hidden = isRow || Boolean(sides);
     this.#rowQuestion.show(question?.row, question?.offered);
+    this.#drawKeyChoice();
     this.#panel.classList.toggle("lw-empty", !question);
     pairView.element.hidden = Boolean(sides);
     pairView.show(rows, isRow, question?.blind);
