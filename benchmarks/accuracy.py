@@ -22,7 +22,6 @@ from linkwise import Project
 
 from . import datasets, group_report, report
 from .ablations import PARTS, without
-from .datasets import Labelled
 from .first_versions import first_version, forget_first_versions, keep_pretraining
 from .group_peers import GROUP_PEERS, play_group_peer
 from .group_scenarios import GROUP_SCENARIOS, LONG, play_groups
@@ -33,9 +32,9 @@ SMALL = ("digits", "usps", "pendigits", "segment")
 EVERY = (*SMALL, "newsgroups3", "beans", "banking77", "letter", "uneven", "mnist", "fashion")
 GROUPS = (
     *("hwu64", "hwu64-parents", "banking77", "both", "letter", "fashion", "segment"),
-    *("overlapping", "one-column"),
+    *("overlapping", "one-column", "injuries", "nhs", "photos"),
 )
-UNSEEN = ("mice", "photos")  # nothing may be tuned on these
+UNSEEN = ("mice", "cytometry")  # nothing may be tuned on these
 
 # For each tier, the sets that each scenario runs on.
 TIERS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -62,17 +61,17 @@ TIERS: dict[str, dict[str, tuple[str, ...]]] = {
 def _run(names: dict[str, list[str]], seed: int, data: Path, out: Path) -> None:
     """The given scenarios for one seed of sets that have the same rows."""
     for name, scenarios in names.items():
-        labelled = datasets.load(name, data, out / "vectors")
         for scenario in scenarios:
-            curve = _curve(name, seed, scenario, labelled, out)
+            curve = _curve(name, seed, scenario, data, out)
             record = {"set": name, "seed": seed, "scenario": scenario, "curve": curve}
             _result_file(out, name, seed, scenario).write_text(json.dumps(record))
             print(f"{name}, seed {seed}, {scenario}: ACC {curve[-1]['acc']:.1%}", flush=True)
 
 
-def _curve(name: str, seed: int, scenario: str, labelled: Labelled, out: Path) -> list[Point]:
+def _curve(name: str, seed: int, scenario: str, data: Path, out: Path) -> list[Point]:
     """Linkwise starts each from its own copy of a first version."""
-    rows, truth = labelled
+    load = datasets.load if scenario in (*PEERS, *GROUP_PEERS) else datasets.load_as_given
+    rows, truth = load(name, data, out / "vectors")
     if scenario in PEERS:
         return play_peer(scenario, rows, truth, seed, out / "first" / f"{name}-{seed}.npy")
     if scenario in GROUP_PEERS:
@@ -86,7 +85,8 @@ def _curve(name: str, seed: int, scenario: str, labelled: Labelled, out: Path) -
         first = first_version(out, name, seed, rows, clusters, variant)
         copy = shutil.copytree(first, Path(scratch, name))
         if played in GROUP_SCENARIOS:
-            return play_groups(Project.open(copy), truth, GROUP_SCENARIOS[played], seed)
+            names = datasets.class_names(name, data)
+            return play_groups(Project.open(copy), truth, GROUP_SCENARIOS[played], seed, names)
         curve = play(Project.open(copy), truth, SCENARIOS[played], seed)
         keep_pretraining(copy, first)
         return curve

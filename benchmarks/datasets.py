@@ -1,6 +1,7 @@
 """The public data sets, as arrays that `Project.create` takes, with their true labels."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
@@ -20,6 +21,14 @@ Labelled = tuple[Rows, NDArray[np.int64]]
 # A set that only groups another's rows in a different way.
 SAME_ROWS = {"hwu64-parents": "hwu64", "one-column": "pendigits"}
 _PHOTO_ENCODER = "facebook/dinov2-small"
+_TEXT_FILES = {
+    "injuries": "mine_injuries.csv",
+    "nhs": "nhs_feedback.csv",
+    "banking77": "banking77.csv",
+    "hwu64": "hwu64.csv",
+    "hwu64-parents": "hwu64.csv",
+    "newsgroups3": "newsgroups3.csv.gz",
+}
 
 
 def _codes(labels: "pd.Series[str]") -> NDArray[np.int64]:
@@ -61,14 +70,22 @@ def _encoded(path: Path, cache: Path, encode: Callable[[PretrainedEncoders], Flo
     return np.load(saved)
 
 
-def _texts(path: Path, cache: Path, parents: bool = False) -> Labelled:
-    table = pd.read_csv(path)
+def _text_table(name: str, data: Path) -> pd.DataFrame:
+    table = pd.read_csv(data / _TEXT_FILES[name], keep_default_na=False)  # "N/A" is an answer
+    if name.endswith("-parents"):
+        table["label"] = table["label"].str.partition("_")[0]
+    return table
+
+
+def _text_vectors(name: str, data: Path, cache: Path) -> Labelled:
+    table = _text_table(name, data)
     texts = table["text"].str.strip()
     vectors = _encoded(
-        path, cache, lambda encoders: encoders.texts(TEXT_ENCODER, texts, len(texts))
+        data / _TEXT_FILES[name],
+        cache,
+        lambda encoders: encoders.texts(TEXT_ENCODER, texts, len(texts)),
     )
-    labels = table["label"].str.partition("_")[0] if parents else table["label"]
-    return np.nan_to_num(vectors), _codes(labels)  # a text such as "-" has no vector
+    return np.nan_to_num(vectors), _codes(table["label"])  # a text such as "-" has no vector
 
 
 def _photos(path: Path, cache: Path) -> Labelled:
@@ -117,14 +134,26 @@ def load(name: str, data: Path, cache: Path) -> Labelled:
         "letter": lambda: _table(pd.read_csv(data / "letter.csv"), "label"),
         "beans": lambda: _table(pd.read_excel(data / "Dry_Bean_Dataset.xlsx"), "Class"),
         "segment": lambda: _segment(data / "segmentation.test"),
-        "banking77": lambda: _texts(data / "banking77.csv", cache),
-        "hwu64": lambda: _texts(data / "hwu64.csv", cache),
-        "hwu64-parents": lambda: _texts(data / "hwu64.csv", cache, parents=True),
+        "cytometry": lambda: _table(pd.read_csv(data / "flow_cytometry.csv"), "label"),
+        **{each: partial(_text_vectors, each, data, cache) for each in _TEXT_FILES},
         "both": lambda: _joined(readers["hwu64"](), readers["banking77"]()),
         "overlapping": _overlapping,
         "one-column": lambda: _by_one_column(readers["pendigits"]()),
         "mice": lambda: _mice(data / "Data_Cortex_Nuclear.xls"),
         "photos": lambda: _photos(data / "cifar10_photos.zip", cache),
-        "newsgroups3": lambda: _texts(data / "newsgroups3.csv.gz", cache),
     }
     return readers[name]()
+
+
+def load_as_given(name: str, data: Path, cache: Path) -> Labelled:
+    """As `load`, but with texts as texts, which is how a user gives them to Linkwise."""
+    if name not in _TEXT_FILES:
+        return load(name, data, cache)
+    return _table(_text_table(name, data)[["text", "label"]], "label")
+
+
+def class_names(name: str, data: Path) -> list[str]:
+    """In the order of the codes. Only the classes of texts have names that could help."""
+    if name not in _TEXT_FILES:
+        return []
+    return [each.replace("_", " ") for each in _text_table(name, data)["label"].unique()]

@@ -6,6 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from linkwise import Project
+from linkwise.core.store.choices import write_settings
+from linkwise.core.store.store import Store
 
 from .datasets import SAME_ROWS, Rows
 
@@ -14,11 +16,18 @@ def first_version(
     out: Path, name: str, seed: int, rows: Rows, clusters: int | None, variant: str = ""
 ) -> Path:
     """The folder of a project that has been refined once, and never sees the true labels."""
-    stem = f"{SAME_ROWS.get(name, name)}-{seed}{variant}"
+    name = SAME_ROWS.get(name, name)
+    stem = f"{name}-{seed}{variant}"
+
+    def seed_a_copy(folder: Path) -> None:
+        """So that texts are encoded once for all seeds."""
+        made = _kept(out / "made" / name, lambda new: Project.create(new, rows))
+        with Store.open(shutil.copytree(made, folder))._database.writing() as connection:
+            write_settings(connection, {"seed": seed})
 
     def refine_a_copy(folder: Path) -> None:
         # A pretraining fits only the project that it was made for, and that project's copies.
-        blank = _kept(out / "pretrained" / stem, lambda new: Project.create(new, rows, seed=seed))
+        blank = _kept(out / "pretrained" / stem, seed_a_copy)
         project = Project.open(shutil.copytree(blank, folder))
         project.configure(clusters=clusters)
         project.refine()

@@ -1,11 +1,13 @@
 """Pairs, "which group?" and Review's mix of the two, played with no count through `Project`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics.cluster import contingency_matrix
 
 from linkwise import Project
 from linkwise.core.experiments.simulation import AUTHOR, SimulatedAnswerer
@@ -41,9 +43,12 @@ GROUP_SCENARIOS = {
 LONG = {"pairs-long": "pairs", "rows-long": "rows"}
 
 
-def play_groups(project: Project, truth: Truth, scenario: GroupScenario, seed: int) -> list[Point]:
+def play_groups(
+    project: Project, truth: Truth, scenario: GroupScenario, seed: int, names: Sequence[str] = ()
+) -> list[Point]:
     """A point at the start, and one after each refinement. `project` has a first version."""
-    answerer, ask = SimulatedAnswerer(truth, scenario.wrong, seed), _asker(project, scenario.ask)
+    answerer = SimulatedAnswerer(truth, scenario.wrong, seed, names)
+    ask = _asker(project, scenario.ask)
     labels, answers, assigned, effort = project.labels(), 0, 0, 0
     curve = [point(truth, labels, 0, 0)]
     while answers < scenario.answers or effort < scenario.effort:
@@ -66,6 +71,7 @@ def play_groups(project: Project, truth: Truth, scenario: GroupScenario, seed: i
         times = {"refine_s": perf_counter() - began, "question_s": float(np.median(waits))}
         before, labels = labels, project.labels()
         counts = {"moved": float(np.mean(labels != before)), "assigned": assigned}
+        counts["calibration_error"] = calibration_error(project, truth)
         curve.append(point(truth, labels, answers, effort) | counts | times)
     return curve
 
@@ -73,6 +79,20 @@ def play_groups(project: Project, truth: Truth, scenario: GroupScenario, seed: i
 def point(truth: Truth, labels: Truth, answers: int, effort: int) -> Point:
     found = {"acc": accuracy(truth, labels), "clusters": len(np.unique(labels))}
     return {"answers": answers, "effort": effort, **found}
+
+
+def calibration_error(project: Project, truth: Truth) -> float:
+    """The expected one, over ten bins of confidence. A label is right as ACC matches it."""
+    found = project._state.current().clustering
+    clusters, confidence = np.unique(found.labels, return_inverse=True)[1], found.confidence
+    shared = contingency_matrix(clusters, truth)
+    matched, classes = linear_sum_assignment(shared, maximize=True)
+    class_of = np.full(len(shared), -1)
+    class_of[matched] = classes
+    bins = np.minimum(10 * confidence, 9).astype(int)
+    return float(
+        np.abs(np.bincount(bins, confidence - (class_of[clusters] == truth))).sum() / len(bins)
+    )
 
 
 def _asker(project: Project, ask: Ask) -> Callable[[], list[Question | GroupQuestion]]:

@@ -14,6 +14,7 @@ from ..data.features.contents import vector_contents
 from ..data.features.scaling import Scaling
 from ..docstrings import explained_by
 from ..evidence.work import Work
+from ..grouping.descriptions import Descriptions
 from ..model.guided.training import DEFAULTS
 from ..model.prediction import OwnRows, embed, predict, with_exceptions
 from ..model.pretraining import pretrain
@@ -85,13 +86,10 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
 
         with reporting(self.progress) as progress:
             previous = self._clustering if warm else None
-            if warm:
-                pretrained = self._start
-            else:
-                features = _scaled(rows, scaling).reshape(-1, *shape)
-                pretrained = pretrain(features, settings, progress)
-            # The pretrained model holds all that this method reads of the rows.
-            clustering = refine(rows, pretrained, Work(answers), settings, previous, progress)
+            features = _scaled(rows, scaling).reshape(-1, *shape)
+            pretrained = self._start if warm else pretrain(features, settings, progress)
+            described = Descriptions(features)
+            clustering = refine(described, pretrained, Work(answers), settings, previous, progress)
         own = OwnRows(clustering.labels, clustering.embedding, rows)
         network = with_exceptions(clustering.network, own, lambda some: vector_contents(rows[some]))
         self._scaling: Scaling = scaling

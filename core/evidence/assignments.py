@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from ..records import Bools, Floats, Ints
 from .placements import Placements
@@ -12,10 +11,6 @@ from .reliability import PRIOR_ANSWERS, PRIOR_ERROR_RATE
 
 UNKNOWN = 0.3  # the chance of a row's group, where nothing else speaks of the row or the group
 _LEAST_CHANCE = 0.005
-_SILENCE = 0.1  # of what an assigned row usually hears. With less, the others say little of it.
-_USUAL_SURPRISES, _USUAL_OF = 0.1, 10  # the share that mistakes alone explain, and its weight
-_MOSTLY, _FEW_REFUTED = 0.6, 0.35
-_FEW_CLUSTERS = 4  # so few say nothing of how many a group fills
 _NEAR_MISSES = 0.4  # the share of wrong answers that name any one likely other group
 _MORE_BELIEVED = 2.0  # as a ratio of error rates
 
@@ -57,33 +52,6 @@ class AssignedRows:
         return np.flatnonzero(self.contested & (_MORE_BELIEVED * rates < of_the_last[self.rows]))
 
 
-def novelty(leaders: Ints) -> float:
-    """The chance that a further cluster is a new group, from the leading group of each so far."""
-    return float(np.sum(np.unique(leaders, return_counts=True)[1] == 1) + 1) / (len(leaders) + 1)
-
-
-def unconfirmed(clusters: Ints, groups: Ints, existing: Ints, links: sparse.csr_array) -> Bools:
-    """For each assigned row, whether it alone says that its cluster is one with another.
-
-    Where most groups fill a single cluster, that is a surprise, and a mistake would cost a cluster.
-    That holds until enough checks have borne such answers out. `existing` has the ids of all the
-    clusters. `links` join the assigned rows that are neighbours, as a check and its cause are.
-    """
-    one, other = sparse.triu(links, 1).nonzero()
-    if (np.sum(groups[one] != groups[other]) + 1) / (len(one) + 2) < _FEW_REFUTED:
-        return np.zeros(len(groups), bool)
-    cells, votes = np.unique(np.c_[clusters, groups], axis=0, return_counts=True)
-    cells = cells[np.argsort(-votes, kind="stable")]
-    leaders = cells[np.unique(cells[:, 0], return_index=True)[1], 1]
-    is_mostly_one_each = novelty(leaders) > _MOSTLY or len(leaders) < _FEW_CLUSTERS
-    # A cluster that rows were assigned to from elsewhere is its own group.
-    leaders = np.r_[leaders, np.setdiff1d(np.intersect1d(groups, existing), clusters)]
-    led, count = np.unique(leaders, return_counts=True)
-    _, place, size = np.unique(clusters, return_inverse=True, return_counts=True)
-    is_shared = np.isin(groups, led[count > 1])
-    return np.asarray((size[place] == 1) & is_shared & is_mostly_one_each)
-
-
 def belief(chance: Floats, error_rate: Floats | float) -> Floats:
     """That an assignment is right, given the `chance` that everything else gave its group."""
     chance = chance.clip(_LEAST_CHANCE, 1)
@@ -91,23 +59,8 @@ def belief(chance: Floats, error_rate: Floats | float) -> Floats:
     return np.asarray(right / (right + error_rate * _NEAR_MISSES * (1 - chance)))
 
 
-def belief_and_error_rates(
-    lines: AssignedRows, others: Floats, ids: Ints
-) -> tuple[Floats, dict[int, float]]:
-    """`others` is `(lines, ids)`: what each line's row hears of each group, but for that line."""
-    column = np.searchsorted(ids, lines.groups).clip(max=len(ids) - 1)
-    said, total = (
-        others[np.arange(len(lines)), column] * (ids[column] == lines.groups),
-        others.sum(1),
-    )
-    known = total / (total + _SILENCE * np.median(total) + 1e-9)
-    known *= np.bincount(column, lines.in_force)[column] > lines.in_force  # not for a founding row
-    share = said / (total + 1e-12)
-    # Where surprises are commoner than mistakes are, the fault is more likely the model's.
-    surprises = (known @ (share < 0.25) + _USUAL_SURPRISES * _USUAL_OF) / (known.sum() + _USUAL_OF)
-    known *= 1 - max(surprises - _USUAL_SURPRISES, 0)
-    chance = known * share + (1 - known) * UNKNOWN
-
+def belief_and_error_rates(lines: AssignedRows, chance: Floats) -> tuple[Floats, dict[int, float]]:
+    """`chance` is that which everything else gave each line's group."""
     people, author = np.unique(lines.people, return_inverse=True)
     counted, rates = lines.in_force | lines.contested, np.full(len(people), PRIOR_ERROR_RATE)
     for _ in range(10):

@@ -11,6 +11,7 @@ from typing import Any
 from ..estimators import DEC, IDEC, SCDEC, SDEC, Autoencoder, ConstrainedKMeans, Refresh
 from ..estimators.self_training import project_network
 from ..evidence.work import Work
+from ..grouping.descriptions import Descriptions
 from ..model.kmeans import fit_kmeans
 from ..model.pretraining import pretrain
 from ..model.refinement import refine
@@ -82,7 +83,8 @@ class Methods:
 
     def _guided(self, answers: Answers, pretrained: Arrays) -> Fitted:
         settings = self._guided_settings()
-        found = refine(self._rows, pretrained, Work(answers), settings, None, self._progress)
+        described = Descriptions(self._rows)
+        found = refine(described, pretrained, Work(answers), settings, None, self._progress)
         result = _result(found.labels, found.confidence, found.embedding, found.network)
         return Fitted(found.labels, result)
 

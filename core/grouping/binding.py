@@ -30,9 +30,7 @@ def bind(
     labels: Ints = membership.argmax(1)
     by_belief = np.lexsort((-answers.ids, -belief))
     by_belief = by_belief[answers.hard[by_belief]]
-    is_kept = ~_are_in_contradiction(answers[by_belief], len(labels))
-    is_kept[~is_kept] = _consistent(answers[by_belief[~is_kept]])
-    kept = by_belief[is_kept]
+    kept = by_belief[without_contradictions(answers[by_belief], len(labels))]
     answers, belief = answers[kept], belief[kept]
     if not len(answers):
         return labels
@@ -47,6 +45,13 @@ def bind(
     edges = np.searchsorted(bundles, component[np.c_[answers.a, answers.b][apart]])
     labels[rows] = _colour(cost, edges, _BREAKING_COST * (1 + belief[apart]))[bundle_of]
     return labels
+
+
+def without_contradictions(answers: Answers, rows: int) -> Bools:
+    """Which of these firm answers to keep. The later ones yield."""
+    is_kept = ~_are_in_contradiction(answers, rows)
+    is_kept[~is_kept] = _consistent(answers[~is_kept])
+    return is_kept
 
 
 def _are_in_contradiction(answers: Answers, rows: int) -> Bools:

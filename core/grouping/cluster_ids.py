@@ -81,9 +81,10 @@ def with_new_ids_moved(clustering: Clustering, first_new: int, to: int) -> Clust
         return np.where(ids >= first_new, ids + (to - first_new), ids)
 
     grouping = clustering.grouping
+    with_ids = ("suggested", "sources.ids")
     return replace(
         clustering,
         labels=moved(clustering.labels),
         network={**clustering.network, "ids": moved(clustering.network["ids"])},
-        grouping=grouping and {**grouping, "suggested": moved(grouping["suggested"])},
+        grouping=grouping and {k: moved(v) if k in with_ids else v for k, v in grouping.items()},
     )

@@ -2,8 +2,9 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from scipy.special import entr
 
-from ..records import Floats
+from ..records import Floats, Ints
 from .regions import Regions
 
 # The prior's log odds that two branches are one group. Below the first they are surely apart, and
@@ -15,6 +16,23 @@ _USUAL_ROWS, _ODDS_A_LOG_ROW = 12_000, 2.0
 _COST_OF_MORE = 0.01
 # Up to twice that count, too many clusters cost the user less than too few. Each is worth this.
 _WORTH_OF_A_CLUSTER = 0.0014
+# The share of the neighbour lists that crosses between clusters, for each nat of their entropy.
+# Separate classes have up to 0.025, and reports and surveys over 0.045.
+_BLURRED = 0.03
+_MOST_BLURRED_CLUSTERS = 32  # a row is not compared with more
+# Such data has no number of clusters of its own, and one or two would show the user nothing.
+_LEAST_BLURRED_CLUSTERS = 12
+_LEAST_ROWS_A_REGION = 3
+
+
+def is_blurred(regions: Regions, neighbours: Ints) -> bool:
+    """Whether the proposed clusters run into each other. With few rows, all lists cross."""
+    count = propose_count(regions)
+    if count > _MOST_BLURRED_CLUSTERS or len(neighbours) < _LEAST_ROWS_A_REGION * len(regions):
+        return False
+    clusters = regions.branches(count)[regions.of_row]
+    crossing = np.mean(clusters[neighbours] != clusters[:, None])
+    return bool(crossing > _BLURRED * entr(np.bincount(clusters) / len(clusters)).sum())
 
 
 def propose_count(regions: Regions) -> int:
@@ -31,7 +49,8 @@ def propose_count(regions: Regions) -> int:
     counts, silhouettes = np.arange(least, most + 1), _silhouettes(regions, least, most)
     best = counts[(silhouettes - _COST_OF_MORE * np.log(counts)).argmax()]
     is_near = (best <= counts) & (counts <= 2 * best)
-    return int(counts[is_near][(silhouettes + _WORTH_OF_A_CLUSTER * counts)[is_near].argmax()])
+    count = counts[is_near][(silhouettes + _WORTH_OF_A_CLUSTER * counts)[is_near].argmax()]
+    return int(max(count, _LEAST_BLURRED_CLUSTERS * regions.is_blurred.item()))
 
 
 def needs_finer_regions(regions: Regions) -> bool:

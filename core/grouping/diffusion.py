@@ -13,8 +13,9 @@ from .members import means_of, member_matrix
 
 _NEIGHBOURS = 12
 _FALL = 3.0  # of a link's log weight, from a copy to the furthest of those neighbours
-_RESTARTS, _RESTART_BY_DENSITY = (0.05, 0.4), 2.0  # the share that returns to its source each round
-ROUNDS = 20
+_RESTARTS, _RESTART_BY_DENSITY = (0.1, 0.4), 2.0  # the share that returns to its source each round
+ROUNDS = 16
+_ROUNDING = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,13 @@ class Space:
         graph = listed + listed.T
         scale = sparse.diags_array(graph.sum(1) ** -0.5)
         return sparse.csr_array(scale @ graph @ scale, dtype=np.float32)
+
+    @cached_property
+    def originals(self) -> Ints:
+        """For each row, the first of its copies. A copy lists that one as its nearest."""
+        own, nearest = np.arange(len(self.points)), self.neighbours[:, 0]
+        is_copy = np.abs(self.points - self.points[nearest]).max(1) < _ROUNDING
+        return np.where(is_copy, np.minimum(own, nearest), own)
 
     def spread(self, sources: Floats | Ints, known_rows: int = 0, rounds: int = ROUNDS) -> Floats:
         """What each row hears of the `(rows, …)` sources. Their totals stay about the same.

@@ -55,15 +55,7 @@ class ClusterGeometry:
         return rows[np.argsort(self._distances(rows, self.centres[self._place(cluster)]))]
 
     def examples(self, rows: Ints, count: int) -> list[int]:
-        """Distinct ones from the centre of these rows outwards, without the furthest fifth.
-
-        The most central alone would be much alike, and would hide what else is there.
-        """
-        rows = rows[:: len(rows) // _MOST_WEIGHED + 1]
-        centre = self.points[rows].mean(0)
-        rows = rows[np.unique(self.points[rows], axis=0, return_index=True)[1]]
-        rows = rows[np.argsort(self._distances(rows, centre))][: max(4 * len(rows) // 5, count)]
-        return [*rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)].tolist()]
+        return typical_rows(self.points, rows, count)
 
     def nearest_rows(self, row: int) -> Ints:
         """Every other row, the nearest first."""
@@ -85,3 +77,16 @@ class ClusterGeometry:
 
     def _distances(self, rows: Ints | slice, to: Floats) -> Floats:
         return np.asarray(np.linalg.norm(self.points[rows] - to, axis=1))
+
+
+def typical_rows(points: Floats, rows: Ints, count: int) -> list[int]:
+    """Distinct ones from the centre of these rows outwards, without the furthest fifth.
+
+    The most central alone would be much alike, and would hide what else is there.
+    """
+    rows = rows[:: len(rows) // _MOST_WEIGHED + 1]
+    centre = points[rows].mean(0)
+    rows = rows[np.unique(points[rows], axis=0, return_index=True)[1]]
+    rows = rows[np.argsort(np.linalg.norm(points[rows] - centre, axis=1))]
+    rows = rows[: max(4 * len(rows) // 5, count)]
+    return [*rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).astype(int)].tolist()]

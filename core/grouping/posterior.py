@@ -97,9 +97,13 @@ class Chains:
     def belief(self, answers: Answers, groupings: Ints) -> Floats:
         """The chance that each answer is right."""
         rates = self.reliability.of_people(answers.people)
+        if self.regions.is_blurred:  # right answers go against the regions too
+            return 1 - rates
         return reliability.belief(answers, self.joined(answers, groupings), rates, self.count)
 
     def with_reliability(self, answers: Answers, groupings: Ints) -> Self:
+        if self.regions.is_blurred:
+            return self
         joined = self.joined(answers, groupings)
         return replace(self, reliability=Reliability.estimate(answers, joined, self.count))
 
@@ -200,8 +204,9 @@ def _summed_up(chains: Chains, answers: Answers, drawn: Ints, consensus: Consens
     if not chains.fixed:
         voted = np.unique(consensus.membership.argmax(1), return_inverse=True)[1]
         consensus = align(drawn, regions.share, voted)
-    joined = chains.joined(answers, few)
-    mistakes = reliability.estimate_mistakes(regions.typical, answers, joined, chains.count)
+    joined, mistakes = chains.joined(answers, few), None
+    if not regions.is_blurred:
+        mistakes = reliability.estimate_mistakes(regions.typical, answers, joined, chains.count)
     chains = replace(chains, groups=consensus.groups)
     return Posterior(chains, consensus, few, chains.belief(answers, few), mistakes)
 

@@ -1,6 +1,6 @@
 """Cuts the data into a few hundred regions, so that one answer can speak for many rows."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
 import numpy as np
@@ -27,13 +27,16 @@ class Regions:
     spread: Floats  # the mean squared distance of each region's rows from its centre
     leaders: Ints  # `leaders[i, :i]` are the earlier regions, from the likeliest to share a group
     leader_odds: Floats  # the prior's odds of that, in the same order
+    # One value: whether even the best clusters run into each other, so that a row is often not of
+    # its region's group.
+    is_blurred: Bools = field(default_factory=lambda: np.zeros(1, bool))
 
     def __len__(self) -> int:
         return len(self.share)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        return cls(**{field.name: arrays[field.name] for field in fields(cls)})
+        return cls(**{each.name: arrays[each.name] for each in fields(cls)})
 
     def arrays(self) -> Arrays:
         return vars(self)

@@ -1,6 +1,6 @@
 """From the last version's labels to the next one's, under any method.
 
-The steps are `follow` for a method's proposal, `spread_assignments`, and `settle`. Each changes
+The steps are `follow` for a method's proposal, `learn`, `spread` and `settle`. Each changes
 only what the news calls for, so with none every row stays where it is.
 """
 
@@ -8,14 +8,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..evidence.assignments import AssignedRows
+from ..evidence.assignments import UNKNOWN, AssignedRows, belief_and_error_rates
 from ..records import ASIDE, Answers, Floats, Ints, ids_in
-from .assigned_groups import AssignedGroups
 from .binding import bind
+from .chances import Chances
+from .copies import with_copies_following
+from .descriptions import Descriptions
 from .diffusion import Space
+from .examples import Examples
 from .fixed_count import parts_to_split_off
+from .geometry import typical_rows
 from .members import member_matrix
 from .outset import Outset
+from .pair_groups import PairGroups
 from .regions import Regions
 from .revision import (
     Proposal,
@@ -28,6 +33,8 @@ from .revision import (
 _LEAD = 1.5  # of a row's own group over the next, in a membership that is made to agree with it
 _PIN_WEIGHT = 100.0
 _MOST_ROUNDS = 3
+_CLEAR_LEAD = 0.05  # in chance, for a row to change its group
+_TYPICAL_ROWS = 3  # that stand for a group of the user's in which they have placed no row
 
 
 class Regrouping:
@@ -35,7 +42,9 @@ class Regrouping:
         self.outset, self._space, self._regions, self._count = outset, space, regions, count
         self.labels = outset.labels.copy()
         self.suggested, self.decided_at = outset.suggested.copy(), outset.decided_at.copy()
-        self.assigned: AssignedGroups | None = None
+        self.chances: Chances | None = None
+        self.belief = np.empty(0)  # that each line of `AssignedRows` is right
+        self.error_rates: dict[int, float] = {}  # in assignments, by `person_code`
         self._pinned = outset.placements.pinned.group.copy()
         self._unused_id = outset.unused_id
         self._changed: set[int] = set()  # the groups that the news has reached
@@ -62,25 +71,34 @@ class Regrouping:
         self._move(rows, found[rows])
         self._fill()
 
-    def weigh_assignments(self) -> None:
+    def learn(self, described: Descriptions) -> None:
+        """Works out the `chances`, if the user has given any example."""
         outset = self.outset
         self._fill()
-        if outset.placements.assigned.any():
-            parts = self._filled(outset.parts(self.suggested, self.decided_at))
-            self.assigned = AssignedGroups.infer(self._space, parts, outset, bool(self._count))
-            lines = AssignedRows.of(outset.placements)
-            prevailing = lines.prevailing(self.assigned.error_rates)
-            prevailing = prevailing[np.isin(lines.groups[prevailing], self.assigned.ids)]
-            prevailing = prevailing[~outset.placements.locked[lines.rows[prevailing]]]
-            self._pinned[lines.rows[prevailing]] = lines.groups[prevailing]
+        lines = AssignedRows.of(outset.placements)
+        examples = Examples.assigned(lines)
+        if self._regions.is_blurred:
+            examples += self._examples_of_pairs()
+        if not len(examples):
+            return
+        parts = self._filled(outset.parts(self.suggested, self.decided_at))
+        examples += self._typical_examples(parts, examples)
+        names = {each.id: each.name for each in outset.groups if each.name}
+        self.chances = Chances.infer(self._space, described, parts, examples, names)
+        chance = self.chances.foreseen_at(lines.rows, lines.groups, UNKNOWN)
+        self.belief, self.error_rates = belief_and_error_rates(lines, chance)
+        prevailing = lines.prevailing(self.error_rates)
+        prevailing = prevailing[np.isin(lines.groups[prevailing], self.chances.ids)]
+        prevailing = prevailing[~outset.placements.locked[lines.rows[prevailing]]]
+        self._pinned[lines.rows[prevailing]] = lines.groups[prevailing]
 
-    def spread_assignments(self) -> None:
+    def spread(self) -> None:
         """In the groups that the news has reached, each row goes to its likeliest one."""
         outset, labels = self.outset, self.labels
-        if self.assigned is None:
+        if self.chances is None:
             wanted = self._filled(outset.parts(self.suggested, self.decided_at))
         else:
-            wanted = self._likeliest(self.assigned.chances, self.assigned.ids)
+            wanted = self._clearly_likeliest(self.chances)
         changed = [*(self._changed | outset.groups_with_news) - {ASIDE}]
         is_open = np.isin(labels, changed) | np.isin(wanted, changed)
         if outset.is_redraw:
@@ -101,16 +119,17 @@ class Regrouping:
                 return
             self.labels = np.where(self._pinned == ASIDE, self.labels, self._pinned)
             self._bind(proposal, answers, belief)
+            self.labels = with_copies_following(self.labels, self._space.originals, self.outset)
             if self._count in (None, len(self.ids)):
                 return
         self._fit_count()
 
-    def membership(self, proposal: Proposal, labels: Ints | None = None) -> Floats:
+    def membership(self, proposal: Callable[[], Proposal], labels: Ints | None = None) -> Floats:
         """`(rows, ids)`, in which each row's likeliest group is its label."""
         labels, ids = self.labels if labels is None else labels, self.ids
         rows = np.flatnonzero(np.isin(labels, ids))
         own = np.searchsorted(ids, labels[rows])
-        source = self.assigned.chances if self.assigned else proposal.membership
+        source = self.chances.table if self.chances else proposal().membership
         overlap = member_matrix(labels, ids) @ np.square(source) + 1e-9
         membership = source @ (overlap / overlap.sum(0)).T.astype(np.float32) + 1e-9
         others = membership[rows]
@@ -132,6 +151,48 @@ class Regrouping:
             f"There are {count:,} clusters, and not {self._count:,}. No rows are left to make "
             "another: they are set aside, bound by your answers, or needed by your own groups."
         )
+
+    def _examples_of_pairs(self) -> Examples:
+        """A group that pairs have founded lasts as a cluster of its first row."""
+        outset, labels = self.outset, self.labels
+        if outset.has_news_of_pairs:
+            news = outset.surprising + outset.withdrawn
+            self._changed |= {*labels[news.a].tolist(), *labels[news.b].tolist()}
+        loose = np.setdiff1d(*(np.r_[e.a, e.b] for e in (outset.withdrawn, outset.answers)))
+        loose = loose[~np.isin(self.suggested[loose], [*outset.held])]
+        self.suggested[loose] = ASIDE
+        self.suggested[loose] = self._filled(self.suggested)[loose]
+        if not len(outset.answers):
+            return PairGroups().examples()
+        unused_id = None if self._count else self._unused_id
+        found, ids = PairGroups.of(outset, labels, unused_id, self._space), self.ids
+        for row, group in zip(found.rows, found.groups, strict=True):
+            if group not in ids:
+                ids = np.append(ids, group)
+                self._move(np.array([row]), group)
+            if self._changed and group != outset.labels[row]:
+                self._changed |= {group, int(outset.labels[row])}
+        return found.examples()
+
+    def _typical_examples(self, parts: Ints, examples: Examples) -> Examples:
+        """Whoever names a cluster, or puts rows in it from elsewhere, takes it for a group."""
+        from_within = examples.groups[parts[examples.rows] == examples.groups]
+        wanted = self.outset.vouched.union(np.setdiff1d(examples.ids, from_within).tolist())
+        free, points, found = parts.copy(), self._space.points, [examples.rows[:0]]
+        free[examples.rows] = ASIDE
+        for group in sorted(wanted - {*self.outset.groups.locked}):
+            if len(rows := np.flatnonzero(free == group)):
+                found.append(np.array(typical_rows(points, rows, _TYPICAL_ROWS)))
+        rows = np.concatenate(found)
+        return Examples.single(rows, parts[rows], 0)
+
+    def _clearly_likeliest(self, chances: Chances) -> Ints:
+        """The chances shift a little everywhere at each answer, and the labels should not."""
+        table = np.where(chances.is_ended, np.float32(-0.5), chances.table)
+        if not (self.outset.is_redraw or self.outset.groups_with_retractions):
+            rows = np.flatnonzero(np.isin(self.labels, chances.ids))
+            table[rows, np.searchsorted(chances.ids, self.labels[rows])] += _CLEAR_LEAD
+        return self._likeliest(table, chances.ids)
 
     def _move(self, rows: Ints, to: Ints | int) -> None:
         """For good: in the clusters that later refinements build on too."""
@@ -164,7 +225,7 @@ class Regrouping:
         chances = chances.copy() if self.outset.groups.locks else chances
         for lock in self.outset.groups.locks:
             chances[np.ix_(rows < lock.size, ids == lock.cluster)] = -1
-        return np.where(chances.max(1) < 0, ASIDE, ids[chances.argmax(1)])
+        return np.where(chances.max(1) == -1, ASIDE, ids[chances.argmax(1)])
 
     def _fit_count(self) -> None:
         """Ends the smallest of the clusters that nobody has touched, or divides clusters."""
@@ -193,7 +254,7 @@ class Regrouping:
             return
         pinned_at, is_open = self.outset.placements.pinned.event, ~np.isin(ids, locked)
         weights = 1 + _PIN_WEIGHT * (pinned_at > 0) * (1 + pinned_at / (pinned_at.max() + 1))
-        membership = self.membership(proposal())[:, is_open]
+        membership = self.membership(proposal)[:, is_open]
         rows = np.union1d(answers.a, answers.b)
         found = ids[is_open][bind(membership, answers, belief, weights)[rows]]
         insisted_at = np.zeros(len(self.labels), np.int64)

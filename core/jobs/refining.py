@@ -23,6 +23,7 @@ from ..store.recolouring import Recolouring
 from ..store.standing import Standing
 from ..store.store import Store
 from ..store.versions import Version
+from .describing import describe
 
 if TYPE_CHECKING:
     from .snapshot import Snapshot
@@ -107,7 +108,8 @@ def _refine_from(
             changes = Recolouring(shown.number, standing.last_event, rows, labels[rows])
             store.recolouring.put(changes)
 
-    clustering = snapshot.refined(pretrained, previous, show if is_watched else None)
+    described = describe(data, standing.work, settings, progress)
+    clustering = snapshot.refined(pretrained, described, previous, show if is_watched else None)
     # The user may have named a cluster meanwhile that this has ended or broken up.
     named = store.log.standing().groups.named - standing.groups.named
     if previous and not are_kept(previous.labels, clustering.labels, named):

@@ -1,11 +1,13 @@
 """The computing in a job. It opens no file, so it runs on Dask as it does here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from ..data.features.words import Words
 from ..evidence.work import Continuation, Work
+from ..grouping.descriptions import Descriptions
 from ..model.draft import draft
 from ..model.pretraining import build_graph, pretrain
 from ..model.refinement import ShowLabels, refine
@@ -38,10 +40,15 @@ class Snapshot:
         return self._run(partial(pretrain, settings=self.settings), graph=graph, earlier=earlier)
 
     def refined(
-        self, pretrained: Arrays, previous: Clustering | None, show: ShowLabels | None
+        self,
+        pretrained: Arrays,
+        described: Descriptions,
+        previous: Clustering | None,
+        show: ShowLabels | None,
     ) -> Clustering:
         """Only progress comes back from Dask during a call, so there it shows no labels."""
-        given = partial(refine, work=self.work, settings=self.settings, since=self.since)
+        texts = partial(_refine, words=described.words, name_features=described.name_features)
+        given = partial(texts, work=self.work, settings=self.settings, since=self.since)
         step = partial(given, previous=previous, show=None if chosen_dask() else show)
         return self._run(step, pretrained=pretrained)
 
@@ -62,6 +69,13 @@ class Snapshot:
 def shared_features(features: Floats, features_id: str) -> Shared:
     """Flat, as experiments take them too."""
     return Shared(features.reshape(len(features), -1), f"features-{features_id}-{features.size}")
+
+
+def _refine(
+    features: Floats, words: Words | None, name_features: Mapping[int, Floats], **rest: Any
+) -> Clustering:
+    """The features travel to Dask by themselves, and only once."""
+    return refine(Descriptions(features, words, name_features), **rest)
 
 
 def _on_shaped_features(

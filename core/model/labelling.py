@@ -15,17 +15,15 @@ from .training_setup import Trained, TrainingSetup
 class Labelled(NamedTuple):
     labels: Ints
     membership: Floats  # in its own cluster
-    confidence: Floats  # the same, but less for a row that is far from that cluster
+    confidence: Floats  # that its label is right: less for a row that is far from that cluster
     embedding: Floats
     network: Arrays
 
 
 @torch.no_grad()
-def label_rows(
-    setup: TrainingSetup, trained: Trained, features: Floats, inputs: Arrays
-) -> Labelled:
+def label_rows(setup: TrainingSetup, trained: Trained, inputs: Arrays) -> Labelled:
     regions = setup.grouping.regions
-    ids, x, sample = setup.grouping.regrouping.ids, setup.x, setup.grouping.sample
+    ids, x, sample = setup.grouping.regrouping.ids, trained.x, setup.grouping.sample
     z = trained.network.encoder.embed(x)
     # A cluster that came after the training has its centre at its mean.
     centres = group_means(
@@ -47,9 +45,15 @@ def label_rows(
     log_q[others] = to_array(torch.cat([network.log_q(e).gather(1, at)[:, 0] for e, at in pieces]))
     membership, embedding = np.where(labels == ASIDE, 1, np.exp(log_q)), to_array(z)
     pinned = np.flatnonzero(setup.grouping.whole.placements.is_pinned)
-    points = points_for_extents(inputs, features, x)
+    points = points_for_extents(inputs, setup.described.features, x)
     extents = Extents.fit(points, clusters, len(ids), regions.branches(BRANCHES)[regions.of_row])
-    confidence = membership * extents.nearness(points, clusters)
+    nearness = extents.nearness(points, clusters)
+    confidence = membership * nearness
+    if setup.settings.method == "guided" and setup.grouping.regrouping.chances:
+        membership = np.where(labels == ASIDE, 1, setup.grouping.chance_of_labels(membership))
+        # The chances know of near rows that are doubtful, but not of junk that lies far out.
+        confidence = np.minimum(membership, 2 * nearness)
+        confidence[pinned] = 1
     arrays = {**trained.further, **network.arrays(), "ids": ids, PINNED_ROWS: pinned}
     arrays |= prefixed("extents", vars(extents))
     return Labelled(labels, membership, confidence, embedding, arrays)

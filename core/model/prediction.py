@@ -1,6 +1,6 @@
 """Predicts the clusters of new rows, and tells which are unlike any that a project holds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,14 @@ from sklearn.cluster import MiniBatchKMeans
 from sklearn.metrics import pairwise_distances_argmin_min
 from torch import Tensor
 
+from ..data.features.words import Words
 from ..grouping.nearest import sampled
 from ..grouping.new_groups import MOST_KNOWN
 from ..grouping.remoteness import Extents
 from ..grouping.stand_ins import StandIns
 from ..records import ASIDE, Arrays, Bools, Floats, Ints, prefixed, section
 from .exceptions import Exceptions, digests_of, salt_of
+from .hints import Hints
 from .inputs import apply_inputs, describe, fit_description, fit_reduced_inputs, sample_rows
 from .losses import log_assignment
 from .networks import ClusterNetwork
@@ -41,13 +43,17 @@ class OwnRows(NamedTuple):
     points: Floats  # as `points_for_extents` gives them
 
 
-def predict(network: Arrays, features: Floats, kept: Ints) -> tuple[Ints, Floats]:
+def predict(
+    network: Arrays, features: Floats, kept: Ints, texts: Sequence[str] = ()
+) -> tuple[Ints, Floats]:
     """Cluster ids and confidence for any rows. It runs on the CPU, wherever training ran.
 
     `kept` has the id of each row that is an exception, and `ASIDE` for the rest.
     """
     inputs = section(network, "inputs")
     x = apply_inputs(inputs, features, _CPU)
+    if hints := Hints.load(network):
+        x = hints.added_to(x, features, Words.of(texts, hints.rarity))
     q = ClusterNetwork.load(network, _CPU).assign(x)[1]
     points, extents = points_for_extents(inputs, features, x), section(network, "extents")
     clusters = _scores(network, q, points).argmax(1)

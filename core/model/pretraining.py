@@ -62,6 +62,8 @@ class PretrainedModel:
             encoder, decoder = _pretrain_autoencoder(x, rng, progress)
         progress("Cutting regions", 0)
         regions = graph.regions(encoder.embed(x), rng)
+        if method != "guided":  # the papers' methods read every pair as the papers do
+            regions = replace(regions, is_blurred=np.zeros(1, bool))
         weights = encoder.arrays(), decoder.arrays() if decoder else {}
         return cls(graph, inputs, *weights, regions)
 
@@ -92,7 +94,8 @@ class PretrainedModel:
         if last is not None and len(last["share"]) > 0.8 * needed:
             return replace(Regions.load(last), share=np.bincount(last["of_row"]) / len(x))
         z = Perceptron.load(self.encoder, x.device).embed(x)
-        return self.graph.cut(z, needed, np.random.default_rng(seed))
+        finer = self.graph.cut(z, needed, np.random.default_rng(seed))
+        return replace(finer, is_blurred=self.regions.is_blurred)
 
 
 def build_graph(

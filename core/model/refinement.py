@@ -9,12 +9,12 @@ import torch
 from ..errors import LinkwiseError, report
 from ..evidence.other import rows_in_other, with_other_set_aside
 from ..evidence.work import Continuation, Work
+from ..grouping.descriptions import Descriptions
 from ..grouping.outset import Outset
 from ..records import (
     ASIDE,
     Arrays,
     Clustering,
-    Floats,
     Ints,
     Progress,
     Settings,
@@ -37,7 +37,7 @@ _AFRESH = Continuation()
 
 
 def refine(
-    features: Floats,
+    described: Descriptions,
     pretrained: Arrays,
     work: Work,
     settings: Settings,
@@ -47,6 +47,7 @@ def refine(
     show: ShowLabels | None = None,
 ) -> Clustering:
     """The rows in "Other" take no part, and get its id at the end."""
+    features = described.features
     other, in_other = work.groups.other, rows_in_other(work, len(features))
     model, whole = PretrainedModel.load(pretrained), _outset(previous, work, since, len(features))
     # So many new answers say more than all that the last version rested on.
@@ -57,7 +58,8 @@ def refine(
         resumed, embedding = previous.network, previous.embedding
     learned = (len(whole.answers) - len(whole.new_answers)) * since.is_same_training
     last = previous.regions if since.is_same_training and previous and previous.grouping else None
-    is_calm = whole.is_news_slight or not (whole.is_redraw or whole.has_news_of_pairs)
+    is_news_for_sampler = whole.has_news_of_pairs and not model.regions.is_blurred
+    is_calm = whole.is_news_slight or not (whole.is_redraw or is_news_for_sampler)
     saved = last if is_calm else None
 
     def train(device: torch.device) -> Clustering:
@@ -67,10 +69,11 @@ def refine(
             x = apply_inputs(model.inputs, features, device)
         progress("Weighing the answers", 0)
         regions = model.regions_for(settings.clusters, x, settings.seed, last)
-        of_rows = model.graph.reduced, model.graph.neighbours, regions, whole
+        of_rows = model.graph.reduced, model.graph.neighbours, described, regions, whole
         grouping = SampleGrouping.begin(*of_rows, settings, saved, device)
         rng = np.random.default_rng([settings.seed, len(whole.answers)])
-        setup = TrainingSetup(x, grouping, resumed, embedding, learned, settings, rng, progress)
+        start = resumed, embedding, learned
+        setup = TrainingSetup(x, described, grouping, *start, settings, rng, progress)
 
         def show_labels() -> None:
             if show is not None:
@@ -78,7 +81,7 @@ def refine(
 
         is_guided = settings.method == "guided"
         trained = refine_guided(setup, show_labels) if is_guided else refine_published(setup)
-        labelled = label_rows(setup, trained, features, model.inputs)
+        labelled = label_rows(setup, trained, model.inputs)
         return Clustering(
             method=settings.method,
             labels=_put_in(other, in_other, labelled.labels),

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..grouping.counting import needs_finer_regions
+from ..grouping.counting import is_blurred, needs_finer_regions
 from ..grouping.regions import Regions, cut_regions
 from ..records import Arrays, Floats, Ints, Progress, prefixed, section
 from .copies import Copies
@@ -102,6 +102,7 @@ class RowGraph:
         sampled = to_array(x), to_array(z[rows]), sample.neighbours(self.neighbours)
         with repeatable_sums():
             regions = cut_regions(*sampled, Copies.among(x).originals, count, rng)
+        regions = replace(regions, is_blurred=np.array([is_blurred(regions, sampled[2])]))
         if sample.is_whole:
             return regions
         centres = to_tensor(regions.centres, z.device)

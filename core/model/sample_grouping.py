@@ -9,6 +9,7 @@ import torch
 
 from ..errors import LinkwiseError
 from ..evidence.assignments import AssignedRows
+from ..grouping.descriptions import Descriptions
 from ..grouping.diffusion import Space
 from ..grouping.likeliest import LikeliestGroups
 from ..grouping.outset import Outset
@@ -16,6 +17,7 @@ from ..grouping.posterior import Chains, Posterior, go_on, infer
 from ..grouping.regions import Regions
 from ..grouping.regrouping import Regrouping
 from ..grouping.revision import Proposal
+from ..grouping.sources import source_arrays
 from ..grouping.spreading import propagate_labels
 from ..records import ASIDE, Arrays, Floats, Ints, Settings, prefixed
 from .averaging import row_membership
@@ -29,7 +31,9 @@ class SampleGrouping:
     regions: Regions
     nearest: Ints  # each row's nearest neighbour, which is of the sample
     sample: TrainingSample
-    # These three are of the sample's rows.
+    # These five are of the sample's rows.
+    space: Space
+    described: Descriptions
     neighbours: Ints
     posterior: Posterior
     regrouping: Regrouping
@@ -40,6 +44,7 @@ class SampleGrouping:
         cls,
         reduced: Floats,
         neighbours: Ints,
+        described: Descriptions,
         regions: Regions,
         whole: Outset,
         settings: Settings,
@@ -63,7 +68,8 @@ class SampleGrouping:
         else:
             posterior = go_on(Chains.resume(saved_chains, *given), outset.answers, settings.seed)
         regrouping = Regrouping(outset, space, posterior.chains.regions, settings.clusters)
-        of_sample = sample, own_neighbours, posterior, regrouping
+        described = described if sample.is_whole else described[sample.rows]
+        of_sample = sample, space, described, own_neighbours, posterior, regrouping
         grouping = cls(whole, regions, neighbours[:, 0], *of_sample, device)
         if outset.appended.any() and not outset.is_redraw:
             regrouping.place_appended(grouping.proposal)
@@ -81,10 +87,10 @@ class SampleGrouping:
     def regroup(self) -> Ints:
         """By the default method. Returns the sample's labels from before firm answers bind any."""
         regrouping, outset = self.regrouping, self.regrouping.outset
-        if outset.is_redraw or outset.has_news_of_pairs:
+        if outset.is_redraw or (outset.has_news_of_pairs and not self.regions.is_blurred):
             regrouping.follow(self.proposal)
-        regrouping.weigh_assignments()
-        regrouping.spread_assignments()
+        regrouping.learn(self.described)
+        regrouping.spread()
         unbound = regrouping.labels.copy()
         regrouping.settle(lambda: self.proposal, outset.answers, self.posterior.belief)
         return unbound
@@ -113,25 +119,39 @@ class SampleGrouping:
         labels[sample.rows] = regrouping.labels
         return np.where(whole.placements.aside, ASIDE, labels)
 
+    def chance_of_labels(self, in_cluster: Floats) -> Floats:
+        """For all rows. A row in none of the user's groups is `in_cluster` if it is in its own."""
+        labels, chances = self.regrouping.labels, self.regrouping.chances
+        assert chances is not None
+        own = chances.of_labels(labels)
+        own = np.where(
+            np.isin(labels, chances.examples.ids), own, own * in_cluster[self.sample.rows]
+        )
+        return self.sample.extended(own, self.nearest)
+
     def for_pair_questions(self) -> Arrays:
         """With each person's error rate over their pairs and their assignments together."""
         chains = replace(self.posterior.chains, regions=self.regions)
-        if assigned := self.regrouping.assigned:
-            outset = self.regrouping.outset
-            people = outset.answers.people, AssignedRows.of(outset.placements).people
-            chains = replace(
-                chains, reliability=chains.reliability.with_rows(assigned.error_rates, *people)
-            )
-        return replace(self.posterior, chains=chains).arrays()
+        if (chances := self.regrouping.chances) is None:
+            return replace(self.posterior, chains=chains).arrays()
+        outset = self.regrouping.outset
+        people = outset.answers.people, AssignedRows.of(outset.placements).people
+        reliability = chains.reliability.with_rows(self.regrouping.error_rates, *people)
+        arrays = replace(self.posterior, chains=replace(chains, reliability=reliability)).arrays()
+        is_live = self.regrouping.labels != ASIDE
+        return {**arrays, "doubt": np.array([1 - chances.table.max(1)[is_live].mean()])}
 
     def to_go_on_from(self, labels: Ints, membership: Floats) -> Arrays:
         regrouping, rows = self.regrouping, self.sample.rows
         suggested, decided_at = labels.astype(np.int32), np.zeros(len(labels), np.int32)
         suggested[rows], decided_at[rows] = regrouping.suggested, regrouping.decided_at
         arrays = {"suggested": suggested, "decided_at": decided_at, "membership": membership}
-        if (assigned := regrouping.assigned) is None:
+        if (chances := regrouping.chances) is None:
             return arrays
         lines = AssignedRows.of(regrouping.outset.placements)
-        likeliest = LikeliestGroups.of(assigned, regrouping.ids, rows)
-        beliefs = np.c_[lines.events, rows[lines.rows], assigned.belief]
-        return {**arrays, **prefixed("likeliest", likeliest.arrays()), "beliefs": beliefs}
+        return {
+            **arrays,
+            **prefixed("likeliest", LikeliestGroups.of(chances, regrouping.ids, rows).arrays()),
+            **prefixed("sources", source_arrays(chances, self.described)),
+            "beliefs": np.c_[lines.events, rows[lines.rows], regrouping.belief],
+        }

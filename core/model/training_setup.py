@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
+from ..grouping.descriptions import Descriptions
 from ..records import Arrays, Floats, Ints, Progress, Settings
 from .networks import ClusterNetwork
 from .sample_grouping import SampleGrouping
@@ -13,6 +14,7 @@ from .sample_grouping import SampleGrouping
 @dataclass(frozen=True)
 class TrainingSetup:
     x: Tensor  # of all rows
+    described: Descriptions  # likewise
     grouping: SampleGrouping
     resumed: Arrays  # the network to go on from: the last version's, or the pretrained one
     embedding: Floats | None  # of all rows by that network, if the last version has it
@@ -25,6 +27,7 @@ class TrainingSetup:
 @dataclass(frozen=True)
 class Trained:
     network: ClusterNetwork
+    x: Tensor  # its inputs, of all rows
     ids: Ints  # of its centres. The labels may have gained or lost a cluster since.
     further: Arrays  # what else the next refinement needs, such as IDEC's decoder
     is_leading: bool  # the network's verdict became the labels, wherever they could change

@@ -10,9 +10,9 @@ from ..evidence.placements import Placements
 from ..grouping.posterior import current_belief
 from ..questions.dealing import QuestionSource, Subjects
 from ..questions.pairs import ranked_pairs
+from ..questions.row_against_group import ranked_against_groups
 from ..records import GroupQuestion, Question
 from ..store.standing import Standing
-from .assignments import mistake_chances
 from .state import ProjectState
 from .whole_groups import whole_questions
 
@@ -61,14 +61,18 @@ def question_source(state: ProjectState) -> QuestionSource:
         taken: Subjects, in_hand: Subjects, person: str | None
     ) -> Iterator[tuple[float, Question]]:
         asked, held = ({each for each in of if isinstance(each, tuple)} for of in (taken, in_hand))
-        chains, placements = state.chains(standing), state.outset(standing).placements
-        return ranked_pairs(chains, standing.arrays, placements, asked, person, sorted(held))
+        outset = state.outset(standing)
+        if current.clustering.regions["is_blurred"]:
+            rows = state.row_questions(current)
+            yield from ranked_against_groups(rows, outset, standing.work, asked, held)
+        given = state.chains(standing), standing.arrays, outset.placements
+        yield from ranked_pairs(*given, asked, person, sorted(held))
 
     def rank_rows(
         taken: Subjects, _in_hand: Subjects, _person: str | None
     ) -> Iterator[tuple[float, GroupQuestion]]:
         rows, outset = [each for each in taken if isinstance(each, int)], state.outset(standing)
-        return state.row_questions(current).ranked(outset, mistake_chances(state, outset), rows)
+        return state.row_questions(current).ranked(outset, rows)
 
     def offered(row: int) -> list[int] | None:
         outset = state.outset(standing)

@@ -10,8 +10,10 @@ from ..errors import LinkwiseError
 from ..evidence.assignments import AssignedRows
 from ..evidence.other import is_other, marked
 from ..evidence.reliability import PRIOR_ERROR_RATE
+from ..grouping.nearest import sampled
 from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
+from ..grouping.selections import stand_for_cluster
 from ..records import ASIDE, Assignment, Floats, Ints
 from ..store.answer_log import Write
 from ..store.log_writer import Author, LogWriter
@@ -19,6 +21,8 @@ from ..store.standing import Standing
 from . import group_names
 from .answering import standing_with
 from .state import ProjectState
+
+_COMPARED = 20_000  # rows of a cluster
 
 
 def assign(
@@ -124,13 +128,20 @@ def _known_id(state: ProjectState, group: int | str) -> int | None:
 def _founded(
     state: ProjectState, outset: Outset, rows: Ints, name: str, taken: Collection[int | None]
 ) -> int:
-    """A new name takes the cluster that most of its rows lie in, if that awaits a name."""
+    """A new name takes the cluster that most of its rows lie in, if that awaits a name.
+
+    Rows that were picked out of the cluster, as a search's hits are, found a group beside it.
+    """
     counts = np.bincount(outset.labels[rows] - ASIDE)
     home = outset.groups[int(counts.argmax()) + ASIDE]
     # A merge, a split or a verdict says where a cluster ends, and leaves open what it is.
     is_taken = home.is_named or home.is_assigned or home.lock or home.id in (ASIDE, *taken)
     is_free = not is_taken and home.id not in outset.placements.pinned.group
     is_free = is_free and state.store.log.read(lambda replay: replay.can_take_name(home.id, name))
-    if is_free and 2 * counts.max() > len(rows) and not is_other(name):
-        return home.id
-    return state.store.ids.reserve()
+    if not is_free or 2 * counts.max() <= len(rows) or is_other(name):
+        return state.store.ids.reserve()
+    if len(rows) > 1 and (points := state.points()) is not None:
+        in_home = outset.labels == home.id
+        if not stand_for_cluster(points[rows[in_home[rows]]], points[sampled(in_home, _COMPARED)]):
+            return state.store.ids.reserve()
+    return home.id

@@ -217,12 +217,12 @@ class Model:
         def labelling(_stage: str = "", _fraction: float = 0) -> None:
             progress("Labelling the rows", read / len(source))
 
-        def each_chunk() -> Iterator[tuple[Floats, Bools, Ints]]:
+        def each_chunk() -> Iterator[tuple[Floats, list[str], Bools, Ints]]:
             nonlocal read
             exceptions = exceptions_of(self._network)
-            for features, blank, contents in rows.chunks():
+            for features, blank, contents, texts in rows.chunks():
                 read += len(features)
-                yield features, blank, exceptions.ids_of(contents, features)
+                yield features, texts, blank, exceptions.ids_of(contents, features)
 
         encoders = DistributedEncoders(self._device, within_chunk)
         rows = NewRows(source, self._verified_recipe(encoders), encoders, progress)
@@ -232,8 +232,8 @@ class Model:
             calls = (Call(partial(_label, *each), shared) for each in each_chunk())
             yield from dask.map(calls, "cpu", labelling)
         else:
-            for features, blank, kept in each_chunk():
-                yield _label(features, blank, kept, (self._network, fitted), labelling)
+            for each in each_chunk():
+                yield _label(*each, (self._network, fitted), labelling)
         notes += report([*rows.notes, *encoders.notes])
 
 
@@ -261,6 +261,7 @@ def _blaming_the_file() -> Iterator[None]:
 
 def _label(
     features: Floats,
+    texts: list[str],
     blank: Bools,
     kept: Ints,
     model: tuple[Arrays, Arrays | None],
@@ -269,7 +270,7 @@ def _label(
     from ..model.prediction import are_unusual, predict, reduced  # imports torch
 
     network, novelty = model
-    ids, confidence = predict(network, features, kept)
+    ids, confidence = predict(network, features, kept, texts)
     is_far = blank if novelty is None else blank | are_unusual(novelty, features)
     inputs = section(novelty or {}, "inputs")
     points = reduced(inputs, features) if inputs else features[:, :0]

@@ -80,6 +80,12 @@ class ProjectState:
     def geometry(self, current: CurrentVersion) -> ClusterGeometry:
         return self._geometry(current.data.features_id, current.version.number)
 
+    def points(self) -> Floats | None:
+        """The rows' reduced features, once there are clusters to show."""
+        features_id = self.store.data().features_id
+        is_shown = self.store.versions.shown(features_id) is not None
+        return self._inputs_and_neighbours(features_id)[0] if is_shown else None
+
     def outset(self, standing: Standing) -> Outset:
         """The clusters as all the work so far leaves them, before any further refinement."""
         versions, data = self.store.versions, self.store.data(standing)

@@ -1,6 +1,6 @@
 """Chooses the rows whose group is most worth knowing, and the groups to offer for each.
 
-A row is in *need* where two groups are about as likely, or where no assignment reaches it. The
+A row is in *need* where two groups are about as likely, or where it may be in none yet. The
 best question lies amid the most need, and its answer meets the need around it.
 """
 
@@ -8,28 +8,29 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from ..evidence.assignment_lines import AssignmentLines
-from ..evidence.assignments import UNKNOWN, AssignedRows, belief, unconfirmed
+from ..evidence.assignments import UNKNOWN, AssignedRows, belief
 from ..evidence.reliability import Reliability
 from ..grouping.diffusion import Space
+from ..grouping.examples import Examples
 from ..grouping.likeliest import OFFERED, LikeliestGroups
 from ..grouping.outset import Outset
-from ..records import ASIDE, Bools, Clustering, Floats, GroupQuestion, Ints, ids_in, section
+from ..records import ASIDE, Clustering, Floats, GroupQuestion, Ints, section
 from .reasons import rows_at_stake
 
-_ROUNDS = 10
+_ROUNDS = 6
 _MET_ROWS, _MET_BEYOND = 9, 4.0  # an answer settles so many rows, and those that hear a quarter
-_USUALLY_HEARD = 0.7  # of the mean
+# How far around a row the need counts. In blurred data, a row says little of those around it.
+_HOPS, _HOPS_IF_BLURRED = 4, 1
 _MOST_SPREAD_SINGLY = 32
 _IN_ANOTHER_GROUP = 0.05  # the chance of a group, for a row that lies in another of the user's
-_SURPRISING = 0.4  # the chance of a mistake above which an assignment is checked
 # Puts the need that an answer meets on the scale of a pair's worth. It was set by the benchmark.
 _WORTH_OF_A_NEED = 2.5
-_CHECK = "This checks a surprising answer about an item that is much like it."
+_BY_NEIGHBOURS = 0.3  # what the examples around a row count for, beside the version's chances
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,22 +54,11 @@ class AskableRows:
         )
 
 
-def _silence(heard: Floats) -> Floats:
-    """From 1 for a row that no assignment reaches, to 0 for one that hears far more than most."""
-    return np.asarray(np.exp(-heard / (_USUALLY_HEARD * heard.mean() + 1e-12)))
-
-
-class _Need(NamedTuple):
-    doubt: Floats
-    heard: Floats
-
-    def total(self) -> Floats:
-        return np.maximum(self.doubt, _silence(self.heard))
-
-    def after(self, reach: Floats) -> Self:
-        rank = min(_MET_ROWS, len(reach))
-        met = np.minimum(_MET_BEYOND * reach / (np.partition(reach, -rank)[-rank] + 1e-12), 1)
-        return self._replace(doubt=self.doubt * (1 - met), heard=self.heard + reach)
+def _after(need: Floats, reach: Floats, rows: int = 1) -> Floats:
+    """What is left of the need, once so many `rows` with that reach are known."""
+    rank = min(_MET_ROWS * rows, len(reach))
+    met = np.minimum(_MET_BEYOND * reach / (np.partition(reach, -rank)[-rank] + 1e-12), 1)
+    return np.asarray(need * (1 - met))
 
 
 class RowQuestions:
@@ -80,36 +70,62 @@ class RowQuestions:
         kept = section(saved, "likeliest")
         self._likeliest = LikeliestGroups(**kept) if kept else None
         self._beliefs = saved.get("beliefs", np.empty((0, 3)))
+        self._taught = saved.get("sources.ids", self._ids)
         self._lock = threading.Lock()
-        self._taken_in: tuple[Ints, _Need] = np.empty(0, np.int64), self._first_need
+        self._taken_in: tuple[Ints, Floats] = np.empty(0, np.int64), self._first_need
 
     def ranked(
-        self, outset: Outset, mistaken: Floats, taken: Collection[int]
+        self, outset: Outset, taken: Collection[int]
     ) -> Iterator[tuple[float, GroupQuestion]]:
-        """With the share of all rows that each is expected to put right. It leaves out `taken`.
+        """With the share of all rows that each is expected to put right. It leaves out `taken`."""
+        for worth, row, at_stake in self.neediest(outset, taken):
+            yield worth, GroupQuestion(row, self.offered([row], outset), rows_at_stake(at_stake))
 
-        `mistaken` is the chance of a mistake for each line of `AssignedRows`.
-        """
+    def neediest(
+        self, outset: Outset, taken: Collection[int], known: Ints | None = None
+    ) -> Iterator[tuple[float, int, int]]:
+        """Each one's worth, row and rows at stake. `known` are further rows that are new to it."""
         askable, placements, graph = self._askable, outset.placements, self._askable.space.graph
         is_done = placements.settled | placements.is_pinned
-        is_open, is_needy = ~is_done, ~is_done[askable.rows]
+        given, is_open = placements.work.assigned, ~is_done
         is_open[[*taken]] = False
-        given = placements.work.assigned
         need = self._need_after(given[~given.decided | np.isin(given.ids, outset.new.assigned.ids)])
-        checks, scale = self._checks(outset, mistaken, is_open), len(is_open) / len(askable.rows)
-        while is_open[askable.rows].any():
-            wanting = need.total() * is_needy
-            around = graph @ (graph @ (graph @ wanting))
-            best = int(askable.rows[np.where(is_open[askable.rows], around, -1).argmax()])
-            row = next(checks, best)
-            reach, is_open[row] = askable.reach([row]), False
-            need = need.after(reach)
-            met = float((wanting - need.total() * is_needy).clip(min=0).sum())
-            reason = rows_at_stake(round(met * scale)) if row == best else _CHECK
-            worth = _WORTH_OF_A_NEED * met / len(askable.rows) if row == best else 1.0
-            yield worth, GroupQuestion(row, self._offer([row], outset, reach), reason)
-        for row in np.flatnonzero(is_open).tolist():
-            yield 0.0, GroupQuestion(row, self.offered([row], outset), rows_at_stake(1))
+        if known is not None and len(known):
+            need = _after(need, askable.reach(np.unique(known)), len(np.unique(known)))
+        need = need * ~is_done[askable.rows]
+        # Of copies, one is asked about, and none once the user has seen any.
+        originals = askable.space.originals
+        is_first = originals == np.arange(len(originals))
+        is_first[originals[~is_open[askable.rows]]] = False
+        hops = _HOPS_IF_BLURRED if self._clustering.regions["is_blurred"] else _HOPS
+        while is_first.any():
+            around = need
+            for _ in range(hops):
+                around = graph @ around
+            best = int(np.where(is_first, around, -1).argmax())
+            row = int(askable.rows[best])
+            is_first[best] = is_open[row] = False
+            before, need = need, _after(need, askable.reach([row]))
+            met = float((before - need).mean())
+            yield _WORTH_OF_A_NEED * met, row, max(round(met * len(is_open)), 1)
+        yield from ((0.0, row, 1) for row in np.flatnonzero(is_open).tolist())
+
+    def likeliest_of(
+        self, row: int, groups: list[int], examples: Examples, outset: Outset
+    ) -> list[int]:
+        """These `groups`, the likeliest first. Those `examples` may be newer than the version."""
+        scores = dict.fromkeys(groups, 0.0)
+        if (likeliest := self._likeliest) is None:
+            ids, chances = outset.labels[[row]], np.array([_BY_NEIGHBOURS])
+        else:
+            place = self._places(np.array([row]))[0]
+            ids, chances = self._ids[likeliest.clusters[place]], likeliest.chances[place]
+        heard = self._askable.reach([row])[self._askable.place[examples.rows]] + 1e-5
+        shares = np.bincount(examples.places, _BY_NEIGHBOURS * heard / heard.sum())
+        for group, score in zip(np.r_[ids, examples.ids], np.r_[chances, shares], strict=True):
+            if group in scores:
+                scores[group] += score
+        return sorted(groups, key=lambda group: -scores[group])
 
     def offered(self, rows: Ints | Sequence[int], outset: Outset) -> list[int]:
         """The likeliest groups of these rows, among those that they may join."""
@@ -126,10 +142,7 @@ class RowQuestions:
             places = self._places(lines.rows)
             groups = outset.groups.surviving(self._ids)[likeliest.clusters[places]]
             found = (likeliest.chances[places] * (groups == lines.groups[:, None])).sum(1)
-            # Where no assignment has reached, the version has only its own guess to go by.
-            known = 1 - _silence(likeliest.heard)[places]
-            known *= np.isin(lines.groups, self._ids)
-            chance = known * found + (1 - known) * UNKNOWN
+            chance = np.where(np.isin(lines.groups, self._taught), found, UNKNOWN)
         believed = belief(chance, reliability.of_people(lines.people))
         saved = self._beliefs[:, 0] * size + self._beliefs[:, 1]
         _, own, kept = np.intersect1d(lines.events * size + lines.rows, saved, return_indices=True)
@@ -137,13 +150,11 @@ class RowQuestions:
         return 1 - believed
 
     @cached_property
-    def _first_need(self) -> _Need:
+    def _first_need(self) -> Floats:
         rows = self._askable.rows
-        if (likeliest := self._likeliest) is None:
-            return _Need(1 - self._clustering.membership[rows], np.zeros(len(rows), np.float32))
-        places = self._places(rows)
-        chances = np.pad(likeliest.chances[places].astype(np.float32), ((0, 0), (0, 1)))
-        return _Need(1 - chances[:, 0] + chances[:, 1], likeliest.heard[places])
+        if self._likeliest is None:
+            return np.ones(len(rows), np.float32)
+        return np.asarray(self._likeliest.need[self._places(rows)])
 
     def _places(self, rows: Ints) -> Ints:
         """In `LikeliestGroups`, which lacks the rows outside a training sample."""
@@ -154,7 +165,7 @@ class RowQuestions:
             kept[places] == rows, places, kept.searchsorted(askable.rows[askable.place[rows]])
         )
 
-    def _need_after(self, given: AssignmentLines) -> _Need:
+    def _need_after(self, given: AssignmentLines) -> Floats:
         with self._lock:
             ids, need = self._taken_in
             if not np.array_equal(ids, given.ids[: len(ids)]):
@@ -162,30 +173,9 @@ class RowQuestions:
             new = given[len(ids) :]
             is_few = len(new.firsts) <= _MOST_SPREAD_SINGLY
             for rows in [rows for _, rows, _ in new.each()] if is_few else [new.rows]:
-                need = need.after(self._askable.reach(rows))
+                need = _after(need, self._askable.reach(rows), len(rows))
             self._taken_in = given.ids, need
             return need
-
-    def _checks(self, outset: Outset, mistaken: Floats, is_open: Bools) -> Iterator[int]:
-        """A neighbour of each surprising assignment that no other lies beside, the newest first."""
-        lines, askable = AssignedRows.of(outset.placements), self._askable
-        links, answered = askable.space.graph, np.zeros(len(askable.rows), bool)
-        answered[askable.place[outset.placements.work.assigned.rows]] = True
-        rows, groups = lines.rows[lines.in_force], lines.groups[lines.in_force]
-        parts = outset.parts(outset.suggested, outset.decided_at)
-        is_surprising = unconfirmed(
-            parts[rows],
-            groups,
-            ids_in(parts),
-            links[askable.place[rows]][:, askable.place[rows]],
-        )
-        is_surprising |= mistaken[lines.in_force] > _SURPRISING
-        for row in rows[is_surprising][::-1].tolist():
-            own = slice(*links.indptr[askable.place[row] : askable.place[row] + 2])
-            near = links.indices[own][np.argsort(-links.data[own], kind="stable")]
-            if not answered[near].any() and is_open[nearest := askable.rows[near[0]]]:
-                answered[near[0]] = True
-                yield int(nearest)
 
     def _offer(self, rows: Ints | Sequence[int], outset: Outset, reach: Floats) -> list[int]:
         clustering, rows = self._clustering, np.asarray(rows)

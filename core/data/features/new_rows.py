@@ -24,6 +24,7 @@ from .measures import Measure
 from .recipe import Recipe, holds_numbers, role_of
 from .step import Encoders
 from .vectors import Vectors, check_shape
+from .words import row_texts
 
 _CHUNK_VALUES = 8_000_000
 _MOST_CHUNK_ROWS = 32_768
@@ -33,6 +34,7 @@ class Chunk(NamedTuple):
     features: Floats
     blank: Bools
     contents: Iterator[bytes]  # a hash of each row
+    texts: list[str]  # as `row_texts` gives them
 
 
 class NewRows:
@@ -67,7 +69,7 @@ class NewRows:
         """Some rows at a time. After the last, `notes` counts the texts that were not read."""
         source, scaling, filling = self._source, self._recipe.scaling, self._recipe.filling
         steps, names = self._recipe.steps, self._names
-        texts = [names[step.column] for step in steps if role_of(step) == "text"]
+        texts = [names[column] for column in self._recipe.text_columns]
         unread = {name: np.zeros(len(source), bool) for name in texts}
         for start in range(0, len(source), self.chunk_rows):
             rows = slice(start, start + self.chunk_rows)
@@ -88,7 +90,7 @@ class NewRows:
             # A project knows a row by its values as they were given, whatever their units.
             matrix = self._given_matrix
             given = replace(chunk, matrix=matrix and replace(matrix, values=matrix.values[rows]))
-            yield Chunk(features, blank, row_contents(given, steps, names))
+            yield Chunk(features, blank, row_contents(given, steps, names), row_texts(chunk, texts))
         self.notes += unread_notes(source, unread)
 
 

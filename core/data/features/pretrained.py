@@ -1,6 +1,6 @@
 """Texts and images as a pretrained encoder describes them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -70,18 +70,22 @@ class Pretrained:
             raise EncoderChangedError(self.encoder)
         return step
 
+    def encode_texts(self, texts: Iterable[str], count: int, encoders: Encoders) -> Floats:
+        spelled = map(spelled_out, texts)
+        return encoders.texts(self.encoder, spelled, count, self.prompted, self.fingerprint)
+
     def encode(self, source: Source, name: str, encoders: Encoders) -> Floats:
         if self.role == "text":
             column = source.column(name)
-            there, texts = ~column.gaps, map(spelled_out, column.filled_texts())
-            encode = partial(encoders.texts, self.encoder, texts, prompted=self.prompted)
+            there = ~column.gaps
+            encode = partial(self.encode_texts, column.filled_texts(), encoders=encoders)
         else:
             there = np.array([each is not None for each in each_image(source, name, self.levels)])
             images = filter(None, each_image(source, name, self.levels))
-            encode = partial(encoders.images, self.encoder, images)
+            encode = partial(encoders.images, self.encoder, images, expected=self.fingerprint)
         if not there.any():
             return np.full((len(source), self.width), np.nan, np.float32)
-        found = encode(int(there.sum()), expected=self.fingerprint)
+        found = encode(int(there.sum()))
         if self.width not in (0, found.shape[1]):
             raise EncoderChangedError(self.encoder)
         if there.all():

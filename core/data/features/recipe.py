@@ -50,6 +50,10 @@ class Recipe:
         """Those that are learned from, and the names of a vector's values."""
         return [name for step in self.steps for name in getattr(step, "names", ()) or [step.column]]
 
+    @property
+    def text_columns(self) -> list[str]:
+        return [step.column for step in self.steps if role_of(step) == "text"]
+
     def without_other_columns(self) -> Self:
         """A code such as "salary=-99" would tell of a column that is not learned from."""
 

@@ -34,7 +34,7 @@ class Terms:
     def fit(cls, source: Source, name: str) -> Self:
         column = source.column(name)
         every = 1 + column.cells.nbytes // _FITTED_BYTES
-        texts = [*map(_normalised, islice(column.filled_texts(), None, None, every))]
+        texts = [*map(normalised, islice(column.filled_texts(), None, None, every))]
         counter = term_counter(min_df=2 if len(texts) > 100 else 1, max_features=_MOST_TERMS)
         try:
             counts = sparse.csr_array(counter.fit_transform(texts))
@@ -52,7 +52,7 @@ class Terms:
 
     def encode(self, source: Source, name: str, encoders: Encoders) -> Floats:
         column, counter = source.column(name), term_counter(vocabulary=self.terms)
-        rows, texts = np.flatnonzero(~column.gaps), map(_normalised, column.filled_texts())
+        rows, texts = np.flatnonzero(~column.gaps), map(normalised, column.filled_texts())
         vectors = np.full((len(source), self.width), np.nan, np.float32)
         for start in range(0, len(rows), _BLOCK_TEXTS):
             encoders.progress("Counting the words", start / len(rows))
@@ -62,7 +62,7 @@ class Terms:
         return vectors
 
 
-def _normalised(text: str) -> str:
+def normalised(text: str) -> str:
     return unicodedata.normalize("NFKC", spelled_out(text))
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from ...grouping.regrouping import Regrouping
 from ...grouping.revision import Proposal
-from ...records import ASIDE, Floats, Ints, section
+from ...records import ASIDE, Floats, Ints, prefixed
+from ..hints import Hints, encoder_for
 from ..networks import Perceptron, to_array, to_tensor
 from ..training_setup import Trained, TrainingSetup
 from .training import MOST_OF_A_BATCH, train_guided
@@ -22,9 +23,12 @@ def refine_guided(setup: TrainingSetup, on_regrouped: Callable[[], None]) -> Tra
     on_regrouped()
 
     sample, neighbours = setup.grouping.sample, setup.grouping.neighbours
-    x = setup.x if sample.is_whole else setup.x[to_tensor(sample.rows, setup.x.device)]
-    encoder = Perceptron.load(section(setup.resumed, "encoder"), x.device)
-    known = setup.embedding
+    hints, described = Hints.of(regrouping.chances, setup.described), setup.described
+    every, known = setup.x, None if hints or Hints.load(setup.resumed) else setup.embedding
+    if hints and described.words:
+        every = hints.added_to(setup.x, described.features, described.words)
+    x = every if sample.is_whole else every[to_tensor(sample.rows, every.device)]
+    encoder = Perceptron.load(encoder_for(hints, setup.resumed, setup.x.shape[1]), x.device)
     z = encoder.embed(x) if known is None else to_tensor(known[sample.rows], x.device)
     target, ids, aside = _target(setup, unbound), regrouping.ids, regrouping.labels == ASIDE
     how = setup.settings.overrides, setup.rng, setup.progress, aside, setup.answers_learned
@@ -40,12 +44,12 @@ def refine_guided(setup: TrainingSetup, on_regrouped: Callable[[], None]) -> Tra
     if is_leading := _leaves_all_to_the_network(regrouping):
         regrouping.follow(learned := Proposal(network.assign(x)[1]))
         regrouping.settle(lambda: learned, answers, belief)
-    return Trained(network, ids, {}, is_leading)
+    return Trained(network, every, ids, prefixed("hints", vars(hints) if hints else {}), is_leading)
 
 
 def _leaves_all_to_the_network(regrouping: Regrouping) -> bool:
     """It knows the borders a little better, but would shift them a little at every refinement."""
-    return regrouping.outset.is_redraw and regrouping.assigned is None
+    return regrouping.outset.is_redraw and regrouping.chances is None
 
 
 def _target(setup: TrainingSetup, unbound: Ints) -> Floats:
@@ -56,7 +60,7 @@ def _target(setup: TrainingSetup, unbound: Ints) -> Floats:
     if np.sum(doubted := firm & (setup.grouping.posterior.belief < 0.5)) > 1 / MOST_OF_A_BATCH:
         rows = np.r_[answers.a[doubted], answers.b[doubted]]  # they would fill the batches
         labels[rows], firm = unbound[rows], firm & ~doubted
-    target = regrouping.membership(setup.grouping.proposal, labels) ** TARGET_POWER
+    target = regrouping.membership(lambda: setup.grouping.proposal, labels) ** TARGET_POWER
     is_certain = regrouping.outset.placements.is_pinned
     is_certain[answers.a[firm]] = is_certain[answers.b[firm]] = True
     is_certain &= np.isin(labels, ids)

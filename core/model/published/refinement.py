@@ -53,13 +53,13 @@ def refine_published(setup: TrainingSetup) -> Trained:
     learned = Proposal(network.assign(x[rows])[1])
     if is_leading := outset.is_redraw or outset.has_news_of_pairs or not outset.appended.any():
         regrouping.follow(learned)
-    regrouping.weigh_assignments()
+    regrouping.learn(setup.grouping.described)
     regrouping.settle(lambda: learned, outset.answers[:0], np.empty(0))
     is_live = regrouping.labels != ASIDE
     verdicts = learned.membership.argmax(1)[is_live]
     ids = matching_ids(verdicts, len(network.centres), regrouping.labels[is_live])
     kept = {} if decoder is None else prefixed("decoder", decoder.arrays())
-    return Trained(network, ids, kept, is_leading)
+    return Trained(network, x, ids, kept, is_leading)
 
 
 def _train(

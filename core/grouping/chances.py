@@ -1,0 +1,119 @@
+"""Each row's chance of each group: the one table behind labels, confidence and questions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Self
+
+import numpy as np
+
+from ..records import ASIDE, Bools, Floats, Ints
+from .coverage import coverage
+from .descriptions import Descriptions
+from .diffusion import Space
+from .examples import Examples
+from .view_weights import ViewWeights
+from .views import View, cluster_views, graph_view, views_of
+
+_LEAST_REMAINDER = 0.2  # of a suggested cluster, for it to stay one
+_EXPLORING = 4  # times the share of the answers that founded a group
+
+
+@dataclass(frozen=True, eq=False)
+class Chances:
+    examples: Examples
+    parts: Ints  # each row's suggested cluster
+    of_groups: Floats  # (rows, the examples' ids)
+    of_none: Floats  # that a row is in none of those
+    heard: Floats  # how much of all examples reaches each row
+    foreseen: Floats  # (examples, their ids + 1): the chances of each, from the others
+    views: Sequence[View]
+    weights: ViewWeights
+
+    @classmethod
+    def infer(
+        cls,
+        space: Space,
+        described: Descriptions,
+        parts: Ints,
+        examples: Examples,
+        names: Mapping[int, str],
+    ) -> Self:
+        graph, heard = graph_view(space, examples)
+        views = [
+            graph,
+            *cluster_views(parts, examples),
+            *views_of(space, described, examples, names),
+        ]
+        weights = ViewWeights.fit(views, examples)
+        of_groups = weights.chances(views)[:, :-1] * coverage(space, described, examples)
+        of_none = (1 - of_groups.sum(1)).clip(min=0)
+        given = examples.worth > 0
+        of_groups[examples.rows[given]] = examples.marks[given, :-1]
+        of_none[examples.rows[given]] = 0
+        foreseen = weights.foreseen(views, examples)
+        return cls(examples, parts, of_groups, of_none, heard, foreseen, views, weights)
+
+    @cached_property
+    def ids(self) -> Ints:
+        """Of the examples' groups and the suggested clusters."""
+        return np.union1d(self.examples.ids, self.parts[self.parts != ASIDE])
+
+    @cached_property
+    def table(self) -> Floats:
+        """`(rows, ids)`. A row in none of the groups is in its cluster, unless that is a group."""
+        table = np.zeros((len(self.parts), len(self.ids)), np.float32)
+        table[:, np.searchsorted(self.ids, self.examples.ids)] = self.of_groups
+        rows = np.flatnonzero(~np.isin(self.parts, [ASIDE, *self.examples.ids]))
+        table[rows, np.searchsorted(self.ids, self.parts[rows])] = self.of_none[rows]
+        return table
+
+    @cached_property
+    def is_ended(self) -> Bools:
+        """For each of the `ids`, whether it is a cluster that the groups have all but taken."""
+        rows = np.flatnonzero(self.parts != ASIDE)
+        own = np.searchsorted(self.ids, self.parts[rows])
+        stays = self.of_none[rows] > self.of_groups[rows].max(1)
+        left, sizes = (np.bincount(own, each, len(self.ids)) for each in (stays, None))
+        return np.asarray(
+            (left <= _LEAST_REMAINDER * sizes) & ~np.isin(self.ids, self.examples.ids)
+        )
+
+    def of_labels(self, labels: Ints) -> Floats:
+        """The chance of each row's own."""
+        places = np.searchsorted(self.ids, labels).clip(max=len(self.ids) - 1)
+        return np.asarray(self.table[np.arange(len(labels)), places] * (self.ids[places] == labels))
+
+    def foreseen_at(self, rows: Ints, groups: Ints, unknown: float) -> Floats:
+        """The chance of each row's entry in `groups`, without what was said of that very row.
+
+        It is `unknown` for a row that is no example, and for a group with no other.
+        """
+        examples, example_at = self.examples, np.full(len(self.parts), -1)
+        example_at[examples.rows] = np.arange(len(examples))
+        at = example_at[rows]
+        places = np.searchsorted(examples.ids, groups).clip(max=len(examples.ids) - 1)
+        is_known = (at >= 0) & (examples.ids[places] == groups)
+        is_known &= ~(examples.is_alone[at] & (examples.groups[at] == groups))
+        return np.where(is_known, self.foreseen[at, places], unknown)
+
+    def linear_weights(self) -> tuple[Floats | None, Floats | None]:
+        """The part of the groups' scores that is linear in the grams, and in the features."""
+
+        def summed(weights_of: Callable[[View], Floats | None]) -> Floats | None:
+            found = ((self.weights.weights[view.name], weights_of(view)) for view in self.views)
+            terms = [weight * each[:, :-1] for weight, each in found if each is not None]
+            return reduce(np.add, terms) if terms else None
+
+        return summed(lambda view: view.by_grams), summed(lambda view: view.by_features)
+
+    def need(self) -> Floats:
+        """How much each row's group is worth asking for, from 0 to 1.
+
+        It is high between two groups, and in none of them. While answers still found new groups, it
+        is also high wherever none has reached.
+        """
+        second, first = np.partition(np.c_[self.of_groups, self.of_none], -2, axis=1)[:, -2:].T
+        exploring = min(_EXPLORING * float(self.examples.is_alone.mean()), 1)
+        silence = np.exp(-self.heard / (np.median(self.heard) + 1e-12))
+        return np.asarray(np.max([1 - first + second, self.of_none, exploring * silence], axis=0))

@@ -1,0 +1,43 @@
+"""Which rows the examples that came in bulk can speak for.
+
+A search's hits, a lasso's rows and labels for only some classes say nothing of the rows that are
+unlike them. So the views learn to tell those examples from random rows, as Elkan and Noto (2008)
+do with positive and unlabelled data. Examples from all over the data cannot be told from them, and
+so cover every row.
+"""
+
+import numpy as np
+from scipy import ndimage
+
+from ..records import Floats
+from .descriptions import Descriptions
+from .diffusion import Space
+from .examples import MOST_FITTED, Examples
+from .nearest import sampled
+from .view_weights import ViewWeights
+from .views import graph_view, views_of
+
+_LEEWAY = 1.5  # a row that looks so many times less like an example than they do is still covered
+
+
+def coverage(space: Space, described: Descriptions, examples: Examples) -> Floats:
+    """`(rows, ids)`, from 0 to 1. The more single answers a group has, the less this limits it."""
+    is_other = np.ones(len(space.points), bool)
+    is_other[examples.rows] = False
+    bulk = np.flatnonzero(examples.is_bulk)
+    others = sampled(is_other, len(bulk))
+    if len(others) < 2 or len(bulk) < 2:
+        return np.ones((1, len(examples.ids)), np.float32)
+    sides = np.repeat([0, 1], [len(bulk), len(others)])
+    # Half are fitted, which is quicker, and enough for two sides.
+    worth = min(MOST_FITTED / 2 / len(sides), 1)
+    contrast = Examples.single(np.r_[examples.rows[bulk], others], sides, worth)
+    views = [graph_view(space, contrast)[0], *views_of(space, described, contrast, {})]
+    weights = ViewWeights.fit(views, contrast)
+    likeness, own = weights.chances(views)[:, 0], weights.foreseen(views, contrast)[sides == 0, 0]
+
+    places, columns = examples.places, np.arange(len(examples.ids))
+    in_bulk, singly = (np.bincount(places, each) for each in (examples.is_bulk, ~examples.is_bulk))
+    usual = np.where(in_bulk > 0, ndimage.median(own, places[bulk], columns), 1)
+    uncovered = (1 - _LEEWAY * likeness[:, None] / usual.astype(np.float32)).clip(min=0)
+    return np.asarray(1 - uncovered * np.float32((in_bulk > 0) / (1 + singly)))

@@ -1,0 +1,27 @@
+"""What the views can go by, beside the reduced features and their neighbour graph."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from ..data.features.words import Words
+from ..records import Floats, Ints
+
+_COLUMNS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptions:
+    features: Floats  # a vector or an image for each row
+    words: Words | None = None
+    # By a group's id: its name, as the features of a row with that text would be.
+    name_features: Mapping[int, Floats] = field(default_factory=dict)
+
+    @property
+    def is_table(self) -> bool:
+        """Whether a single feature may be what the user goes by."""
+        return self.words is None and self.features.ndim == 2 and self.features[0].size <= _COLUMNS
+
+    def __getitem__(self, rows: Ints) -> Self:
+        words = self.words and self.words[rows]
+        return replace(self, features=self.features[rows], words=words)

@@ -1,0 +1,74 @@
+"""The rows whose groups are known, from whatever the user has done."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..evidence.assignments import AssignedRows
+from ..records import Bools, Floats, Ints
+
+# A kernel's cost is cubic in its rows. The graph and the clusters hear every example.
+MOST_FITTED = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    rows: Ints
+    groups: Ints
+    worth: Floats  # how much each says of the views' weights. An example that was guessed has 0.
+    is_bulk: Bools  # it came with others, from a selection or a column
+
+    @classmethod
+    def single(cls, rows: Ints, groups: Ints, worth: Floats | float) -> Self:
+        return cls(rows, groups, np.broadcast_to(worth, len(rows)), np.zeros(len(rows), bool))
+
+    @classmethod
+    def assigned(cls, lines: AssignedRows) -> Self:
+        """The rows of a selection are alike by construction, so they count as their square root."""
+        _, event, sizes = np.unique(lines.events, return_inverse=True, return_counts=True)
+        worth = np.where(lines.by_column, 1, sizes[event] ** -0.5)
+        is_bulk = lines.by_column | (sizes[event] > 1)
+        return cls(*(each[lines.in_force] for each in (lines.rows, lines.groups, worth, is_bulk)))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __add__(self, other: Self) -> Self:
+        """A row that is in both is as the first has it."""
+        is_new = ~np.isin(other.rows, self.rows)
+        both = zip(self._columns(), other._columns(), strict=True)
+        return type(self)(*(np.r_[own, others[is_new]] for own, others in both))
+
+    @cached_property
+    def ids(self) -> Ints:
+        return np.unique(self.groups)
+
+    @cached_property
+    def places(self) -> Ints:
+        """Of each example's group, among the `ids`."""
+        return np.searchsorted(self.ids, self.groups)
+
+    @cached_property
+    def marks(self) -> Floats:
+        """`(examples, ids + 1)`: 1 for its group. The last column is for none of the groups."""
+        return np.asarray(self.places[:, None] == np.arange(len(self.ids) + 1), np.float32)
+
+    @cached_property
+    def is_alone(self) -> Bools:
+        """In its group. Without it, its row would be in none of the groups."""
+        return np.asarray(np.bincount(self.places)[self.places] == 1)
+
+    @cached_property
+    def fitted(self) -> Ints:
+        """The places of up to `MOST_FITTED`: single answers first, and from each group in turn."""
+        shuffled = np.lexsort((self.rows * 0.618034 % 1, self.is_bulk, self.places))
+        turn = np.empty(len(self), int)
+        turn[shuffled] = np.arange(len(self)) - np.searchsorted(
+            self.places[shuffled], self.places[shuffled]
+        )
+        return np.sort(np.lexsort((turn, self.is_bulk & (turn > 1)))[:MOST_FITTED])
+
+    def _columns(self) -> tuple[Ints, Ints, Floats, Bools]:
+        return self.rows, self.groups, self.worth, self.is_bulk
