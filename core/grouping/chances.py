@@ -12,8 +12,9 @@ from .coverage import coverage
 from .descriptions import Descriptions
 from .diffusion import Space
 from .examples import Examples
+from .regions import Regions
 from .view_weights import ViewWeights
-from .views import View, cluster_views, graph_view, views_of
+from .views import View, cluster_views, graph_view, region_view, views_of
 
 _LEAST_REMAINDER = 0.2  # of a suggested cluster, for it to stay one
 _EXPLORING = 4  # times the share of the answers that founded a group
@@ -35,6 +36,7 @@ class Chances:
         cls,
         space: Space,
         described: Descriptions,
+        regions: Regions,
         parts: Ints,
         examples: Examples,
         names: Mapping[int, str],
@@ -42,6 +44,7 @@ class Chances:
         graph, heard = graph_view(space, examples)
         views = [
             graph,
+            region_view(regions, examples),
             *cluster_views(parts, examples),
             *views_of(space, described, examples, names),
         ]

@@ -17,9 +17,9 @@ _COST_OF_MORE = 0.01
 # Up to twice that count, too many clusters cost the user less than too few. Each is worth this.
 _WORTH_OF_A_CLUSTER = 0.0014
 # The share of the neighbour lists that crosses between clusters, for each nat of their entropy.
-# Separate classes have up to 0.025, and reports and surveys over 0.045.
-_BLURRED = 0.03
-_MOST_BLURRED_CLUSTERS = 32  # a row is not compared with more
+# Separate classes have under 0.03. Where one cluster has most rows, the others are its fringes, and
+# less crossing will do.
+_LARGEST_SHARES, _BLURRED_AT_SHARES = (0.4, 0.8), (0.045, 0.01)
 # Such data has no number of clusters of its own, and one or two would show the user nothing.
 _LEAST_BLURRED_CLUSTERS = 12
 _LEAST_ROWS_A_REGION = 3
@@ -27,12 +27,13 @@ _LEAST_ROWS_A_REGION = 3
 
 def is_blurred(regions: Regions, neighbours: Ints) -> bool:
     """Whether the proposed clusters run into each other. With few rows, all lists cross."""
-    count = propose_count(regions)
-    if count > _MOST_BLURRED_CLUSTERS or len(neighbours) < _LEAST_ROWS_A_REGION * len(regions):
+    if len(neighbours) < _LEAST_ROWS_A_REGION * len(regions):
         return False
-    clusters = regions.branches(count)[regions.of_row]
+    clusters = regions.branches(propose_count(regions))[regions.of_row]
+    shares = np.bincount(clusters) / len(clusters)
     crossing = np.mean(clusters[neighbours] != clusters[:, None])
-    return bool(crossing > _BLURRED * entr(np.bincount(clusters) / len(clusters)).sum())
+    most = np.interp(shares.max(), _LARGEST_SHARES, _BLURRED_AT_SHARES)
+    return bool(crossing > most * entr(shares).sum())
 
 
 def propose_count(regions: Regions) -> int:

@@ -12,7 +12,7 @@ from scipy import ndimage
 from ..records import Floats
 from .descriptions import Descriptions
 from .diffusion import Space
-from .examples import MOST_FITTED, Examples
+from .examples import Examples
 from .nearest import sampled
 from .view_weights import ViewWeights
 from .views import graph_view, views_of
@@ -21,7 +21,7 @@ _LEEWAY = 1.5  # a row that looks so many times less like an example than they d
 
 
 def coverage(space: Space, described: Descriptions, examples: Examples) -> Floats:
-    """`(rows, ids)`, from 0 to 1. The more single answers a group has, the less this limits it."""
+    """`(rows, ids)`, from 0 to 1. Each single answer beyond a group's cover loosens it."""
     is_other = np.ones(len(space.points), bool)
     is_other[examples.rows] = False
     bulk = np.flatnonzero(examples.is_bulk)
@@ -29,15 +29,14 @@ def coverage(space: Space, described: Descriptions, examples: Examples) -> Float
     if len(others) < 2 or len(bulk) < 2:
         return np.ones((1, len(examples.ids)), np.float32)
     sides = np.repeat([0, 1], [len(bulk), len(others)])
-    # Half are fitted, which is quicker, and enough for two sides.
-    worth = min(MOST_FITTED / 2 / len(sides), 1)
-    contrast = Examples.single(np.r_[examples.rows[bulk], others], sides, worth)
+    contrast = Examples.single(np.r_[examples.rows[bulk], others], sides, 1)
     views = [graph_view(space, contrast)[0], *views_of(space, described, contrast, {})]
     weights = ViewWeights.fit(views, contrast)
     likeness, own = weights.chances(views)[:, 0], weights.foreseen(views, contrast)[sides == 0, 0]
 
     places, columns = examples.places, np.arange(len(examples.ids))
-    in_bulk, singly = (np.bincount(places, each) for each in (examples.is_bulk, ~examples.is_bulk))
-    usual = np.where(in_bulk > 0, ndimage.median(own, places[bulk], columns), 1)
-    uncovered = (1 - _LEEWAY * likeness[:, None] / usual.astype(np.float32)).clip(min=0)
-    return np.asarray(1 - uncovered * np.float32((in_bulk > 0) / (1 + singly)))
+    has_bulk = np.bincount(places, examples.is_bulk) > 0
+    usual = np.where(has_bulk, ndimage.median(own, places[bulk], columns), 1).astype(np.float32)
+    uncovered = (1 - _LEEWAY * likeness[:, None] / usual).clip(min=0) * has_bulk
+    beyond = np.bincount(places, ~examples.is_bulk * uncovered[examples.rows, places])
+    return np.asarray(1 - uncovered / np.float32(1 + beyond))

@@ -84,7 +84,7 @@ class Regrouping:
         parts = self._filled(outset.parts(self.suggested, self.decided_at))
         examples += self._typical_examples(parts, examples)
         names = {each.id: each.name for each in outset.groups if each.name}
-        self.chances = Chances.infer(self._space, described, parts, examples, names)
+        self.chances = Chances.infer(self._space, described, self._regions, parts, examples, names)
         chance = self.chances.foreseen_at(lines.rows, lines.groups, UNKNOWN)
         self.belief, self.error_rates = belief_and_error_rates(lines, chance)
         prevailing = lines.prevailing(self.error_rates)
@@ -177,7 +177,7 @@ class Regrouping:
     def _typical_examples(self, parts: Ints, examples: Examples) -> Examples:
         """Whoever names a cluster, or puts rows in it from elsewhere, takes it for a group."""
         from_within = examples.groups[parts[examples.rows] == examples.groups]
-        wanted = self.outset.vouched.union(np.setdiff1d(examples.ids, from_within).tolist())
+        wanted = self.outset.vouched | self.outset.held.difference(from_within.tolist())
         free, points, found = parts.copy(), self._space.points, [examples.rows[:0]]
         free[examples.rows] = ASIDE
         for group in sorted(wanted - {*self.outset.groups.locked}):

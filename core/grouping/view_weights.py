@@ -14,13 +14,14 @@ from .views import View
 
 # Each view's weight before any answer, and how far the answers may move it.
 PRIOR = {
-    "neighbours": (0.6, 0.5),
+    "neighbours": (0.8, 0.5),
+    "regions": (0.3, 0.5),
     "cluster": (2, 2),
     "features": (2, 3),
     "columns": (1, 4),
     "words": (2, 4),
-    "name's words": (3, 6),
-    "name's meaning": (3, 3),
+    "name's words": (6, 8),
+    "name's meaning": (5, 4),
     "sizes": (0.2, 0.5),
     "unreached": (2, 2),
     "none": (1, 2),
@@ -85,8 +86,11 @@ class ViewWeights:
 
 
 def _barred_and_due(examples: Examples) -> tuple[Floats, Floats]:
-    """A group's only example had founded it, so the others should foresee it as in none."""
-    own = examples.marks * examples.is_alone[:, None]
-    due = examples.marks - own
-    due[:, -1] = examples.is_alone
-    return _BARRED * own, due
+    """A group's only example had founded it, so the others should foresee it as in none.
+
+    Rows in bulk were picked for being in a group, so they say nothing of how many are in none.
+    """
+    barred = examples.marks * examples.is_alone[:, None]
+    due = examples.marks - barred
+    due[:, -1], barred[:, -1] = examples.is_alone, examples.is_bulk & ~examples.is_alone
+    return _BARRED * barred, due

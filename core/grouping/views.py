@@ -9,15 +9,19 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import cdist
 
 from ..data.features.words import Words
 from ..records import Floats, Ints
 from .descriptions import Descriptions
 from .diffusion import Space
 from .examples import Examples
+from .members import member_matrix
+from .regions import Regions
 
 _FOLDS = 32
 _FAINT = 0.02  # of what a row hears on average. Any less is as good as silence.
+_FAINT_LIKENESS = 0.003  # likewise, of what an example in a row's own region says
 _PENALTY, _PENALTY_OF_COLUMNS = 0.5, 0.05  # of a ridge regression. A table has less noise.
 _OFFSET = 0.1  # added to a linear kernel, so that a group can be common everywhere
 _FALL = 2.0  # of a radial kernel's log, at the rows' mean squared distance from their centre
@@ -38,7 +42,7 @@ class View:
 def views_of(
     space: Space, described: Descriptions, examples: Examples, names: Mapping[int, str]
 ) -> Iterator[View]:
-    """Those that the data has, but for the graph and the clusters."""
+    """Those that the data has, but for the graph, the regions and the clusters."""
     features, words = described.features, described.words
     points = _of_unit_spread(space.points)
     yield _sizes(examples)
@@ -85,6 +89,16 @@ def cluster_views(parts: Ints, examples: Examples) -> Iterator[View]:
     yield View("cluster", leaning(of_others), lambda: leaning(votes)[part])
     yield View("unreached", unreached(of_others), lambda: unreached(votes)[part])
     yield View("none", np.broadcast_to(none, marks.shape), lambda: none)
+
+
+def region_view(regions: Regions, examples: Examples) -> View:
+    """As the graph, but by distance in the pretrained embedding, and so across gaps too."""
+    of_examples = regions.of_row[examples.rows]
+    likeness = (1 + cdist(regions.centres, regions.centres, "sqeuclidean")) ** -2
+    members = member_matrix(of_examples, np.arange(len(regions)))
+    heard = np.asarray(likeness @ (members @ examples.marks), np.float32)
+    left_out = np.log1p((heard[of_examples] - examples.marks).clip(min=0) / _FAINT_LIKENESS)
+    return View("regions", left_out, lambda: np.log1p(heard / _FAINT_LIKENESS)[regions.of_row])
 
 
 def column_weights(features: Floats, examples: Examples) -> Floats:

@@ -24,7 +24,8 @@ from .reasons import rows_at_stake
 
 _ROUNDS = 6
 _MET_ROWS, _MET_BEYOND = 9, 4.0  # an answer settles so many rows, and those that hear a quarter
-# How far around a row the need counts. In blurred data, a row says little of those around it.
+# How far around a row the need counts. In blurred data, a row says little of those around it,
+# though a pair still takes a central one, which is of its likeliest group more often.
 _HOPS, _HOPS_IF_BLURRED = 4, 1
 _MOST_SPREAD_SINGLY = 32
 _IN_ANOTHER_GROUP = 0.05  # the chance of a group, for a row that lies in another of the user's
@@ -78,11 +79,12 @@ class RowQuestions:
         self, outset: Outset, taken: Collection[int]
     ) -> Iterator[tuple[float, GroupQuestion]]:
         """With the share of all rows that each is expected to put right. It leaves out `taken`."""
-        for worth, row, at_stake in self.neediest(outset, taken):
+        hops = _HOPS_IF_BLURRED if self._clustering.regions["is_blurred"] else _HOPS
+        for worth, row, at_stake in self.neediest(outset, taken, hops=hops):
             yield worth, GroupQuestion(row, self.offered([row], outset), rows_at_stake(at_stake))
 
     def neediest(
-        self, outset: Outset, taken: Collection[int], known: Ints | None = None
+        self, outset: Outset, taken: Collection[int], known: Ints | None = None, hops: int = _HOPS
     ) -> Iterator[tuple[float, int, int]]:
         """Each one's worth, row and rows at stake. `known` are further rows that are new to it."""
         askable, placements, graph = self._askable, outset.placements, self._askable.space.graph
@@ -97,7 +99,6 @@ class RowQuestions:
         originals = askable.space.originals
         is_first = originals == np.arange(len(originals))
         is_first[originals[~is_open[askable.rows]]] = False
-        hops = _HOPS_IF_BLURRED if self._clustering.regions["is_blurred"] else _HOPS
         while is_first.any():
             around = need
             for _ in range(hops):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...grouping.members import means_of, member_matrix
 from ...grouping.regrouping import Regrouping
 from ...grouping.revision import Proposal
 from ...records import ASIDE, Floats, Ints, prefixed
@@ -65,7 +66,10 @@ def _target(setup: TrainingSetup, unbound: Ints) -> Floats:
     is_certain[answers.a[firm]] = is_certain[answers.b[firm]] = True
     is_certain &= np.isin(labels, ids)
     target[is_certain] = labels[is_certain, None] == ids
-    return np.asarray(target / target.sum(1, keepdims=True))
+    # No network can part copies, and one that tries grows without end.
+    sets, of_row = np.unique(setup.grouping.space.originals, return_inverse=True)
+    target /= target.sum(1, keepdims=True)
+    return means_of(member_matrix(of_row, np.arange(len(sets))), target)[of_row]
 
 
 def _is_learned(target: Floats, log_q: Floats) -> bool:

@@ -16,8 +16,8 @@ def upgraded(arrays: Arrays) -> Arrays:
     if "regions.share" in arrays:
         lacking["regions.spread"] = np.zeros(len(arrays["regions.share"]))
         lacking["regions.is_blurred"] = np.zeros(1, bool)
-    if "likeliest.chances" in arrays:
-        lacking["likeliest.need"] = 1 - arrays["likeliest.chances"][:, 0].astype(np.float32)
+    if (chances := arrays.get("grouping.likeliest.chances")) is not None:
+        lacking["grouping.likeliest.need"] = 1 - chances[:, 0].astype(np.float32)
     if "regions.links" in arrays:
         lacking["regions.error_rates"] = np.zeros((0, 2))
     if "neighbours" in arrays and "sampled" not in arrays:
