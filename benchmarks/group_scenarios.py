@@ -12,11 +12,11 @@ from sklearn.metrics.cluster import contingency_matrix
 from linkwise import Project
 from linkwise.core.experiments.simulation import AUTHOR, SimulatedAnswerer
 from linkwise.core.metrics import accuracy
+from linkwise.core.project.answers import question_source
 from linkwise.core.questions.dealing import Ask, Dealer
 from linkwise.core.records import GroupQuestion, Question
 
 from .scenarios import Point, Truth
-from .whole_groups import without_whole_groups
 
 BATCH = 25  # answers between refinements
 
@@ -98,5 +98,5 @@ def calibration_error(project: Project, truth: Truth) -> float:
 def _asker(project: Project, ask: Ask) -> Callable[[], list[Question | GroupQuestion]]:
     """One kind is asked for as a script would, and pairs and rows are mixed as Review does."""
     if ask == "both":
-        return partial(Dealer(partial(without_whole_groups, project)).deal, AUTHOR, ask)
+        return partial(Dealer(partial(question_source, project._state)).deal, AUTHOR, ask)
     return partial(project.questions if ask == "pairs" else project.group_questions, by=AUTHOR)

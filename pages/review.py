@@ -6,7 +6,6 @@ from typing import get_args
 from ..core.hosting.workspace import Workspace
 from ..core.project import arguments
 from ..core.questions.dealing import SECOND_OPINION, AnyQuestion, Ask
-from ..core.questions.whole_groups import WholeQuestion, name_of
 from ..core.records import Question
 from .widgets import own_map
 from .widgets.component import Json, Screen, row_numbers
@@ -14,10 +13,6 @@ from .widgets.component import Json, Screen, row_numbers
 
 def _questions(workspace: Workspace, given: Json) -> list[Json]:
     def describe(question: AnyQuestion) -> Json:
-        if isinstance(question, WholeQuestion):
-            sides, groups = workspace.whole_groups.sides(question), question.groups
-            listed = {"groups": sorted(groups), "sides": [*map(vars, sides)]}
-            return vars(question) | listed | {"about": name_of(question.version, groups)}
         # A second opinion must not give the first away, which the clusters have learned.
         described = asdict(question) | {"blind": question.reason == SECOND_OPINION}
         if isinstance(question, Question):

@@ -44,7 +44,6 @@ from .inbox_contents import InboxContents, inbox_contents
 from .own_maps import OwnMaps
 from .returns import DataChange, data_changes
 from .tasks import Task
-from .whole_groups import WholeGroups
 
 _THUMBNAIL_SIDE = 384
 
@@ -89,7 +88,6 @@ class Workspace:
         self.conflicts = ConflictWatch(self._state)
         self.choices = GroupChoices(self._state)
         self.own_maps = OwnMaps(self._state)
-        self.whole_groups = WholeGroups(self._state)
         self._preview = last_result(lambda data: principal_plane(data.features()))
         self._pending = last_result(lambda *_what_it_rests_on: pending_changes(self._store))
         self._inbox = last_result(lambda *_what_it_rests_on: inbox_contents(self._state))

@@ -14,7 +14,6 @@ from ..questions.row_against_group import ranked_against_groups
 from ..records import GroupQuestion, Question
 from ..store.standing import Standing
 from .state import ProjectState
-from .whole_groups import whole_questions
 
 
 def answer_table(state: ProjectState) -> pd.DataFrame:
@@ -80,5 +79,4 @@ def question_source(state: ProjectState) -> QuestionSource:
         return state.row_questions(current).offered([row], outset) if is_open else None
 
     given = standing.records, standing.assignments, state.store.overlap()
-    whole = whole_questions(state, current, standing)
-    return QuestionSource(*given, rank_pairs, rank_rows, offered, whole)
+    return QuestionSource(*given, rank_pairs, rank_rows, offered)

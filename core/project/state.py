@@ -11,7 +11,6 @@ from ..data.traits import Traits
 from ..errors import LinkwiseError
 from ..evidence.groups import Group, Groups
 from ..evidence.tree import Tree
-from ..grouping.borders import Borders
 from ..grouping.geometry import ClusterGeometry
 from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
@@ -57,7 +56,6 @@ class ProjectState:
         self._row_questions = last_result(self._read_row_questions)
         self._file_map = last_result(self._read_file_map)
         self._map = last_result(self._read_or_draw_map)
-        self._borders = last_result(self._read_borders)
         self._outset: tuple[object, Outset] | None = None
 
     def checked_row(self, row: object) -> int:
@@ -105,9 +103,6 @@ class ProjectState:
 
     def row_questions(self, current: CurrentVersion) -> RowQuestions:
         return self._row_questions(current.data.features_id, current.version.number)
-
-    def borders(self, current: CurrentVersion) -> Borders:
-        return self._borders(current.data.features_id, current.version.number)
 
     def groups(self) -> Groups:
         """As the log has them now, with those that have ended or await a refinement."""
@@ -189,11 +184,6 @@ class ProjectState:
         versions = self.store.versions
         labels = versions.clustering(versions.entry(number).version).labels
         return ClusterGeometry(labels, *self._inputs_and_neighbours(features_id))
-
-    def _read_borders(self, features_id: str, number: int) -> Borders:
-        versions = self.store.versions
-        regions = Regions.load(versions.clustering(versions.entry(number).version).regions)
-        return Borders(self._geometry(features_id, number), regions)
 
     def _read_row_questions(self, features_id: str, number: int) -> RowQuestions:
         versions = self.store.versions

@@ -5,36 +5,29 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
 from ..data.known_labels import is_column
 from ..records import Answer, Assignment, GroupQuestion, Question, RowPair, pair_of
-from .whole_groups import GroupSet, WholeQuestion, WholeQuestions
 
-Ask = Literal["both", "pairs", "rows", "groups"]  # "both" is the mix of all three
-AnyQuestion = Question | GroupQuestion | WholeQuestion
-Subject = RowPair | int | GroupSet  # what a question is about
+Ask = Literal["both", "pairs", "rows"]
+AnyQuestion = Question | GroupQuestion
+Subject = RowPair | int  # what a question is about
 Subjects = Collection[Subject]
 # Takes the subjects to leave out, those in someone's hand, and who is asked. It gives questions,
 # the best first, each after the share of the rows that its answer is expected to put right.
 Rank = Callable[[Subjects, Subjects, str | None], Iterator[tuple[float, AnyQuestion]]]
 
-_ALONE_AHEAD: dict[Ask, int] = {"pairs": 12, "rows": 6, "groups": 4, "both": 6}
+_ALONE_AHEAD: dict[Ask, int] = {"pairs": 12, "rows": 6, "both": 6}
 _HAND = 3  # few, since a question ages with everyone's answers
 _PRESENT_SECONDS = 90.0  # a hidden tab may poll only once a minute
 _POOL_SECONDS = 2.0
 _RECENT_ANSWERS = 100
-# A row's group is often not the first one offered, and a whole group has many rows to read.
-_EFFORTS = {Question: 1.0, GroupQuestion: 1.5, WholeQuestion: 3.0}
-_ASKED: dict[Ask, list[type]] = {
-    "both": [*_EFFORTS],
-    "pairs": [Question],
-    "rows": [GroupQuestion],
-    "groups": [WholeQuestion],
-}
+_EFFORTS = {Question: 1.0, GroupQuestion: 1.5}  # a row's group is often not the first one offered
+_ASKED: dict[Ask, list[type]] = {"both": [*_EFFORTS], "pairs": [Question], "rows": [GroupQuestion]}
 
 SECOND_OPINION = "A second opinion, which shows how well the team agrees."
 
@@ -42,7 +35,7 @@ SECOND_OPINION = "A second opinion, which shows how well the team agrees."
 class _Said(NamedTuple):
     id: int
     by: str | None
-    subject: RowPair | int
+    subject: Subject
     is_decided: bool
 
 
@@ -56,44 +49,27 @@ class QuestionSource:
     rank_pairs: Rank
     rank_rows: Rank
     offered: Callable[[int], list[int] | None]  # for a row. None if no answer can move it.
-    whole: WholeQuestions
 
     def said(self, ask: Ask) -> list[_Said]:
         """Oldest first. Only an assignment of a single row counts as an answer to a question."""
         if ask == "both":
             return sorted([*self._pairs_said, *self._rows_said])
-        return self._pairs_said if ask == "pairs" else self._rows_said if ask == "rows" else []
+        return self._pairs_said if ask == "pairs" else self._rows_said
 
     def ranked(
         self, ask: Ask, taken: Subjects, in_hand: Subjects, person: str | None
     ) -> Iterator[AnyQuestion]:
-        """By what each is expected to gain for its effort. No two are about one whole group."""
-        ranks: dict[type, Callable[[], Iterator[tuple[float, AnyQuestion]]]] = {
-            GroupQuestion: lambda: self.rank_rows(taken, in_hand, person),
-            Question: lambda: self.rank_pairs(taken, in_hand, person),
-            WholeQuestion: self.whole.ranked,
-        }
+        """By what each is expected to gain for its effort."""
 
         def loss(ranked: tuple[float, AnyQuestion]) -> float:
             return -ranked[0] / _EFFORTS[type(ranked[1])]
 
-        busy = _whole_groups(in_hand)
-        merged = heapq.merge(*(ranks[e]() for e in ranks if e in _ASKED[ask]), key=loss)
-        for _, best in merged:
-            question: AnyQuestion | None = best
-            if ask == "both" and isinstance(best, Question):
-                question = self.whole.in_place_of(best)
-            groups = question.groups if isinstance(question, WholeQuestion) else frozenset()
-            if question is not None and busy.isdisjoint(groups):
-                busy |= groups
-                yield question
-
-    def renewed(self, question: AnyQuestion) -> AnyQuestion | None:
-        """One about whole groups follows the version, and ends once they are judged or changed."""
-        if not isinstance(question, WholeQuestion):
-            return question
-        is_open = self.whole.is_open(question.groups)
-        return replace(question, version=self.whole.version) if is_open else None
+        ranks: dict[type, Rank] = {GroupQuestion: self.rank_rows, Question: self.rank_pairs}
+        asked = (
+            rank(taken, in_hand, person) for kind, rank in ranks.items() if kind in _ASKED[ask]
+        )
+        for _, question in heapq.merge(*asked, key=loss):
+            yield question
 
     def second_opinions(self, ask: Ask, person: str | None) -> Iterator[AnyQuestion]:
         """What one other named person has decided, the newest first."""
@@ -169,8 +145,7 @@ class Dealer:
         recent = {(each.by, each.subject) for each in source.said("both")[-_RECENT_ANSWERS:]}
         recent |= {(person, subject) for subject in own}
         for holder, hand in self._hands.items():
-            unanswered = (each for each in hand if (holder, _subject(each)) not in recent)
-            hand[:] = filter(None, map(source.renewed, [*unanswered]))
+            hand[:] = [each for each in hand if (holder, _subject(each)) not in recent]
         wanted = (each for each in self._hands[person] if type(each) in _ASKED[ask])
         hand = self._hands[person] = [*wanted]
         while len(hand) < _HAND:
@@ -185,10 +160,7 @@ class Dealer:
 
     def _fresh(self, source: QuestionSource, ask: Ask, held: Subjects) -> Iterator[AnyQuestion]:
         if ask in self._pools and time.monotonic() - self._pools[ask][0] < _POOL_SECONDS:
-            busy = _whole_groups(held)
-            for each in filter(None, map(source.renewed, self._pools[ask][1])):
-                if busy.isdisjoint(_whole_groups([_subject(each)])):
-                    yield each
+            yield from self._pools[ask][1]
         taken = {*(each.subject for each in source.said(ask)), *held}
         pool = iter([*islice(source.ranked(ask, taken, held, None), len(self._hands) + _HAND)])
         self._pools[ask] = time.monotonic(), pool
@@ -201,13 +173,7 @@ def is_second_opinion_due(given: int, share: float) -> bool:
 
 
 def _subject(question: AnyQuestion) -> Subject:
-    if isinstance(question, WholeQuestion):
-        return question.groups
     return pair_of(question) if isinstance(question, Question) else question.row
-
-
-def _whole_groups(subjects: Subjects) -> set[int]:
-    return {group for each in subjects if isinstance(each, frozenset) for group in each}
 
 
 def _first_new(offers: list[Iterator[AnyQuestion]], taken: Subjects) -> AnyQuestion | None:

@@ -82,8 +82,6 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
             editor.retract_all(whose)
         case {"type": "fix"}:
             _fix(editor, action)
-        case {"type": "judge", "version": version, "groups": [*groups], "said": said}:
-            workspace.whole_groups.judge(version, groups, said, editor.author)
         case {"type": "divide", "clusters": [*groups], "parts": [*parts], "since": since}:
             workspace.own_maps.divide(groups, parts, since, editor.author)
         case {"type": "undo"}:
@@ -143,6 +141,10 @@ def _fix(editor: Editor, action: Json) -> None:
             editor.merge(cluster, other)
         case {"kind": "split", "cluster": cluster, "rows": rows}:
             editor.split(cluster, rows)
+        case {"kind": "whole", "cluster": cluster}:
+            editor.keep_whole(cluster)
+        case {"kind": "apart", "cluster": cluster, "other": other}:
+            editor.keep_apart(cluster, other)
         case {"kind": "lock", "cluster": cluster}:
             editor.lock(cluster)
         case {"kind": "unlock", "cluster": cluster}:

@@ -1,9 +1,11 @@
+import re
 import shutil
 
 from playwright.sync_api import expect
 
 from linkwise.core.hosting.home import Trash
 from linkwise.core.hosting.workspace import Workspace
+from linkwise.core.store.log_writer import Author
 
 from ..five_blobs import first_version, rows_of
 
@@ -109,26 +111,42 @@ def test_waiting_answers_keep_to_their_project_when_another_takes_its_name(
     assert stored(namesake) == []
 
 
-def test_group_is_split_by_a_key_and_then_divided_on_its_own_map(screen, server):
+def test_what_an_earlier_release_kept_of_questions_about_groups_does_no_harm(screen, workspace):
+    unsure = {"said": "unsure", "sizes": [40], "samples": [[0]], "about": "1-split-0", "fix": None}
+    workspace.log.choose(Author(None), {"judged/1-split-0": unsure})
+    screen.review(workspace.name, "Groups")
+    expect(screen.page.locator("[data-ask=both]")).to_have_attribute("aria-pressed", "true")
+    expect(screen.page.locator(".lw-question h2").first).to_contain_text("?")
+    screen.page.keyboard.press("Control+z")
+    expect(screen.receipt).to_contain_text("Undone: an answer about whole groups")
+
+
+def test_other_is_chosen_by_a_key_and_taken_back(screen, workspace):
+    screen.review(workspace.name, "Rows")
+    row = screen.shown_row()
+    screen.page.keyboard.press("0")
+    expect(screen.receipt).to_contain_text(f"row {row} is in Other")
+    screen.page.keyboard.press("z")
+    expect(screen.receipt).to_contain_text(f"Undone: row {row} is in Other")
+    assert screen.shown_row() == row
+
+
+def test_group_is_kept_whole_or_apart_and_then_divided_on_its_own_map(screen, server):
     workspace, keys = Workspace(first_version(server.home / "five", 4)), screen.page.keyboard
     workspace.jobs.auto_refine, project = False, workspace.project
-    cluster, heading = project.labels()[0], screen.page.locator(".lw-question h2").first
-    screen.review(workspace.name, "Both")
-    expect(heading).to_have_text("Is this two things?")
-    keys.press("s")
-    expect(screen.receipt).to_contain_text("kept whole")
-    keys.press("z")
-    screen.refine(2)  # the question that is on screen is of version 1
-    expect(heading).to_have_text("Is this two things?")
-    keys.press("d")
-    expect(screen.receipt).to_contain_text("80 rows split off")
-    row = screen.shown_row()
-    keys.press("0")
-    expect(screen.receipt).to_contain_text(f"row {row} is in Other")
-    keys.type("zz")
-    expect(screen.receipt).to_contain_text("Undone: 80 rows split off")
-
+    cluster = project.labels()[0]
     screen.page.goto(f"{server.url}/groups?project=five")
+    screen.button("Split…").click()
+    screen.button("Keep it whole").click()
+    expect(screen.receipt).to_contain_text("kept whole")
+    screen.page.get_by_label("Merge with").select_option(index=1)
+    screen.button("Keep them apart").click()
+    expect(screen.receipt).to_contain_text("kept apart")
+    fixes = project.fixes()[["kind", "cluster"]]
+    assert fixes.values.tolist() == [["whole", cluster], ["apart", cluster]]
+    keys.type("zz")
+    expect(screen.receipt).to_contain_text(re.compile("Undone: .* kept whole"))
+
     screen.button("Own map").first.click()
     dialog = screen.page.get_by_role("dialog")
     expect(dialog.get_by_label("Number of parts")).to_have_value("2")

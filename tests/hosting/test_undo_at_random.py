@@ -47,7 +47,6 @@ class App:
             ],
             "disputes": self.project.disagreements(),
             "clusters": self.project.clusters()["cluster"].tolist(),
-            "version": self.workspace.version().number,
             "versions": self.project.history().query("restorable")["version"].tolist()[-8:],
         }
 
@@ -111,16 +110,13 @@ class App:
                 return {"type": kind, "id": rng.choice(rng.choice(page["disputes"]))}
             case "retract-all":
                 return {"type": kind, "whose": rng.choice(TABS)}
-            case "move" | "new" | "aside" | "merge" | "lock" | "unlock":
+            case "move" | "new" | "aside" | "merge" | "lock" | "unlock" | "whole" | "apart":
                 details = {"rows": rows, "cluster": cluster, "other": other, "exact": True}
                 return {"type": "fix", "kind": kind} | details
             case "split":
                 rows = self.project.preview_split(self.project.labels()[-1]).tolist()
                 cluster = int(self.project.labels()[-1])
                 return {"type": "fix", "kind": kind, "cluster": cluster, "rows": rows}
-            case "whole" | "apart":
-                groups = [cluster] if kind == "whole" else [cluster, other]
-                return {"type": "judge", "version": page["version"], "groups": groups, "said": "no"}
             case "rename":
                 return {"type": kind, "names": {str(cluster): f"Name {a}", str(other): ""}}
             case "place":

@@ -1,19 +1,14 @@
-"""Review's questions about whole groups, and a group's own map, as the app uses them."""
-
-from dataclasses import replace
+"""Merges, splits, verdicts and a group's own map, as the app uses them."""
 
 import numpy as np
 import pytest
 
-from benchmarks.whole_groups import play, without_whole_groups
 from linkwise import LinkwiseError
 from linkwise.core.hosting.workspace import Workspace
 from linkwise.core.map.own_map import lay_out, proposed_parts
 from linkwise.core.metrics import accuracy
-from linkwise.core.project.answers import question_source
-from linkwise.core.questions.whole_groups import WholeQuestion
-from linkwise.core.records import Question
 from linkwise.core.store.log_writer import Author
+from linkwise.pages.server.actions import carry_out
 
 from ..five_blobs import POINTS, TRUTH, copy_of, first_version, rows_of
 
@@ -37,13 +32,16 @@ def fine(firsts, tmp_path):
     return Workspace(copy_of(firsts[6], tmp_path))
 
 
-def asked(workspace, person="Ana", ask="both"):
-    dealt = workspace.dealer.deal(person, ask)
-    return [each for each in dealt if isinstance(each, WholeQuestion)]
+def fix(workspace, kind, cluster, other=None):
+    """As the Groups screen sends it. Returns the refusals."""
+    action = {"type": "fix", "kind": kind, "cluster": cluster, "other": other, "key": kind}
+    return carry_out(workspace, "Ana", [action], 1)["refusals"]
 
 
-def judge(workspace, question, said, author=ANA):
-    workspace.whole_groups.judge(question.version, [*question.groups], said, author)
+def halves(fine):
+    """The two clusters of the group that is cut in two."""
+    labels = fine.project.labels()
+    return max((np.unique(labels[rows_of(each)]).tolist() for each in range(5)), key=len)
 
 
 def refined(workspace):
@@ -63,58 +61,31 @@ def divide(workspace, groups, parts, names=(), picked=(), since=0):
     workspace.own_maps.divide(groups, given, since, ANA)
 
 
-def test_mix_opens_with_the_split_that_is_due_and_a_typed_name_takes_its_half(coarse):
-    project, cluster = coarse.project, home_of(coarse, 0)
-    first, *others = coarse.dealer.deal("Ana", "both")
-    assert first.groups == {cluster} and WholeQuestion not in map(type, others)
-    sides = coarse.whole_groups.sides(first)
-    assert sorted({*TRUTH[side.examples].tolist()}.pop() for side in sides) == [0, 1]
-    assert sides[1].marked == project.preview_split(cluster).tolist()
-    assert {type(each) for each in project.questions(3)} == {Question}
-
-    judge(coarse, first, "yes")
-    assert not asked(coarse)
+def test_a_typed_name_takes_its_half_of_a_split(coarse):
+    project = coarse.project
+    project.split(home_of(coarse, 0))
     for group, name in enumerate(["ants", "bees"]):
         project.assign(group, name)
     assert accuracy(TRUTH, labels := refined(coarse)) == 1
     assert [project.names()[each] for each in labels[:2]] == ["ants", "bees"]
-    assert not asked(coarse)
 
 
 def test_merge_is_one_action_and_its_groups_can_still_be_chosen(fine):
-    (question,) = asked(fine)
-    members = {each: np.flatnonzero(fine.project.labels() == each)[:3] for each in question.groups}
-    judge(fine, question, "yes")
+    members = {each: np.flatnonzero(fine.project.labels() == each)[:3] for each in halves(fine)}
+    assert fix(fine, "merge", *members) == []
     assert len({fine.chosen_group(id, rows.tolist()) for id, rows in members.items()}) == 1
     assert accuracy(TRUTH, refined(fine)) == 1
     fine.editor("Ana").undo()
     assert len(set(refined(fine))) == 6
-    assert [each.groups for each in asked(fine)] == [question.groups]
-
-
-@pytest.mark.parametrize("said", ["no", "unsure"])
-def test_declined_question_returns_only_with_an_undo_or_a_real_change(coarse, said):
-    (question,) = asked(coarse)
-    judge(coarse, question, said)
-    assert coarse.pending() == (said == "no")
-    assert question.groups not in [e.groups for e in asked(Workspace(coarse.folder), ask="groups")]
-    coarse.editor("Ana").undo()
-    assert asked(coarse) == [question]
-    coarse.editor("Ana").redo()
-
-    for rows, is_asked in [(rows_of(2)[:10], False), (rows_of(2, 3)[:120], True)]:
-        coarse.project.move(rows, *question.groups, exact=True)
-        coarse.project.refine()
-        assert question_source(coarse._state).whole.is_open(question.groups) == is_asked
 
 
 def test_two_groups_that_are_kept_apart_stay_so_until_that_is_retracted(fine):
-    (question,), project, before = asked(fine), fine.project, fine.project.labels()
-    judge(fine, question, "no")
+    groups, project, before = halves(fine), fine.project, fine.project.labels()
+    assert fix(fine, "apart", *groups) == []
     (verdict,) = project.fixes().itertuples()
     assert (verdict.kind, verdict.by) == ("apart", "Ana")
     project.configure(clusters=None)
-    assert question.groups <= {*refined(fine).tolist()}
+    assert {*groups} <= {*refined(fine).tolist()}
     assert fine.unheeded(fine.log.standing()).broken == []
     assert np.mean(project.labels() == before) > 0.95
 
@@ -124,13 +95,13 @@ def test_two_groups_that_are_kept_apart_stay_so_until_that_is_retracted(fine):
 
 
 def test_a_group_that_is_kept_whole_stays_so_until_that_is_retracted(coarse):
-    (question,), project = asked(coarse), coarse.project
-    judge(coarse, question, "no")
+    cluster, project = home_of(coarse, 0), coarse.project
+    assert fix(coarse, "whole", cluster) == []
+    assert coarse.pending() == 1
     project.configure(clusters=5)
-    assert {*refined(coarse)[rows_of(0, 1)].tolist()} == question.groups
+    assert {*refined(coarse)[rows_of(0, 1)].tolist()} == {cluster}
 
     project.retract(project.fixes()["id"].item())
-    assert question_source(coarse._state).whole.verdicts == []
     project.configure(clusters=None)
     assert accuracy(TRUTH, refined(coarse)) == 1
 
@@ -159,14 +130,6 @@ def test_a_verdict_stays_overruled_when_a_batch_is_taken_out(fine):
     assert fine.unheeded(fine.log.standing()).broken == project.conflicts() == []
 
 
-def test_a_late_no_brings_back_the_two_groups_that_a_refinement_has_merged(fine):
-    (question,), before = asked(fine), fine.project.labels()
-    fine.project.configure(clusters=5)
-    refined(fine)
-    judge(fine, question, "no")
-    assert accuracy(before, refined(fine)) == 1
-
-
 def test_a_later_merge_or_split_overrules_a_verdict(fine):
     project, (one, other, third) = fine.project, (home_of(fine, each) for each in range(3))
     apart, whole = project.keep_apart(one, other), project.keep_whole(third)
@@ -177,86 +140,19 @@ def test_a_later_merge_or_split_overrules_a_verdict(fine):
         project.keep_apart(third, third)
 
 
-def test_differently_named_locked_and_other_groups_are_not_asked_about(fine):
-    (question,) = asked(fine)
-    one, other = question.groups
-    fine.editor("Ana").rename_all({one: "ants", other: "bees"})
-    assert not asked(fine)
-    fine.editor("Ana").undo()
-    fine.project.lock(one)
-    fine.project.assign(np.flatnonzero(fine.project.labels() == other)[:9], "Other")
-    fine.project.refine()
-    closed = {one, *(id for id, name in fine.project.names().items() if name == "Other")}
-    ranked = question_source(fine._state).whole.ranked()
-    assert len(closed) == 2 and all(closed.isdisjoint(each.groups) for _, each in ranked)
-
-
-def test_one_merge_takes_the_place_of_further_pairs_between_two_groups(coarse):
-    pair, groups = Question(2, 3, 80, ""), {home_of(coarse, 2), home_of(coarse, 3)}
-
-    def in_place_of(pair):
-        """What the mix asks first, if that pair is the most useful by far."""
-        source = replace(question_source(coarse._state), rank_pairs=lambda *_: iter([(99, pair)]))
-        return next(source.ranked("both", (), (), None))
-
-    assert in_place_of(pair) == pair
-    coarse.project.answer(7, 8, "must", insist=False)
-    about_few_rows = Question(2, 3, 5, "")
-    assert in_place_of(about_few_rows) == about_few_rows
-    merge = in_place_of(pair)
-    assert merge.groups == groups
-    judge(coarse, merge, "no")
-    assert in_place_of(pair) not in (pair, merge)
-
-
-def test_merging_a_split_again_is_worth_more_once_rows_are_assigned_across_it(coarse):
-    project, cluster, rows = coarse.project, home_of(coarse, 2), rows_of(2)
-    leaving = project.preview_split(cluster)
-    new = project.split(cluster).cluster
-
-    def worth():
-        project.refine()
-        ranked = question_source(coarse._state).whole.ranked()
-        return next(worth for worth, each in ranked if each.groups == {cluster, new})
-
-    before = worth()
-    project.assign(np.setdiff1d(rows, leaving)[0], "cats")
-    for row in leaving[:2]:
-        project.assign(row, "cats")
-    assert worth() > 2 * abs(before)
-
-
-def test_late_yes_merges_the_rows_that_were_shown_and_no_others(fine):
-    shown = WholeQuestion(frozenset(home_of(fine, each) for each in (1, 4)), 1, "")
-    rows = np.flatnonzero(np.isin(fine.project.labels(), [*shown.groups]))
-    fine.project.configure(clusters=3)
-    before = refined(fine)
-    assert np.sum(np.isin(before, before[rows])) > len(rows)
-    judge(fine, shown, "yes")
-    after, others = refined(fine), np.setdiff1d(np.arange(400), rows)
-    assert np.flatnonzero(after == after[rows[0]]).tolist() == rows.tolist()
-    assert (after[others] == before[others]).all()
-
-
-def test_team_never_holds_one_group_twice_and_a_colleagues_fix_stands(coarse):
-    for person in ("Ana", "Ben"):
-        coarse.dealer.greet(person)
-    hands = {person: asked(coarse, person, "groups") for person in ("Ana", "Ben")}
-    held = [id for hand in hands.values() for each in hand for id in each.groups]
-    assert len(held) == len(set(held)) > 1
-    first = hands["Ana"][0]
-    coarse.project.split(home_of(coarse, 0), rows_of(0)[:40], by="Ben")
-    assert first not in asked(coarse, "Ana", "groups")
-    with pytest.raises(LinkwiseError, match="regrouped those rows meanwhile"):
-        judge(coarse, first, "yes")
-
-
 @pytest.mark.parametrize(
-    "given", [(1, [], "yes"), (1, [0, 99], "no"), (1, [0, 1, 2], "no"), (9, [0], "no"), (1, [0], 1)]
+    "given", [("whole", None), ("whole", 99), ("apart", 0), ("apart", 0, 0), ("apart", 0, 99)]
 )
-def test_answer_to_no_real_question_is_refused(coarse, given):
-    with pytest.raises(LinkwiseError):
-        coarse.whole_groups.judge(*given, ANA)
+def test_verdict_on_no_real_groups_is_refused(coarse, given):
+    assert len(fix(coarse, *given)) == 1
+    assert coarse.project.fixes().empty
+
+
+def test_late_division_is_refused_and_a_colleagues_fix_stands(coarse):
+    cluster, since = home_of(coarse, 0), coarse.log.last_event()
+    coarse.project.split(cluster, rows_of(0)[:40], by="Ben")
+    with pytest.raises(LinkwiseError, match="regrouped those rows meanwhile"):
+        divide(coarse, [cluster], [rows_of(0), rows_of(1)], since=since)
 
 
 def test_own_map_proposes_the_parts_and_changes_their_number(coarse):
@@ -294,9 +190,8 @@ def test_division_is_one_action_that_lasts_under_the_groups_parent(coarse):
 
 
 def test_dividing_several_groups_anew_keeps_the_named_one_and_ends_the_spare(fine):
-    (question,) = asked(fine)
     sizes = np.bincount(labels := fine.project.labels())
-    small, large = sorted(question.groups, key=sizes.__getitem__)
+    small, large = sorted(halves(fine), key=sizes.__getitem__)
     cut = int(TRUTH[labels == small][0])
     whole = home_of(fine, other := (cut + 1) % 5)
     fine.project.rename(small, "ants")
@@ -333,12 +228,6 @@ def test_faulty_division_is_refused_whole(coarse, parts, names, why):
     with pytest.raises(LinkwiseError, match=why):
         divide(coarse, [home_of(coarse, 0)], parts, names)
     assert coarse.project.fixes().empty
-
-
-def test_benchmark_asks_about_whole_groups_in_one_arm_only(coarse):
-    assert not [*without_whole_groups(coarse.project).whole.ranked()]
-    _, end = play(coarse.project, TRUTH, 25, 0.0, True, 0)
-    assert end == {"effort": 25, "acc": 1, "split yes": 1}
 
 
 def test_own_map_says_which_named_groups_a_division_would_end(coarse):

@@ -6,13 +6,12 @@ const RECENT_ANSWERS = 500; // the server knew of all older ones when it chose t
 export const pairKey = ({ a, b }) => `${Math.min(a, b)}-${Math.max(a, b)}`;
 
 /** The choice of "Ask about" that a question falls under. */
-export const kindOf = (question) => (isPair(question) ? "pairs" : question.sides ? "groups" : "rows");
+export const kindOf = (question) => (isPair(question) ? "pairs" : "rows");
 
 /** What a question, or an answer to one, is about. */
-export const subjectOf = (asked) => (isPair(asked) ? pairKey(asked) : (asked.about ?? asked.row ?? asked.rows[0]));
+export const subjectOf = (asked) => (isPair(asked) ? pairKey(asked) : (asked.row ?? asked.rows[0]));
 
-export const rowsOf = (question) =>
-  isPair(question) ? [question.a, question.b] : (question.sides?.flatMap(({ examples }) => examples) ?? [question.row]);
+export const rowsOf = (question) => (isPair(question) ? [question.a, question.b] : [question.row]);
 
 /** Suggested questions, fetched ahead with their items so that the next one shows at once. */
 export class Questions {
@@ -23,8 +22,6 @@ export class Questions {
   #queue = [];
   /** Those that the user went back from, the next one first. */
   #leftOpen = [];
-  /** The groups that the user has judged, of which a queue that is on its way may not know. */
-  #judged = [];
   #wanted = null;
   #fetched = null;
   #fetching = false;
@@ -43,7 +40,7 @@ export class Questions {
     signal.addEventListener("abort", () => this.#askers--);
   }
 
-  /** `ask` is "pairs", "rows", "groups", or "both" for all of them. */
+  /** `ask` is "pairs", "rows" or "both". */
   keepTo(ask) {
     if (ask === this.#ask) return;
     [this.#ask, this.exhausted] = [ask, false];
@@ -62,12 +59,6 @@ export class Questions {
     const isOpen = (question) => !answered.has(subjectOf(question)) && !rowsOf(question).some((row) => junk.has(row));
     this.#leftOpen = this.#leftOpen.filter(isOpen);
     return [...this.#leftOpen, ...this.#queue].find((question) => this.allows(question) && isOpen(question)) ?? null;
-  }
-
-  /** The user has answered a question about these whole groups, which outdates any other about them. */
-  dropThoseAbout(groups) {
-    this.#judged.push(...groups);
-    [this.#queue, this.#leftOpen] = [this.#queue, this.#leftOpen].map((questions) => without(groups, questions));
   }
 
   /** Puts a question back at the head of the queue, where it stays until it is answered. */
@@ -91,17 +82,14 @@ export class Questions {
   }
 
   async #fetch(situation) {
-    const { api, items, groups, state, actions } = this.#session;
-    if (!actions.waiting.length) this.#judged = [];
+    const { api, items, groups, state } = this.#session;
     const queue = state.clustered ? await api.get("questions", { ask: this.#ask }) : [];
     await items.load(queue.flatMap(rowsOf));
     const soon = queue.filter(({ offered }) => offered).slice(0, READY_OFFERS);
     for (const { row, offered } of soon) await groups.loadMembers(offered, [row]);
-    this.#queue = without(this.#judged, queue);
+    this.#queue = queue;
     this.#fetched = situation;
     this.exhausted = state.clustered && !queue.length;
     this.#session.announce("questions");
   }
 }
-
-const without = (judged, questions) => questions.filter(({ groups = [] }) => !groups.some((id) => judged.includes(id)));

@@ -6,7 +6,6 @@ const SAYING_SOMETHING = ["answer", "fix"];
  *
  * `done` and `undone` each end with the action that is next to be undone, or redone. An action
  * has an `answer` if it did nothing but give one, and `audited` if it was a verdict on that pair.
- * One that answered a question about whole groups has that question's `about` as `judged`.
  * Of the answers, `gone` will no longer stand and `added` will.
  */
 export function foreseen(saved, waiting) {
@@ -25,17 +24,14 @@ export function foreseen(saved, waiting) {
   return { done, undone, gone, added };
 }
 
-function stored({ type, subject, replaced, audited, chosen }) {
-  const judged = chosen.find(({ kind }) => kind === "judged")?.value.about;
-  if (judged) return { judged };
+function stored({ type, subject, replaced, audited }) {
   if (!SAYING_SOMETHING.includes(type) || replaced) return { audited };
   if (!subject.fix) return { answer: subject };
   const { id, kind, rows, samples, by } = subject.fix;
   return kind === "aside" && rows === 1 ? { answer: { id, kind: "junk", size: 1, rows: samples, by } } : {};
 }
 
-function unsent({ type, a, b, kind, rows, replacing, about }) {
-  if (type === "judge") return { judged: about };
+function unsent({ type, a, b, kind, rows, replacing }) {
   if (type === "audit") return { audited: { a, b } };
   if (type === "answer") return { answer: { a, b, kind } };
   if (type === "unsure" || (type === "assign" && !replacing)) return { answer: { kind: type, size: rows.length, rows } };

@@ -1,7 +1,7 @@
 import { isPair } from "../data/saved.js";
 import { counted, percent } from "../format.js";
 import { KINDS } from "../kinds.js";
-import { describeAssignment, describeFix, describeVerdict } from "./fix_words.js";
+import { describeAssignment, describeFix } from "./fix_words.js";
 
 const VERDICTS = { same: "same group", different: "different groups", skipped: "skipped" };
 
@@ -55,7 +55,7 @@ function describeChoices({ chosen, choices, audited }) {
       if (!value) return old ? `the name “${old}” taken away` : `the name of cluster ${of} taken away`;
       return old ? `“${old}” renamed “${value}”` : `cluster ${of} named “${value}”`;
     },
-    judged: describeVerdict,
+    judged: () => "an answer about whole groups", // only in the logs of earlier releases
     list: (value) => `your list of ${counted(value, "group")}`,
     method: (value) => `the method ${value}`,
     clusters: (value) => (value === null ? "the number of clusters left open" : "the new number of clusters"),

@@ -2,10 +2,9 @@ import { Stored } from "../data/stored.js";
 import { el } from "../dom.js";
 
 const CHOICES = {
-  both: ["All", "Pairs, single rows and whole groups, whichever teaches most for the effort"],
+  both: ["All", "Pairs and single rows, whichever teaches most for the effort"],
   pairs: ["Pairs", "Only ask whether two rows belong together"],
   rows: ["Rows", "Only ask which group a row is in"],
-  groups: ["Groups", "Only ask whether to merge two groups, or to split one"],
 };
 
 /** Which kinds of question Review asks. The browser remembers it for each project. */

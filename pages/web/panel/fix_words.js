@@ -32,13 +32,3 @@ export function describeAssignment(assignment, groups) {
   if (kind === "unsure") return `unsure of row ${rows[0]}`;
   return `${size === 1 ? `row ${rows[0]} is` : `${counted(size, "row")} are`} in ${groups.nameFor(assignment)}`;
 }
-
-/** The answer to a question about whole groups, where it changed none of them. */
-export function describeVerdict({ said, sizes }) {
-  const words = {
-    yes: ["the split, which was there already", "the merge, which was there already"],
-    no: ["the group is one thing, and stays whole", "the two groups stay apart"],
-    unsure: ["unsure whether the group is two things", "unsure whether the two groups are one"],
-  };
-  return words[said][sizes.length - 1];
-}

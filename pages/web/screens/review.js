@@ -2,7 +2,6 @@ import { Feed } from "../data/feed.js";
 import { kindOf, rowsOf, subjectOf } from "../data/questions.js";
 import { isPair } from "../data/saved.js";
 import { button, el, fill, keycap, linkTo } from "../dom.js";
-import { KINDS } from "../kinds.js";
 import { MapView } from "../map/map_view.js";
 import { AnswerButtons } from "../panel/answer_buttons.js";
 import { AskControl } from "../panel/ask_control.js";
@@ -11,7 +10,6 @@ import { PairView } from "../panel/pair_view.js";
 import { Receipt } from "../panel/receipt.js";
 import { RowQuestion } from "../panel/row_question.js";
 import { whyNoQuestion } from "../panel/suggestion.js";
-import { WholeQuestion } from "../panel/whole_question.js";
 import { groupList } from "../widgets/group_list.js";
 
 const HEADINGS = ["Review", "Which group is this in?", "Do these belong to the same group?"];
@@ -25,7 +23,6 @@ export class ReviewScreen {
   #reason = el("p.lw-reason");
   #buttons;
   #rowQuestion;
-  #wholeQuestion;
   #backButtons;
   #redoButtons;
   #panel;
@@ -46,13 +43,12 @@ export class ReviewScreen {
     const onward = linkTo("groups", session.project, "Name the groups");
     fill(this.#enough, "More answers are unlikely to help. Progress says why.", onward);
     const back = () => this.#back();
-    this.#backButtons = [0, 1, 2].map(() => button(".lw-answer", back, "Back", keycap("Z")));
+    this.#backButtons = [0, 1].map(() => button(".lw-answer", back, "Back", keycap("Z")));
     const redo = () => this.#redo();
-    this.#redoButtons = [0, 1, 2].map(() => button(".lw-answer", redo, "Redo", keycap("Y")));
+    this.#redoButtons = [0, 1].map(() => button(".lw-answer", redo, "Redo", keycap("Y")));
     this.#buttons = new AnswerButtons((kind) => this.#answer(kind), this.#backButtons[0], this.#redoButtons[0]);
     const hooks = { key: "/", onAnswer: (...action) => this.#send(...action), onHint: (text) => receipt.hint(text) };
     this.#rowQuestion = new RowQuestion(session, signal, hooks, this.#backButtons[1], this.#redoButtons[1]);
-    this.#wholeQuestion = new WholeQuestion(session, signal, hooks.onAnswer, this.#backButtons[2], this.#redoButtons[2]);
     const first = (event) => this.#press(event);
     this.keys = { ...this.#buttons.keys, Z: back, Y: redo, BACKSPACE: back, ARROWLEFT: back, first };
     this.#panel = el(
@@ -63,10 +59,9 @@ export class ReviewScreen {
         {},
         el("div.lw-title", {}, this.#heading, this.#ask.element),
         el("div.lw-subtitle", {}, this.#reason, groupList(session, signal)),
-        el("div.lw-asked", {}, pairView.element, this.#rowQuestion.chooser.element, this.#wholeQuestion.element),
+        el("div.lw-asked", {}, pairView.element, this.#rowQuestion.chooser.element),
         this.#buttons.element,
         this.#rowQuestion.buttons,
-        this.#wholeQuestion.buttons,
         el("div.lw-question-foot", {}, receipt.element, this.#between),
       ),
       this.#enough,
@@ -113,15 +108,11 @@ export class ReviewScreen {
     }
     const { a, b } = this.#question;
     if (isPair(this.#question)) this.#send("answer", { a, b, kind, insist: false });
-    else if (this.#question.sides && !this.#wholeQuestion.answer(KINDS[kind].key)) {
-      this.#parts.receipt.hint("That key is for a pair. Whole groups take S, D or U.");
-    }
   }
 
   #send(type, details) {
     const { session } = this.#parts;
     this.#answered.set(subjectOf(this.#question), this.#question);
-    session.questions.dropThoseAbout(this.#question.groups ?? []);
     session.act(type, details);
     this.#show(session.questions.next());
   }
@@ -141,8 +132,8 @@ export class ReviewScreen {
     this.#show(question);
   }
 
-  #answeredBy({ answer, judged }) {
-    if (!answer || answer.size > 1) return this.#answered.get(judged);
+  #answeredBy({ answer }) {
+    if (!answer || answer.size > 1) return null;
     const subject = isPair(answer) ? { a: answer.a, b: answer.b } : { row: answer.rows[0] };
     return this.#answered.get(subjectOf(answer)) ?? { ...subject, reason: "You took back your answer to this." };
   }
@@ -157,29 +148,22 @@ export class ReviewScreen {
     session.act("redo");
     const redone = this.#answeredBy(last);
     const isOnScreen = redone && this.#question && subjectOf(redone) === subjectOf(this.#question);
-    session.questions.dropThoseAbout(redone?.groups ?? []);
     if (isOnScreen) this.#show(session.questions.next());
   }
 
   #show(question) {
     const { session, pairView } = this.#parts;
-    const sides = question?.sides;
-    const rows = question && !sides ? rowsOf(question) : [];
+    const rows = question ? rowsOf(question) : [];
     const isRow = rows.length === 1;
-    if (sides || this.#question?.sides) {
-      this.map.setLook({ found: sides?.flatMap(({ marked }) => marked) ?? null, marked: sides?.[1].marked ?? [] });
-    }
     this.#question = question;
-    this.#wholeQuestion.show(sides ? question : null);
     this.#reason.textContent = question?.reason ?? whyNoQuestion(session);
-    this.#heading.textContent = sides ? this.#wholeQuestion.heading : HEADINGS[rows.length];
+    this.#heading.textContent = HEADINGS[rows.length];
     this.#buttons.enabled = rows.length === 2;
-    this.#buttons.element.hidden = isRow || Boolean(sides);
+    this.#buttons.element.hidden = isRow;
     this.#rowQuestion.show(question?.row, question?.offered);
     this.#drawKeyChoice();
     this.#panel.classList.toggle("lw-empty", !question);
-    pairView.element.hidden = Boolean(sides);
     pairView.show(rows, isRow, question?.blind);
-    this.map.markPair(sides?.map(({ examples }) => examples[0]) ?? (question?.blind ? [] : rows));
+    this.map.markPair(question?.blind ? [] : rows);
   }
 }

@@ -183,7 +183,10 @@ export class ClusterView {
       heading: `${counted(size, "row")} in ${this.#hooks.titleOf(cluster)}`,
       samples: typical,
     }));
-    this.#drawSides("Are these one group?", sides, "Merge them", () => this.#fix("merge", { other: other.cluster }));
+    const fix = (kind) => () => this.#fix(kind, { other: other.cluster });
+    const keep = button(".lw-button", fix("apart"), "Keep them apart");
+    keep.title = "No refinement will merge these two groups";
+    this.#drawSides("Are these one group?", sides, keep, "Merge them", fix("merge"));
     this.#content.firstChild.after(markerTable(this.#session, this.#profile.cluster, other.cluster));
     this.#hooks.onParts([[...this.#rowsOf(this.#profile.cluster), ...this.#rowsOf(other.cluster)]]);
   }
@@ -195,17 +198,19 @@ export class ClusterView {
       samples,
     }));
     const question = "Are these two groups? For another cut, open its own map.";
-    this.#drawSides(question, sides, "Split them", () => this.#fix("split", { rows: [...parts[1]] }));
+    const keep = button(".lw-button", () => this.#fix("whole"), "Keep it whole");
+    keep.title = "No refinement will split this group";
+    this.#drawSides(question, sides, keep, "Split them", () => this.#fix("split", { rows: [...parts[1]] }));
     this.#hooks.onParts(parts);
   }
 
-  #drawSides(question, sides, words, confirm) {
+  #drawSides(question, sides, keep, words, confirm) {
     const side = ({ heading, samples }) => el("div", {}, el("h3", {}, heading), tiles(this.#session, samples));
-    const cancel = button(".lw-button", () => this.closePreview(), "Keep as it is");
+    const cancel = button(".lw-button", () => this.closePreview(), "Cancel");
     this.#showTable(false);
     fill(
       this.#content,
-      el("div.lw-actions.lw-asking", {}, el("p", {}, question), cancel, button(".lw-button.lw-primary", confirm, words)),
+      el("div.lw-actions.lw-asking", {}, el("p", {}, question), cancel, keep, button(".lw-button.lw-primary", confirm, words)),
       el("div.lw-halves", {}, sides.map(side)),
     );
   }
