@@ -100,22 +100,15 @@ class Planner:
 
     def keep(self, *clusters: int) -> Fix:
         """One whole, or two apart."""
-        return self.verdict([self.members(each, may_be_locked=True) for each in clusters], clusters)
-
-    def verdict(self, parts: Sequence[Ints], ids: Sequence[int]) -> Fix:
-        """One set of rows stays whole, or two stay apart, as the groups with these ids.
-
-        A set whose id is `ASIDE` has lost its cluster since it was shown, and gets a new one.
-        """
-        homes = [self.new_id() if each == ASIDE else each for each in ids]
-        if self._groups.other in homes:
+        rows, *peers = (self.members(each, may_be_locked=True) for each in clusters)
+        if self._groups.other in clusters:
             raise LinkwiseError('"Other" is not a group that a refinement could split or merge.')
-        if len(parts) == 1:
-            return self._checked(Fix("whole", parts[0], homes[0], len(self.labels)))
-        if homes[0] == homes[1]:
-            raise LinkwiseError(f"{self._groups[homes[0]].title} cannot be kept from itself.")
-        rows, peers = parts
-        return self._checked(Fix("apart", rows, homes[0], len(self.labels), 0, peers, homes[1]))
+        if not peers:
+            return self._checked(Fix("whole", rows, clusters[0], len(self.labels)))
+        one, other = clusters
+        if one == other:
+            raise LinkwiseError(f"{self._groups[one].title} cannot be kept from itself.")
+        return self._checked(Fix("apart", rows, one, len(self.labels), 0, peers[0], other))
 
     def as_left_since(self, parts: Sequence[Ints], groups: Sequence[int], event: int) -> list[Ints]:
         """These rows of `groups`, which were shown at `event`, but for those put elsewhere since.

@@ -58,7 +58,7 @@ class PairGroups:
             is_new = len(barred & found.anchors.keys()) >= min(MOST_TRIES, len(found.anchors))
             if is_placed:
                 group = int(pinned[rows][pinned[rows] != ASIDE][0])
-            elif is_new and ranked and ranked[0] not in found.anchors:
+            elif is_new and ranked and ranked[0] in {*labels[rows].tolist()} - found.anchors.keys():
                 group = ranked[0]
             elif (is_new or not ranked) and unused_id is not None:
                 group, unused_id = unused_id, unused_id + 1

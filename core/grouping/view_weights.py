@@ -23,7 +23,7 @@ PRIOR = {
     "name's words": (6, 8),
     "name's meaning": (5, 4),
     "sizes": (0.2, 0.5),
-    "unreached": (2, 2),
+    "unreached": (4, 2),
     "none": (1, 2),
 }
 # Some rows, and some answers, go by the scores only faintly. These are how faintly, and how many

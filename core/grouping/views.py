@@ -123,8 +123,9 @@ def _linear(points: Floats, examples: Examples, penalty: float) -> View:
     known = points[examples.rows[examples.fitted]]
     dual, left_out = _ridge(known @ known.T + _OFFSET, examples, penalty)
     weights, offsets = known.T @ dual, _OFFSET * dual.sum(0)
-    of_examples = left_out(points[examples.rows] @ weights + offsets)
-    return View("features", of_examples, lambda: points @ weights + offsets)
+    # A line rises without end, but a row beyond a group's examples is no surer of it than they are.
+    of_examples = left_out(points[examples.rows] @ weights + offsets).clip(max=1)
+    return View("features", of_examples, lambda: (points @ weights + offsets).clip(max=1))
 
 
 def _columns(features: Floats, examples: Examples) -> View:

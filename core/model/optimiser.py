@@ -5,7 +5,7 @@ from typing import Literal
 
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
+from torch.optim.adamw import adamw
 from torch.optim.sgd import sgd
 
 # No weight that a user sets can then throw the network far in one step.
@@ -21,6 +21,7 @@ class Descent:
     momentum: float = 0.9  # Adam's β₁
     decay_every: int | None = None  # steps, after which the rate falls to a tenth
     anneal: bool = False  # the rate rises over the first tenth of the steps, then falls to zero
+    weight_decay: float = 0.0  # as in AdamW, which without it is Adam
     largest_gradient: float | None = LARGEST_GRADIENT
 
     def rate_at(self, step: int, steps: int) -> float:
@@ -73,7 +74,7 @@ class Optimiser:
     def _adam(
         self, parameters: list[Tensor], gradients: list[Tensor], states: list[dict[str, Tensor]]
     ) -> None:
-        adam(
+        adamw(
             parameters,
             gradients,
             _moments("exp_avg", parameters, states),
@@ -85,7 +86,7 @@ class Optimiser:
             beta1=self._descent.momentum,
             beta2=0.999,
             lr=self._rate_on_device if self._rate_on_device.is_cuda else self._rate,
-            weight_decay=0,
+            weight_decay=self._descent.weight_decay,
             eps=1e-8,
             maximize=False,
         )

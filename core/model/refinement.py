@@ -72,7 +72,7 @@ def refine(
         of_rows = model.graph.reduced, model.graph.neighbours, described, regions, whole
         grouping = SampleGrouping.begin(*of_rows, settings, saved, device)
         rng = np.random.default_rng([settings.seed, len(whole.answers)])
-        start = resumed, embedding, learned
+        start = pretrained, resumed, embedding, learned
         setup = TrainingSetup(x, described, grouping, *start, settings, rng, progress)
 
         def show_labels() -> None:

@@ -16,6 +16,7 @@ class TrainingSetup:
     x: Tensor  # of all rows
     described: Descriptions  # likewise
     grouping: SampleGrouping
+    pretrained: Arrays
     resumed: Arrays  # the network to go on from: the last version's, or the pretrained one
     embedding: Floats | None  # of all rows by that network, if the last version has it
     answers_learned: int  # by that network, under the same settings

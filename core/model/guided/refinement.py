@@ -3,49 +3,72 @@
 from collections.abc import Callable
 
 import numpy as np
+from torch import Tensor
 
 from ...grouping.members import means_of, member_matrix
 from ...grouping.regrouping import Regrouping
 from ...grouping.revision import Proposal
-from ...records import ASIDE, Floats, Ints, prefixed
+from ...records import ASIDE, Arrays, Floats, Ints, prefixed
 from ..hints import Hints, encoder_for
-from ..networks import Perceptron, to_array, to_tensor
+from ..networks import ClusterNetwork, Perceptron, to_array, to_tensor
 from ..training_setup import Trained, TrainingSetup
 from .training import MOST_OF_A_BATCH, train_guided
 
 _MOST_ROUNDS_FOR_FIXES = 3
 TARGET_POWER = 2.0
+_DIVERGED = 300.0  # as a distance from the origin. Hundreds of clusters lie within a tenth of it.
 
 
 def refine_guided(setup: TrainingSetup, on_regrouped: Callable[[], None]) -> Trained:
     regrouping, belief = setup.grouping.regrouping, setup.grouping.posterior.belief
-    outset, answers = regrouping.outset, regrouping.outset.answers
+    answers = regrouping.outset.answers
     unbound = setup.grouping.regroup()
     on_regrouped()
 
-    sample, neighbours = setup.grouping.sample, setup.grouping.neighbours
-    hints, described = Hints.of(regrouping.chances, setup.described), setup.described
+    hints, described, sample = (
+        Hints.of(regrouping.chances, setup.described),
+        setup.described,
+        setup.grouping.sample,
+    )
     every, known = setup.x, None if hints or Hints.load(setup.resumed) else setup.embedding
     if hints and described.words:
         every = hints.added_to(setup.x, described.features, described.words)
     x = every if sample.is_whole else every[to_tensor(sample.rows, every.device)]
-    encoder = Perceptron.load(encoder_for(hints, setup.resumed, setup.x.shape[1]), x.device)
-    z = encoder.embed(x) if known is None else to_tensor(known[sample.rows], x.device)
-    target, ids, aside = _target(setup, unbound), regrouping.ids, regrouping.labels == ASIDE
-    how = setup.settings.overrides, setup.rng, setup.progress, aside, setup.answers_learned
-    has_new_fixes = bool(outset.new.fixes)
-    # A fix can cut through a dense group, which takes longer to learn.
-    for _ in range(_MOST_ROUNDS_FOR_FIXES if has_new_fixes else 1):
-        network = train_guided(encoder, x, z, neighbours, target, answers, belief, *how)
-        if not has_new_fixes:
-            break
-        z = encoder.embed(x)
-        if _is_learned(target[~aside], to_array(network.log_q(z))[~aside]):
-            break
+    target, ids, width = _target(setup, unbound), regrouping.ids, setup.x.shape[1]
+    z = None if known is None else to_tensor(known[sample.rows], x.device)
+    network = _trained(setup, encoder_for(hints, setup.resumed, width), x, z, target)
+    if _has_diverged(network, x):
+        network = _trained(setup, encoder_for(hints, setup.pretrained, width), x, None, target)
     if is_leading := _leaves_all_to_the_network(regrouping):
         regrouping.follow(learned := Proposal(network.assign(x)[1]))
         regrouping.settle(lambda: learned, answers, belief)
     return Trained(network, every, ids, prefixed("hints", vars(hints) if hints else {}), is_leading)
+
+
+def _trained(
+    setup: TrainingSetup, start: Arrays, x: Tensor, z: Tensor | None, target: Floats
+) -> ClusterNetwork:
+    """From the encoder `start`, whose embedding `z` of the sample's rows may be known."""
+    grouping, encoder = setup.grouping, Perceptron.load(start, x.device)
+    outset, aside = grouping.regrouping.outset, grouping.regrouping.labels == ASIDE
+    given = grouping.neighbours, target, outset.answers, grouping.posterior.belief
+    how = setup.settings.overrides, setup.rng, setup.progress, aside, setup.answers_learned
+    z = encoder.embed(x) if z is None else z
+    # A fix can cut through a dense group, which takes longer to learn.
+    for _ in range(_MOST_ROUNDS_FOR_FIXES):
+        network = train_guided(encoder, x, z, *given, *how)
+        if not outset.new.fixes:
+            break
+        z = encoder.embed(x)
+        if _is_learned(target[~aside], to_array(network.log_q(z))[~aside]):
+            break
+    return network
+
+
+def _has_diverged(network: ClusterNetwork, x: Tensor) -> bool:
+    """A few wild rows may lie anywhere."""
+    norms = network.encoder.embed(x[:: len(x) // 2048 + 1]).norm(dim=1)
+    return (norms > _DIVERGED).float().mean().item() > MOST_OF_A_BATCH
 
 
 def _leaves_all_to_the_network(regrouping: Regrouping) -> bool:
@@ -66,7 +89,7 @@ def _target(setup: TrainingSetup, unbound: Ints) -> Floats:
     is_certain[answers.a[firm]] = is_certain[answers.b[firm]] = True
     is_certain &= np.isin(labels, ids)
     target[is_certain] = labels[is_certain, None] == ids
-    # No network can part copies, and one that tries grows without end.
+    # No network can part copies, so they share one target.
     sets, of_row = np.unique(setup.grouping.space.originals, return_inverse=True)
     target /= target.sum(1, keepdims=True)
     return means_of(member_matrix(of_row, np.arange(len(sets))), target)[of_row]

@@ -19,6 +19,7 @@ DEFAULTS: Mapping[str, float] = {"lambda": 1.0, "gamma": 1.0, "fuzzifier": 1.5}
 SHARPNESS = 3.0
 NEIGHBOUR_WEIGHT = 0.5
 RATE = 6e-3
+WEIGHT_DECAY = 0.1  # each refinement goes on from the last, so the weights would only ever grow
 PAIR_WEIGHT = 0.005
 # The steps grow with how far the rows are from their targets, as a mean total variation.
 _GAPS, _STEPS_AT_GAPS = (0.02, 0.05, 0.3, 0.45), (60, 150, 150, 400)
@@ -91,7 +92,8 @@ def train_guided(
         return loss + pairs.weight[picked] @ terms
 
     has_soft = not answers.hard.all()
-    training = Training(network.parameters(), Descent("adam", RATE, anneal=True), [rng])
+    descent = Descent("adam", RATE, anneal=True, weight_decay=WEIGHT_DECAY)
+    training = Training(network.parameters(), descent, [rng])
     training.run_on_batches(loss_of, batches(), int(chosen["steps"]), "Training", progress)
     return network
 
