@@ -6,9 +6,13 @@ from unittest.mock import patch
 
 import numpy as np
 
+from linkwise.core.grouping.view_weights import PRIOR
+
 _IMAGES = ("digits", "usps")
 _LARGE = ("mnist", "fashion")
 _TABLES = ("pendigits", "segment", "uneven")
+_TEXTS = ("injuries", "hwu64")
+_MIXED = (*_TEXTS, "letter", "photos")
 
 
 @dataclass(frozen=True)
@@ -35,5 +39,25 @@ PARTS = {
 }
 
 
+def _without_views(*views: str, sets: tuple[str, ...]) -> Part:
+    return Part("grouping.view_weights.PRIOR", PRIOR | dict.fromkeys(views, (0, 1e-4)), sets)
+
+
+# These are of what rows teach, and the others of what pairs do.
+ROW_PARTS = {
+    "neighbours": _without_views("neighbours", sets=_MIXED),
+    "regions": _without_views("regions", sets=_MIXED),
+    "cluster": _without_views("cluster", sets=_MIXED),
+    "sizes": _without_views("sizes", sets=_MIXED),
+    "features": _without_views("features", sets=(*_MIXED, "overlapping")),
+    "columns": _without_views("columns", sets=("letter", "photos", "one-column")),
+    "words": _without_views("words", sets=_TEXTS),
+    "name's words": _without_views("name's words", sets=_TEXTS),
+    "name's meaning": _without_views("name's meaning", sets=_TEXTS),
+}
+
+
 def without(part: str) -> AbstractContextManager[object]:
-    return patch(f"linkwise.core.{PARTS[part].name}", PARTS[part].off) if part else nullcontext()
+    if (found := (PARTS | ROW_PARTS).get(part)) is None:
+        return nullcontext()
+    return patch(f"linkwise.core.{found.name}", found.off)

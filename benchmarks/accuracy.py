@@ -21,7 +21,7 @@ import numpy as np
 from linkwise import Project
 
 from . import datasets, group_report, report
-from .ablations import PARTS, without
+from .ablations import PARTS, ROW_PARTS, without
 from .first_versions import first_version, forget_first_versions, keep_pretraining
 from .group_peers import GROUP_PEERS, play_group_peer
 from .group_scenarios import GROUP_SCENARIOS, LONG, play_groups
@@ -35,14 +35,20 @@ GROUPS = (
     *("overlapping", "one-column", "injuries", "nhs", "photos"),
 )
 UNSEEN = ("mice", "cytometry")  # nothing may be tuned on these
+_COMPARED = ("pairs", "rows", "rows-tenth-wrong", "mix", *LONG, *GROUP_PEERS)
 
 # For each tier, the sets that each scenario runs on.
 TIERS: dict[str, dict[str, tuple[str, ...]]] = {
     "quick": dict.fromkeys(["right-100", "tenth-wrong"], SMALL),
     "defaults": dict.fromkeys(["count-unknown", "count-unknown-tenth-wrong"], EVERY),
     "count-given": dict.fromkeys(["right-100", "tenth-wrong"], EVERY),
-    "groups": dict.fromkeys([*GROUP_SCENARIOS, *GROUP_PEERS], GROUPS),
-    "unseen": dict.fromkeys([*GROUP_SCENARIOS, *GROUP_PEERS], UNSEEN),
+    "groups": dict.fromkeys(_COMPARED, GROUPS),
+    "unseen": dict.fromkeys(_COMPARED, UNSEEN),
+    "one-by-one": dict.fromkeys(["rows-100", "rows-one-by-one"], ("injuries", "photos", "segment")),
+    "views": {
+        "rows-100": tuple(sorted({name for part in ROW_PARTS.values() for name in part.sets})),
+        **{f"rows-100 without {name}": part.sets for name, part in ROW_PARTS.items()},
+    },
     "parts": {
         "tenth-wrong": tuple(sorted({name for part in PARTS.values() for name in part.sets})),
         **{f"tenth-wrong without {name}": part.sets for name, part in PARTS.items()},
@@ -80,7 +86,7 @@ def _curve(name: str, seed: int, scenario: str, data: Path, out: Path) -> list[P
     # Without the count, even the first version must not have been trained with it.
     count_given = played in SCENARIOS and SCENARIOS[played].count_given
     clusters = len(np.unique(truth)) if count_given else None
-    variant = f"-{part}" if part and PARTS[part].in_pretraining else ""
+    variant = f"-{part}" if part in PARTS and PARTS[part].in_pretraining else ""
     with TemporaryDirectory(dir=out) as scratch, without(part):
         first = first_version(out, name, seed, rows, clusters, variant)
         copy = shutil.copytree(first, Path(scratch, name))
@@ -168,6 +174,9 @@ def main() -> None:
     for run in runs:
         run.result()
     results = report.read(_result_file(options.out, *each) for each in wanted)
+    if options.tier in ("one-by-one", "views"):
+        print(group_report.variants(results))
+        return
     reporter = group_report if options.tier in ("groups", "unseen") else report
     print(reporter.tables(results))
     reporter.plot(results, options.out / f"{options.tier}.png")

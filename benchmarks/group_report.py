@@ -37,6 +37,7 @@ def tables(results: pd.DataFrame) -> str:
     sections = {
         "ACC %": _headlines(ours, "acc"),
         "Clusters": _headlines(ours, "clusters"),
+        "Expected calibration error, %": _calibration(ours),
         "ACC % at equal effort": _at_efforts(ours),
         "Steadiness and waits": _steadiness(ours),
         "The peers' ACC %": _peers(results),
@@ -47,6 +48,15 @@ def tables(results: pd.DataFrame) -> str:
             table = pd.DataFrame(filled).reindex(results["set"].unique()).dropna(how="all")
             blocks.append(f"### {title}\n\n{markdown(table.fillna(''))}")
     return "\n\n".join(blocks)
+
+
+def variants(results: pd.DataFrame) -> str:
+    """ACC at the end of each scenario, and the most rows that one refinement moved late in it."""
+    by = ["scenario", "set"]
+    ends = results.groupby(_RUN, sort=False).last().groupby(by, sort=False)["acc"].agg(spread)
+    moved = 100 * results[results["answers"] > _SETTLING_PAIRS].groupby(by)["moved"].max()
+    tables = (markdown(each.unstack(sort=False).fillna("")) for each in (ends, moved.round(1)))
+    return "### ACC %\n\n{}\n\n### Most moved after the first 50, %\n\n{}".format(*tables)
 
 
 def plot(results: pd.DataFrame, path: Path) -> None:
@@ -90,6 +100,14 @@ def _headlines(ours: pd.DataFrame, what: str) -> Columns:
     points = {"No answers": ours[ours["answers"] == 0].drop_duplicates(["set", "seed"])}
     points |= {title: _after(ours, *where) for title, where in _HEADLINES.items()}
     return {title: each.groupby("set")[what].agg(spread) for title, each in points.items()}
+
+
+def _calibration(ours: pd.DataFrame) -> Columns:
+    errors = ours.assign(error=100 * ours.get("calibration_error", np.nan))
+    return {
+        title: _after(errors, *where).groupby("set")["error"].mean().round(1).dropna()
+        for title, where in _HEADLINES.items()
+    }
 
 
 def _acc_at(run: pd.DataFrame, efforts: np.ndarray) -> np.ndarray:

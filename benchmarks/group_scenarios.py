@@ -18,7 +18,7 @@ from linkwise.core.records import GroupQuestion, Question
 
 from .scenarios import Point, Truth
 
-BATCH = 25  # answers between refinements
+BATCH = 25
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,15 @@ class GroupScenario:
     answers: int = 0
     effort: int = 0
     wrong: float = 0.0
+    batch: int = BATCH  # answers between refinements
 
 
 GROUP_SCENARIOS = {
     "pairs": GroupScenario("pairs", answers=100),
     "rows": GroupScenario("rows", answers=300),
     "rows-tenth-wrong": GroupScenario("rows", answers=300, wrong=0.1),
+    "rows-100": GroupScenario("rows", answers=100),
+    "rows-one-by-one": GroupScenario("rows", answers=100, batch=1),
     "mix": GroupScenario("both", effort=600),
     "pairs-long": GroupScenario("pairs", effort=600),
     "rows-long": GroupScenario("rows", answers=300, effort=600),
@@ -53,7 +56,7 @@ def play_groups(
     curve = [point(truth, labels, 0, 0)]
     while answers < scenario.answers or effort < scenario.effort:
         waits = []
-        for _ in range(BATCH):
+        for _ in range(scenario.batch):
             began = perf_counter()
             if not (questions := ask()):
                 raise RuntimeError(f"No question was left after {answers} answers.")

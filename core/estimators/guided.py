@@ -13,7 +13,7 @@ from sklearn.base import ClusterMixin
 from ..data.features.contents import vector_contents
 from ..data.features.scaling import Scaling
 from ..docstrings import explained_by
-from ..evidence.work import Work
+from ..evidence.work import Continuation, Work
 from ..grouping.descriptions import Descriptions
 from ..model.guided.training import DEFAULTS
 from ..model.prediction import OwnRows, embed, predict, with_exceptions
@@ -26,6 +26,7 @@ from ..store.migration.old_exceptions import exceptions_of
 from . import checks
 from .base import Embedder
 from .glossary import GLOSSARY
+from .known import known_groups
 from .reporting import reporting
 
 _LEAST_ROWS = 3
@@ -34,7 +35,7 @@ _LEAST_ROWS = 3
 @explained_by(GLOSSARY)
 @dataclass(repr=False, eq=False)
 class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
-    """Clusters that follow a few pairs of any kind, some of which may be wrong.
+    """Clusters that follow a few pairs of any kind or known rows, some of which may be wrong.
 
     `fit` sets `labels_` and `n_clusters_`. The labels honour `must_link` and `cannot_link` wherever
     they can all hold, and so does `predict` on those same rows.
@@ -46,7 +47,7 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         membership_weight: The weight of the pairs' term on memberships, gamma.
         fuzzifier: The exponent m of the memberships in that term.
         warm_start: Whether a further `fit` on the same rows keeps the pretraining, the network and
-            the cluster ids. Give it all the pairs so far.
+            the cluster ids. Give it all the pairs so far. `known` rows start the clusters afresh.
     """
 
     n_clusters: int | None = None
@@ -65,16 +66,23 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         X: Any,
         y: object = None,
         *,
+        known: ArrayLike | None = None,
         must_link: ArrayLike | None = None,
         cannot_link: ArrayLike | None = None,
         should_link: ArrayLike | None = None,
         should_not_link: ArrayLike | None = None,
     ) -> Self:
-        """Cluster the rows, and return this estimator."""
+        """Cluster the rows, and return this estimator.
+
+        Args:
+            known: A group for some rows, as a number or a name, and -1 or None for the rest.
+                `groups_` then has each of these groups by its id in `labels_`.
+        """
         warm = bool(self.warm_start) and hasattr(self, "labels_")
         rows = checks.rows(self, X, reset=not warm, least=_LEAST_ROWS)
         given = must_link, cannot_link, should_link, should_not_link
         answers = checks.pairs(self, given, ("must", "cannot", "should", "should-not"), len(rows))
+        groups, assigned = known_groups(known, len(rows))
         with checks.input_errors():
             settings, shape = self._settings(len(rows)), checks.row_shape(X)
             scaling = self._scaling if warm else _fit_scaling(rows, shape)
@@ -85,11 +93,12 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
             raise checks.InputError("warm_start needs the rows of the last fit, in their order.")
 
         with reporting(self.progress) as progress:
-            previous = self._clustering if warm else None
+            previous = self._clustering if warm and not groups else None
             features = _scaled(rows, scaling).reshape(-1, *shape)
             pretrained = self._start if warm else pretrain(features, settings, progress)
-            described = Descriptions(features)
-            clustering = refine(described, pretrained, Work(answers), settings, previous, progress)
+            given = Descriptions(features), pretrained, Work(answers, assigned), settings
+            since = Continuation(unused_id=max(groups, default=-1) + 1)
+            clustering = refine(*given, previous, progress, since)
         own = OwnRows(clustering.labels, clustering.embedding, rows)
         network = with_exceptions(clustering.network, own, lambda some: vector_contents(rows[some]))
         self._scaling: Scaling = scaling
@@ -98,6 +107,7 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         self._fingerprint: int = fingerprint
         self._n_features_out = clustering.embedding.shape[1]
         self.labels_ = clustering.labels
+        self.groups_ = groups
         self.n_clusters_ = len(np.unique(clustering.labels))
         return self
 
@@ -118,6 +128,7 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
         if hasattr(self, "labels_"):
             regions = upgraded_regions(self._clustering.regions)
             self._clustering = replace(self._clustering, regions=regions)
+            self.groups_ = state.get("groups_", {})
             self._start = upgraded(self._start)
 
     def _rows(self, X: Any) -> Floats:

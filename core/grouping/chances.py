@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from ..evidence.assignments import SURPRISING
 from ..records import ASIDE, Bools, Floats, Ints
 from .coverage import coverage
 from .descriptions import Descriptions
@@ -17,6 +18,12 @@ from .view_weights import ViewWeights
 from .views import View, cluster_views, graph_view, region_view, views_of
 
 _LEAST_REMAINDER = 0.2  # of a suggested cluster, for it to stay one
+# Questions seldom try the rows that look sure. Of a group with one example, so many of those are
+# still of another, and fewer with each further one.
+_UNTRIED = 0.12
+_DOUBTED = 0.04  # the chance of an answer, by the others, below which it may be doubted
+_MOST_SURPRISES = 0.35  # as a share. Where there are more, the fault is the model's.
+_FEW_EXAMPLES = 200  # among more, a wrong one misleads few rows
 _EXPLORING = 4  # times the share of the answers that founded a group
 
 
@@ -41,20 +48,22 @@ class Chances:
         examples: Examples,
         names: Mapping[int, str],
     ) -> Self:
-        graph, heard = graph_view(space, examples)
-        views = [
-            graph,
-            region_view(regions, examples),
-            *cluster_views(parts, examples),
-            *views_of(space, described, examples, names),
-        ]
-        weights = ViewWeights.fit(views, examples)
+        def weighed(examples: Examples) -> tuple[list[View], ViewWeights, Floats, Floats]:
+            graph, heard = graph_view(space, examples)
+            views = [graph, region_view(regions, examples), *cluster_views(parts, examples)]
+            views += views_of(space, described, examples, names)
+            weights = ViewWeights.fit(views, examples)
+            return views, weights, weights.foreseen(views, examples), heard
+
+        views, weights, foreseen, heard = weighed(examples)
+        if (is_doubted := _are_doubted(examples, foreseen)).any():
+            views, weights, foreseen, heard = weighed(examples := examples[~is_doubted])
         of_groups = weights.chances(views)[:, :-1] * coverage(space, described, examples)
+        of_groups *= 1 - _UNTRIED / examples.marks[:, :-1].sum(0)
         of_none = (1 - of_groups.sum(1)).clip(min=0)
         given = examples.worth > 0
         of_groups[examples.rows[given]] = examples.marks[given, :-1]
         of_none[examples.rows[given]] = 0
-        foreseen = weights.foreseen(views, examples)
         return cls(examples, parts, of_groups, of_none, heard, foreseen, views, weights)
 
     @cached_property
@@ -90,15 +99,16 @@ class Chances:
     def foreseen_at(self, rows: Ints, groups: Ints, unknown: float) -> Floats:
         """The chance of each row's entry in `groups`, without what was said of that very row.
 
-        It is `unknown` for a row that is no example, and for a group with no other.
+        It is `unknown` for a group with no other example.
         """
         examples, example_at = self.examples, np.full(len(self.parts), -1)
         example_at[examples.rows] = np.arange(len(examples))
         at = example_at[rows]
         places = np.searchsorted(examples.ids, groups).clip(max=len(examples.ids) - 1)
-        is_known = (at >= 0) & (examples.ids[places] == groups)
-        is_known &= ~(examples.is_alone[at] & (examples.groups[at] == groups))
-        return np.where(is_known, self.foreseen[at, places], unknown)
+        is_known = examples.ids[places] == groups
+        is_known &= ~((at >= 0) & examples.is_alone[at] & (examples.groups[at] == groups))
+        chance = np.where(at >= 0, self.foreseen[at, places], self.of_groups[rows, places])
+        return np.where(is_known, chance, unknown)
 
     def linear_weights(self) -> tuple[Floats | None, Floats | None]:
         """The part of the groups' scores that is linear in the grams, and in the features."""
@@ -120,3 +130,14 @@ class Chances:
         exploring = min(_EXPLORING * float(self.examples.is_alone.mean()), 1)
         silence = np.exp(-self.heard / (np.median(self.heard) + 1e-12))
         return np.asarray(np.max([1 - first + second, self.of_none, exploring * silence], axis=0))
+
+
+def _are_doubted(examples: Examples, foreseen: Floats) -> Bools:
+    """The single answers that teach nothing until another bears them out, since they are probably
+    mistakes. Their rows still go where the user said.
+    """
+    own = foreseen[np.arange(len(examples)), examples.places]
+    is_judged = (examples.worth > 0) & ~examples.is_alone & ~examples.is_bulk
+    is_telling = np.sum(own[is_judged] < SURPRISING) <= _MOST_SURPRISES * is_judged.sum()
+    is_doubted = is_judged & (own < _DOUBTED) & is_telling & (len(examples) <= _FEW_EXAMPLES)
+    return np.asarray(is_doubted & np.isin(examples.groups, examples.groups[~is_doubted]))

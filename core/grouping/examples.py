@@ -35,6 +35,9 @@ class Examples:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def __getitem__(self, which: Bools) -> Self:
+        return type(self)(*(each[which] for each in self._columns()))
+
     def __add__(self, other: Self) -> Self:
         """A row that is in both is as the first has it."""
         is_new = ~np.isin(other.rows, self.rows)

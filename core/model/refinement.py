@@ -19,6 +19,7 @@ from ..records import (
     Progress,
     Settings,
     prefixed,
+    section,
 )
 from .devices import run_on
 from .guided.refinement import refine_guided
@@ -109,6 +110,8 @@ def _outset(previous: Clustering | None, work: Work, since: Continuation, rows: 
     if previous is not None and "other.id" in previous.network:
         was_other = previous.labels == previous.network["other.id"]
         previous = replace(previous, labels=np.where(was_other, ASIDE, previous.labels))
+    if previous is not None and not section(previous.network, "encoder"):
+        previous = _without_assigned_clusters(previous, work)
     since = replace(since, taken_in=with_other_set_aside(since.taken_in, rows))
     whole = Outset.of(previous, with_other_set_aside(work, rows), since, rows)
     if whole.placements.aside.all():
@@ -116,6 +119,12 @@ def _outset(previous: Clustering | None, work: Work, since: Continuation, rows: 
             'Every row is empty, set aside or in "Other", so there is nothing to cluster.'
         )
     return whole
+
+
+def _without_assigned_clusters(draft: Clustering, work: Work) -> Clustering:
+    """Whoever names a row's group on the draft speaks of that row, and not of its rough cluster."""
+    assigned = [each.id for each in work.groups if each.is_assigned and not each.is_vouched]
+    return replace(draft, labels=np.where(np.isin(draft.labels, assigned), ASIDE, draft.labels))
 
 
 def _put_in(other: int | None, rows: Ints, labels: Ints) -> Ints:

@@ -15,6 +15,7 @@ from ..data.traits import Trait, Traits
 from ..records import ASIDE, Floats, Ints, ids_in
 from ..store.data_files import DataFiles
 from .inbox import Proposal, guest_rows
+from .learned_from import learned_from
 from .state import ProjectState
 
 _SHOWN_MEMBERS = 24
@@ -32,6 +33,7 @@ class Profile:
     nearest: list[int]  # the other clusters, the nearest first
     traits: list[Trait]  # the columns that set it apart, the strongest first
     terms: list[str]  # the words that do
+    learned_from: str  # in plain words
 
 
 class _Offer(NamedTuple):
@@ -68,6 +70,7 @@ def profile(state: ProjectState, cluster: int) -> Profile:
         geometry.others_by_closeness(cluster).tolist(),
         traits.of(geometry.labels, cluster),
         traits.key_terms(geometry.labels, cluster),
+        learned_from(current, cluster),
     )
 
 

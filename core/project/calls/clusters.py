@@ -66,7 +66,8 @@ class ClusterCalls(Calls):
         """Return what a cluster holds, and what sets it apart. True labels play no part.
 
         The record has its `size`, its `typical` and `borderline` rows, the `nearest` clusters, and
-        the columns (`traits`) and words (`terms`) in which it differs.
+        the columns (`traits`) and words (`terms`) in which it differs. `learned_from` says in plain
+        words why rows are put in it.
         """
         return clusters.profile(self._state, self._id(cluster))
 

@@ -162,7 +162,7 @@ export class ClusterView {
   }
 
   #drawProfile() {
-    const { terms, traits, typical, borderline, cluster } = this.#profile;
+    const { terms, traits, typical, borderline, cluster, learned_from: learnedFrom } = this.#profile;
     this.#showTable(this.#listsAll);
     if (this.#listsAll) this.#table.show(cluster, this.#rowsOf(cluster));
     const columns = traits.map(({ column }) => column);
@@ -170,6 +170,7 @@ export class ClusterView {
       el("div", {}, el("h3", {}, heading), tiles(this.#session, rows, this.#session.selection, columns));
     fill(
       this.#content,
+      el("p.lw-learned-from", {}, learnedFrom),
       terms.length > 0 && el("div.lw-terms", { "aria-label": "Key terms" }, terms.map((term) => el("span", {}, term))),
       markerTable(this.#session, cluster),
       traits.length > 0 && el("div.lw-traits", {}, traits.map(traitPlot)),
