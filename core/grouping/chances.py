@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from ..evidence.assignments import SURPRISING
 from ..records import ASIDE, Bools, Floats, Ints
 from .coverage import coverage
 from .descriptions import Descriptions
 from .diffusion import Space
+from .doubts import are_doubted
 from .examples import Examples
 from .regions import Regions
 from .view_weights import ViewWeights
@@ -21,9 +21,7 @@ _LEAST_REMAINDER = 0.2  # of a suggested cluster, for it to stay one
 # Questions seldom try the rows that look sure. Of a group with one example, so many of those are
 # still of another, and fewer with each further one.
 _UNTRIED = 0.12
-_DOUBTED = 0.04  # the chance of an answer, by the others, below which it may be doubted
-_MOST_SURPRISES = 0.35  # as a share. Where there are more, the fault is the model's.
-_FEW_EXAMPLES = 200  # among more, a wrong one misleads few rows
+_FIRST_EXAMPLES = 10  # so few say little of the clusters that they are not in
 _EXPLORING = 4  # times the share of the answers that founded a group
 
 
@@ -56,10 +54,12 @@ class Chances:
             return views, weights, weights.foreseen(views, examples), heard
 
         views, weights, foreseen, heard = weighed(examples)
-        if (is_doubted := _are_doubted(examples, foreseen)).any():
+        if (is_doubted := are_doubted(examples, foreseen, parts, regions)).any():
             views, weights, foreseen, heard = weighed(examples := examples[~is_doubted])
-        of_groups = weights.chances(views)[:, :-1] * coverage(space, described, examples)
+        of_groups = weights.chances(views)[:, :-1] * coverage(space, described, parts, examples)
         of_groups *= 1 - _UNTRIED / examples.marks[:, :-1].sum(0)
+        is_unreached = ~np.isin(parts, parts[examples.rows])
+        of_groups[is_unreached] *= -np.expm1(-np.count_nonzero(examples.worth) / _FIRST_EXAMPLES)
         of_none = (1 - of_groups.sum(1)).clip(min=0)
         given = examples.worth > 0
         of_groups[examples.rows[given]] = examples.marks[given, :-1]
@@ -130,14 +130,3 @@ class Chances:
         exploring = min(_EXPLORING * float(self.examples.is_alone.mean()), 1)
         silence = np.exp(-self.heard / (np.median(self.heard) + 1e-12))
         return np.asarray(np.max([1 - first + second, self.of_none, exploring * silence], axis=0))
-
-
-def _are_doubted(examples: Examples, foreseen: Floats) -> Bools:
-    """The single answers that teach nothing until another bears them out, since they are probably
-    mistakes. Their rows still go where the user said.
-    """
-    own = foreseen[np.arange(len(examples)), examples.places]
-    is_judged = (examples.worth > 0) & ~examples.is_alone & ~examples.is_bulk
-    is_telling = np.sum(own[is_judged] < SURPRISING) <= _MOST_SURPRISES * is_judged.sum()
-    is_doubted = is_judged & (own < _DOUBTED) & is_telling & (len(examples) <= _FEW_EXAMPLES)
-    return np.asarray(is_doubted & np.isin(examples.groups, examples.groups[~is_doubted]))

@@ -9,7 +9,7 @@ so cover every row.
 import numpy as np
 from scipy import ndimage
 
-from ..records import Floats
+from ..records import Floats, Ints
 from .descriptions import Descriptions
 from .diffusion import Space
 from .examples import Examples
@@ -17,26 +17,34 @@ from .nearest import sampled
 from .view_weights import ViewWeights
 from .views import graph_view, views_of
 
+_LEAST_OTHERS = 300
 _LEEWAY = 1.5  # a row that looks so many times less like an example than they do is still covered
 
 
-def coverage(space: Space, described: Descriptions, examples: Examples) -> Floats:
-    """`(rows, ids)`, from 0 to 1. Each single answer beyond a group's cover loosens it."""
+def coverage(space: Space, described: Descriptions, parts: Ints, examples: Examples) -> Floats:
+    """`(rows, ids)`, from 0 to 1. Each single answer beyond a group's cover loosens it.
+
+    A cluster among the `parts` that the user has taken for a group is covered by it.
+    """
     is_other = np.ones(len(space.points), bool)
     is_other[examples.rows] = False
     bulk = np.flatnonzero(examples.is_bulk)
-    others = sampled(is_other, len(bulk))
+    others = sampled(is_other, max(len(bulk), _LEAST_OTHERS))
     if len(others) < 2 or len(bulk) < 2:
         return np.ones((1, len(examples.ids)), np.float32)
     sides = np.repeat([0, 1], [len(bulk), len(others)])
     contrast = Examples.single(np.r_[examples.rows[bulk], others], sides, 1)
     views = [graph_view(space, contrast)[0], *views_of(space, described, contrast, {})]
     weights = ViewWeights.fit(views, contrast)
-    likeness, own = weights.chances(views)[:, 0], weights.foreseen(views, contrast)[sides == 0, 0]
+    likeness = weights.chances(views)[:, 0]
+    likeness[contrast.rows] = weights.foreseen(views, contrast)[:, 0]
+    own = likeness[examples.rows[bulk]]
 
     places, columns = examples.places, np.arange(len(examples.ids))
     has_bulk = np.bincount(places, examples.is_bulk) > 0
     usual = np.where(has_bulk, ndimage.median(own, places[bulk], columns), 1).astype(np.float32)
     uncovered = (1 - _LEEWAY * likeness[:, None] / usual).clip(min=0) * has_bulk
+    taken_whole = np.isin(examples.ids, examples.groups[examples.worth == 0])
+    uncovered[(parts[:, None] == examples.ids) & taken_whole] = 0
     beyond = np.bincount(places, ~examples.is_bulk * uncovered[examples.rows, places])
     return np.asarray(1 - uncovered / np.float32(1 + beyond))

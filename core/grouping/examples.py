@@ -60,9 +60,8 @@ class Examples:
 
     @cached_property
     def is_alone(self) -> Bools:
-        """The only one that was given of its group. Without it, its row would be in none."""
-        is_given = self.worth > 0
-        return np.asarray(is_given & (np.bincount(self.places, is_given)[self.places] == 1))
+        """In its group. Without it, its row would be in none of the groups."""
+        return np.asarray(np.bincount(self.places)[self.places] == 1)
 
     @cached_property
     def fitted(self) -> Ints:

@@ -103,7 +103,7 @@ class GroupChoices:
     def _preview_all(self, current: CurrentVersion) -> dict[int, Preview]:
         geometry, suggested = self._state.geometry(current), clusters.suggested_names(self._state)
         labels, previews = geometry.labels, {}
-        surest_first = np.lexsort((-current.clustering.confidence, labels))
+        surest_first = np.lexsort((current.clustering.confidence, -labels))[::-1]
         starts = np.searchsorted(labels[surest_first], geometry.clusters)
         for cluster, start, size in np.c_[geometry.clusters, starts, geometry.sizes].tolist():
             sure = surest_first[start : start + min(size, max(size // 2, _MEMBERS))]

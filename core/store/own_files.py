@@ -5,7 +5,7 @@ from pathlib import Path
 
 from .store import is_project
 
-_FOLDERS = ("data", "experiments", "labels", "maps", "proposals", "starts", "versions")
+_FOLDERS = ("data", "experiments", "labels", "maps", "proposals", "readers", "starts", "versions")
 _FILES = (
     "*.db*",
     "*.lock",

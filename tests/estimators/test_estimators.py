@@ -314,3 +314,21 @@ def test_guided_goes_on_from_its_start_and_binds_new_pairs(short_guided_pretrain
 def test_guided_refuses_rows_that_are_all_alike():
     with pytest.raises(LinkwiseError, match="Every row is the same"):
         GuidedClustering(2).fit(np.ones((10, 3)))
+
+
+def test_known_rows_keep_their_groups_and_teach_the_rest():
+    points = make_blobs(300, 4, centers=3, random_state=0)[0]
+    points = np.c_[points, height := np.random.default_rng(0).normal(0, 3, 300)]
+    truth = np.where(height > 0, 7, 2)
+    known = np.where(np.arange(300) < 60, truth, -1)
+    fitted = GuidedClustering(random_state=0).fit(points, known=known)
+    assert fitted.groups_ == {2: 2, 7: 7}
+    assert np.array_equal(fitted.labels_[:60], truth[:60])
+    assert np.mean(fitted.labels_ == truth) > 0.9
+    assert np.array_equal(fitted.predict(points), fitted.labels_)
+
+    names = [{7: "tall", 2: "short", -1: None}[each] for each in known]
+    named = GuidedClustering(random_state=0).fit(points, known=names)
+    assert [named.groups_[each] for each in named.labels_[:60]] == names[:60]
+    with pytest.raises(ValueError, match="one entry for each of the 300 rows"):
+        GuidedClustering().fit(points, known=known[:60])

@@ -5,6 +5,7 @@ import pytest
 from sklearn.datasets import load_digits
 
 from linkwise.core.evidence.work import Work
+from linkwise.core.grouping.descriptions import Descriptions
 from linkwise.core.metrics import accuracy
 from linkwise.core.model.prediction import predict
 from linkwise.core.model.pretraining import pretrain
@@ -27,7 +28,7 @@ def run():
     def run(method, answers=(), previous=None, **overrides):
         settings = Settings(method, 4, overrides=overrides)
         numbered = Answers.of((id, *answer) for id, answer in enumerate(answers))
-        return refine(FEATURES, start, Work(numbered), settings, previous, quiet)
+        return refine(Descriptions(FEATURES), start, Work(numbered), settings, previous, quiet)
 
     return run
 

@@ -196,14 +196,13 @@ def test_a_corner_of_a_cluster_leaves_the_rest_but_a_fair_sample_speaks_for_it(p
     assert set(refined(project)[bees]) == {before[0]}
 
 
-def test_one_row_does_not_hand_over_its_cluster_until_a_neighbour_bears_it_out(project):
+def test_one_row_does_not_hand_over_its_cluster_until_another_bears_it_out(project):
     project.configure(clusters=None)
     before = refined(project)
     project.rename(before[0], "Ants")
     project.assign(1, "Ants")
     assert np.sum(refined(project) == before[1]) >= 30
-    (check,) = project.group_questions()
-    assert check.row in project.neighbours(1, 3) and "checks" in check.reason
+    check = next(each for each in project.group_questions(2) if KINDS[each.row] == 1)
     project.assign(check.row, "Ants")
     assert set(refined(project)[KINDS == 1]) == {before[0]}
 

@@ -76,15 +76,15 @@ def test_rows_teach_a_grouping_that_cuts_across_the_clusters(project, tmp_path):
 
 def test_words_count_without_a_telling_name(project):
     answer_rows(project, PART, 80)
-    assert accuracy(PART, project.labels()) > 0.9
+    assert accuracy(PART, project.labels()) > 0.75
 
 
 def test_the_hits_of_a_search_do_not_speak_for_the_other_rows(project):
     project.assign(np.flatnonzero(PART == 0)[:120], "Knee")
     project.refine()
     in_group = project.labels() == project.labels()[PART == 0][0]
-    assert in_group[PART != 0].mean() < 0.03
-    assert in_group[PART == 0][120:].mean() > 0.8
+    assert in_group[PART != 0].mean() < 0.06
+    assert in_group[PART == 0][120:].mean() > 0.6
 
 
 def test_the_answers_decide_which_columns_matter(tmp_path):

@@ -21,12 +21,9 @@ def test_an_audit_measures_its_own_version_and_never_trains(refined_folder):
     audit(project, 40)
     first = project.quality()
     assert (first.precision, first.recall.estimate) == ((1, pytest.approx(0.025 ** (1 / 25)), 1), 1)
-    assert (first.pairs, first.out_of_date, len(project.answers()), project.undo()) == (
-        40,
-        False,
-        0,
-        False,
-    )
+    assert (first.pairs, first.out_of_date, len(project.answers())) == (40, False, 0)
+    assert project.undo() and project.quality().pairs == 39
+    assert project.redo() and project.quality() == first
 
     project.refine()
     audit(project, 10)

@@ -225,5 +225,7 @@ def test_a_project_of_format_6_keeps_its_tree_its_verdicts_and_its_undo_history(
     assert project.undo(by="simulated 2")  # the return
     project.refine()
     assert project.labels().tolist() == saved["third_labels"]
-    project.retract(project.assignments().query("row == 23")["id"].item())  # given as one list
+    project.retract(project.assignments().query("row == 23")["id"].item())
+    assert project.assignments()["row"].isin([23, 24, 25]).sum() == 2
+    project.retract(9)  # the action that gave all three, as one list
     assert not project.assignments()["row"].isin([23, 24, 25]).any()
