@@ -29,7 +29,7 @@ class Units:
     form: Form
     is_whole: bool = False  # of counts. Alevin, kallisto and SoupX give fractions.
     # Of logged values: their base, and a cell's usual total before the logarithm.
-    base: float = np.e
+    base: float = _BASES[0]
     total: float = _COUNTS_A_CELL
     is_even: bool = False  # whether every cell has that total
 

@@ -96,9 +96,9 @@ class GuidedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
             previous = self._clustering if warm and not groups else None
             features = _scaled(rows, scaling).reshape(-1, *shape)
             pretrained = self._start if warm else pretrain(features, settings, progress)
-            given = Descriptions(features), pretrained, Work(answers, assigned), settings
+            described, work = Descriptions(features), Work(answers, assigned)
             since = Continuation(unused_id=max(groups, default=-1) + 1)
-            clustering = refine(*given, previous, progress, since)
+            clustering = refine(described, pretrained, work, settings, previous, progress, since)
         own = OwnRows(clustering.labels, clustering.embedding, rows)
         network = with_exceptions(clustering.network, own, lambda some: vector_contents(rows[some]))
         self._scaling: Scaling = scaling

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..evidence.assignments import AssignedRows
 from ..records import Bools, Floats, Ints
@@ -30,7 +31,7 @@ class Examples:
         _, event, sizes = np.unique(lines.events, return_inverse=True, return_counts=True)
         worth = np.where(lines.by_column, 1, sizes[event] ** -0.5)
         is_bulk = lines.by_column | (sizes[event] > 1)
-        return cls(*(each[lines.in_force] for each in (lines.rows, lines.groups, worth, is_bulk)))
+        return cls(lines.rows, lines.groups, worth, is_bulk)[lines.in_force]
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -73,5 +74,5 @@ class Examples:
         )
         return np.sort(np.lexsort((turn, self.is_bulk & (turn > 1)))[:MOST_FITTED])
 
-    def _columns(self) -> tuple[Ints, Ints, Floats, Bools]:
+    def _columns(self) -> tuple[NDArray[Any], ...]:
         return self.rows, self.groups, self.worth, self.is_bulk

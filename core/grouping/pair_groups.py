@@ -77,9 +77,8 @@ class PairGroups:
         return found
 
     def examples(self) -> Examples:
-        return Examples.single(
-            *(np.array(e, int) for e in (self.rows, self.groups)), np.array(self.worth)
-        )
+        rows, groups = np.array(self.rows, int), np.array(self.groups, int)
+        return Examples.single(rows, groups, np.array(self.worth))
 
     def _add(self, rows: Ints, group: int, worth: list[float]) -> None:
         self.rows += rows.tolist()

@@ -43,7 +43,7 @@ class Regrouping:
         self.labels = outset.labels.copy()
         self.suggested, self.decided_at = outset.suggested.copy(), outset.decided_at.copy()
         self.chances: Chances | None = None
-        self.belief = np.empty(0)  # that each line of `AssignedRows` is right
+        self.belief: Floats = np.empty(0)  # that each line of `AssignedRows` is right
         self.error_rates: dict[int, float] = {}  # in assignments, by `person_code`
         self._pinned = outset.placements.pinned.group.copy()
         self._unused_id = outset.unused_id

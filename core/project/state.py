@@ -46,13 +46,11 @@ class ProjectState:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.facets = last_result(
-            lambda data: Facets(data.source, data.columns, store.batch_ends(data), data.telltales)
-        )
-        self.traits = last_result(lambda data: Traits(data.source, self.facets(data)))
+        self.facets = last_result(self._read_facets)
+        self.traits = last_result(self._read_traits)
         self._inputs_and_neighbours = last_result(self._read_inputs_and_neighbours)
         self._geometry = last_result(self._read_geometry)
-        self._askable = last_result(lambda id: AskableRows.of(*self._inputs_and_neighbours(id)))
+        self._askable = last_result(self._read_askable)
         self._row_questions = last_result(self._read_row_questions)
         self._file_map = last_result(self._read_file_map)
         self._map = last_result(self._read_or_draw_map)
@@ -170,6 +168,15 @@ class ProjectState:
                 return others
             versions.add_map(version, drawn)
         return drawn
+
+    def _read_facets(self, data: DataFiles) -> Facets:
+        return Facets(data.source, data.columns, self.store.batch_ends(data), data.telltales)
+
+    def _read_traits(self, data: DataFiles) -> Traits:
+        return Traits(data.source, self.facets(data))
+
+    def _read_askable(self, features_id: str) -> AskableRows:
+        return AskableRows.of(*self._inputs_and_neighbours(features_id))
 
     def _read_inputs_and_neighbours(self, features_id: str) -> tuple[Floats, Ints]:
         read = self.store.pretrained.shared_array

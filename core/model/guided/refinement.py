@@ -51,12 +51,12 @@ def _trained(
     """From the encoder `start`, whose embedding `z` of the sample's rows may be known."""
     grouping, encoder = setup.grouping, Perceptron.load(start, x.device)
     outset, aside = grouping.regrouping.outset, grouping.regrouping.labels == ASIDE
-    given = grouping.neighbours, target, outset.answers, grouping.posterior.belief
+    neighbours, belief = grouping.neighbours, grouping.posterior.belief
     how = setup.settings.overrides, setup.rng, setup.progress, aside, setup.answers_learned
     z = encoder.embed(x) if z is None else z
     # A fix can cut through a dense group, which takes longer to learn.
     for _ in range(_MOST_ROUNDS_FOR_FIXES):
-        network = train_guided(encoder, x, z, *given, *how)
+        network = train_guided(encoder, x, z, neighbours, target, outset.answers, belief, *how)
         if not outset.new.fixes:
             break
         z = encoder.embed(x)
@@ -68,7 +68,7 @@ def _trained(
 def _has_diverged(network: ClusterNetwork, x: Tensor) -> bool:
     """A few wild rows may lie anywhere."""
     norms = network.encoder.embed(x[:: len(x) // 2048 + 1]).norm(dim=1)
-    return (norms > _DIVERGED).float().mean().item() > MOST_OF_A_BATCH
+    return bool((norms > _DIVERGED).float().mean() > MOST_OF_A_BATCH)
 
 
 def _leaves_all_to_the_network(regrouping: Regrouping) -> bool:

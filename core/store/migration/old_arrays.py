@@ -1,8 +1,10 @@
 """Brings saved arrays to today's format, be they in a project, a model file or a pickle."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...data.features.recipe import json_array, json_value
 from ...errors import DamagedError
@@ -12,7 +14,7 @@ from ..array_files import checksum, read_unchecked, write_arrays
 
 def upgraded(arrays: Arrays) -> Arrays:
     """Those of a version, a pretraining, an experiment's answers or a model, with all they lack."""
-    lacking = {}
+    lacking: dict[str, NDArray[Any]] = {}
     if "regions.share" in arrays:
         lacking["regions.spread"] = np.zeros(len(arrays["regions.share"]))
         lacking["regions.is_blurred"] = np.zeros(1, bool)
