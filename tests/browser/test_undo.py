@@ -106,8 +106,8 @@ def test_keys_stay_with_the_changed_answer_and_review_takes_the_change_back(scre
 
     screen.go_to("Review")
     expect(screen.button("Back").first).to_be_enabled()
-    press(screen, "z", "Undone: that “rows 0 and 3, same group” is right.")
-    press(screen, "z", "Undone: rows 1 and 4, changed from “different groups”")
+    press(screen, "Control+z", "Undone: that “rows 0 and 3, same group” is right.")
+    press(screen, "Control+z", "Undone: rows 1 and 4, changed from “different groups”")
     assert said(workspace) == [[0, 3, "must"], [2, 5, "must"], [1, 4, "cannot"]]
 
 

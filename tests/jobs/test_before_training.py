@@ -15,6 +15,8 @@ from linkwise.core.records import no_progress
 from linkwise.core.store.store import Store
 from linkwise.pages.server import payloads
 
+from .. import five_blobs
+
 
 def run_job(folder, stage="", then=lambda: None):
     """As the worker does, with something done as that stage begins."""
@@ -132,3 +134,19 @@ def test_a_small_batch_goes_on_from_the_pretraining_and_the_map(tmp_path, monkey
         assert np.array_equal(project.labels()[:1000], labels)
         assert np.median(np.linalg.norm(project.coordinates()[:1000] - places, axis=1)) < 1
     assert steps[0] == 60 and steps[1] >= 400
+
+
+def test_a_row_that_is_named_on_the_draft_does_not_keep_the_drafts_cluster_whole(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("linkwise.core.model.draft.propose_count", lambda _: 3)  # for five groups
+    Project.create(tmp_path / "p", five_blobs.POINTS)
+    with pytest.raises(KeyboardInterrupt):
+        run_job(tmp_path / "p", "Learning the embedding", stop)
+    workspace = Workspace(tmp_path / "p")
+    assert len(set(workspace.shown().clustering.labels[:2])) == 1
+    workspace.project.assign(0, "Ants")
+    workspace.project.refine()
+    labels = workspace.project.labels()
+    assert accuracy(five_blobs.TRUTH, labels) == 1
+    assert workspace.project.names()[labels[0]] == "Ants"

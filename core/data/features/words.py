@@ -48,8 +48,9 @@ class Words:
         if rarity is None:
             uses = np.minimum(counts.sum(0) @ grams, counts.shape[0])
             inverse = 1 + np.log((1 + counts.shape[0]) / (1 + uses))
-            rarity = np.asarray(inverse * (uses > 1), np.float16)
-        grams = sparse.csr_array(grams * rarity.astype(np.float32))
+            rarity = np.asarray(np.sqrt(inverse) * (uses > 1), np.float16)
+        # A long word has more runs, and should not weigh more for that.
+        grams = sparse.csr_array(grams / np.sqrt(grams.sum(1))[:, None] * rarity.astype(np.float32))
         lengths = np.sqrt(counts @ grams.power(2).sum(1))
         return cls(
             sparse.csr_array(counts / lengths.clip(min=1)[:, None]), grams, vocabulary, rarity
