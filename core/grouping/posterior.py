@@ -123,7 +123,7 @@ class Chains:
         shared = (
             regions.leaders.astype(np.int16),
             regions.leader_odds.astype(np.float32),
-            regions.share.astype(float),
+            (regions.share + regions.extra_size).astype(float),
             matrix.indptr.astype(np.int32),
             matrix.indices.astype(np.int32),
             matrix.data.astype(float),

@@ -2,6 +2,9 @@
 
 Regions are merged into a tree. A branch of that tree is a set of regions, and goes by the number
 of its largest part.
+
+A small branch is usually a fragment of a larger group. A far island, which touches no other branch,
+is not. So its size grows with its squared distance from the mean, as its weight in k-means does.
 """
 
 from collections.abc import Iterator
@@ -16,6 +19,8 @@ from ..records import Floats, Ints
 WEIGHTS = np.array([[-2.5, -1.7, -0.2, -0.15, 0.0, 2.1], [-11.5, -0.8, -0.65, -0.65, -1.1, 0.0]])
 _LEAST_CONDUCTANCE = 0.003
 _LEAST_DISTANCE = 1e-6
+# In standard deviations from the mean. An island within it is often one form of a larger class.
+_FAR = 2.0
 
 
 class Branches:
@@ -30,18 +35,20 @@ class Branches:
         self._share, self._edges, self._volume = share.copy(), edges.copy(), edges.sum(1)
         self._x, self._z = _unit_spread(x, share), _unit_spread(z, share)
         self.alive = np.ones(len(share), bool)
+        # What each branch's size has beyond its share of the rows.
+        self.extra_size = np.array([self._extra_size(branch) for branch in range(len(share))])
 
     def measures(self, branch: int) -> Floats:
         """`(6, regions)`: what `WEIGHTS` multiply, for this branch beside each other.
 
-        They are 1, and the logs of the smaller share of rows, the larger share, the squared
-        distance in the embedding, that in the inputs, and the conductance between the two.
+        They are 1, and the logs of the smaller size, the larger size, the squared distance in the
+        embedding, that in the inputs, and the conductance between the two.
         """
-        share, volume = self._share, self._volume
+        size, volume = self._share + self.extra_size, self._volume
         measures = [
-            np.full(len(share), np.e),
-            np.minimum(share, share[branch]),
-            np.maximum(share, share[branch]),
+            np.full(len(size), np.e),
+            np.minimum(size, size[branch]),
+            np.maximum(size, size[branch]),
             _squared_distances(self._z, branch),
             _squared_distances(self._x, branch),
             self._edges[branch] * (1 / volume + 1 / volume[branch]) + _LEAST_CONDUCTANCE,
@@ -71,12 +78,20 @@ class Branches:
             for totals in (share, self._volume, self._edges, self._edges.T):
                 totals[large] += totals[small]
             self.alive[small] = False
+            self.extra_size[large] = self._extra_size(large)
             current[small] = current[:, small] = -np.inf
             current[large] = current[:, large] = log_odds(large)
             # Searching all of `current` for each merge would take the cube of the regions.
             is_stale = self.alive & (np.isin(likeliest, [small, large]) | (own == large))
             likeliest[current[large] > current[own, likeliest]] = large
             likeliest[is_stale] = current[is_stale].argmax(1)
+
+    def _extra_size(self, branch: int) -> float:
+        is_touched = self.alive & (self._edges[branch] > 0)
+        is_touched[branch] = False
+        if is_touched.any():
+            return 0.0
+        return float(self._share[branch] * max(np.square(self._x[branch]).sum() - _FAR**2, 0))
 
 
 def order_regions(branches: Branches) -> tuple[Ints, Floats]:

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from ..records import Arrays, Bools, Floats, Ints
 from .graph import neighbour_graph
@@ -14,6 +15,8 @@ _FITTED_ROWS = 20_000
 _SEEDING_ROWS_A_REGION = 12
 _TYPICAL_ROWS = 8
 _LEAST_SHARE = 1e-9
+# An edge spans a gap if it is this many times as long as both its rows' third shortest.
+_GAP, _NEAR = 2.0, 3
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Regions:
     # One value: whether even the best clusters run into each other, so that a row is often not of
     # its region's group.
     is_blurred: Bools = field(default_factory=lambda: np.zeros(1, bool))
+    # For a region that leads an island, what that has in size beyond its share: see `prior`.
+    extra_size: Floats = field(default_factory=lambda: np.zeros(1))
 
     def __len__(self) -> int:
         return len(self.share)
@@ -46,7 +51,8 @@ class Regions:
         if not aside.any():
             return self
         sizes = np.bincount(self.of_row[~aside], minlength=len(self))
-        return replace(self, share=np.maximum(sizes / sizes.sum(), _LEAST_SHARE))
+        share = np.maximum(sizes / sizes.sum(), _LEAST_SHARE)
+        return replace(self, share=share, extra_size=self.extra_size * (sizes > 0))
 
     def branches(self, count: int) -> Ints:
         """The data's own best guess at `count` groups: each later region follows its leader."""
@@ -91,6 +97,7 @@ def cut_regions(
         spread=(np.bincount(of_row, np.square(z - z_centres[of_row]).sum(1)) / sizes)[order],
         leaders=leaders.astype(np.int16),
         leader_odds=np.take_along_axis(odds, leaders, 1).astype(np.float32),
+        extra_size=branches.extra_size[order],
     )
 
 
@@ -101,5 +108,22 @@ def region_branches(
     sizes = np.bincount(of_row)
     members = sparse.csr_array((np.ones(len(x)), (of_row, np.arange(len(x)))))
     centres = members @ x / sizes[:, None], members @ z / sizes[:, None]
-    edges = (members @ neighbour_graph(neighbours) @ members.T).toarray()
+    edges = (members @ _graph_within_islands(x, neighbours) @ members.T).toarray()
     return Branches(sizes / len(x), *centres, edges), *centres
+
+
+def _graph_within_islands(x: Floats, neighbours: Ints) -> sparse.csr_array:
+    """The neighbour graph, without the edges between parts that only gaps connect.
+
+    A class with fewer rows than a list has places must list other classes, however far they are.
+    """
+    lengths = np.column_stack([np.linalg.norm(x - x[each], axis=1) for each in neighbours.T])
+    # Copies count once, or any step away from them would be a gap.
+    rank = np.cumsum(np.diff(np.sort(lengths), prepend=0) > 0, axis=1)
+    near = np.where(rank <= _NEAR, np.sort(lengths), 0).max(1)
+    rows, places = np.nonzero(lengths <= _GAP * np.maximum(near[:, None], near[neighbours]))
+    short = sparse.csr_array((np.ones(len(rows)), (rows, neighbours[rows, places])), (len(x),) * 2)
+    island = connected_components(short, directed=False)[1]
+    graph = neighbour_graph(neighbours).tocoo()
+    weights = graph.data * (island[graph.row] == island[graph.col])
+    return sparse.csr_array((weights, (graph.row, graph.col)), graph.shape)

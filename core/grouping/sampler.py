@@ -39,7 +39,8 @@ def sample_groupings(
     """Run each chain for `len(heat)` sweeps. A sweep redraws every region's link once.
 
     links: `(chains, regions)`, the chains' state. It is changed in place.
-    leaders, leader_odds, share: as in `Regions`.
+    leaders, leader_odds: as in `Regions`.
+    share: each region's share of the rows, with its `extra_size`.
     starts, partners, evidence: a `(regions, regions)` CSR matrix of log odds for sharing a group.
     count_prior: the log prior of each number of groups.
     founding, balance: for each chain, the log odds of founding, and the power of a group's share.

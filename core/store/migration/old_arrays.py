@@ -16,6 +16,7 @@ def upgraded(arrays: Arrays) -> Arrays:
     if "regions.share" in arrays:
         lacking["regions.spread"] = np.zeros(len(arrays["regions.share"]))
         lacking["regions.is_blurred"] = np.zeros(1, bool)
+        lacking["regions.extra_size"] = np.zeros(1)
     if "likeliest.chances" in arrays:
         lacking["likeliest.need"] = 1 - arrays["likeliest.chances"][:, 0].astype(np.float32)
     if "regions.links" in arrays:
