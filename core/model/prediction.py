@@ -1,12 +1,10 @@
-"""Predicts the clusters of new rows, and tells which are unlike any that a project holds."""
+"""Predicts the clusters of new rows, and fits what a model needs to tell the unusual ones."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from sklearn.cluster import MiniBatchKMeans
-from sklearn.metrics import pairwise_distances_argmin_min
 from torch import Tensor
 
 from ..data.features.words import Words
@@ -14,20 +12,18 @@ from ..grouping.nearest import sampled
 from ..grouping.new_groups import MOST_KNOWN
 from ..grouping.remoteness import Extents
 from ..grouping.stand_ins import StandIns
+from ..grouping.unusual_rows import UsualRows, known_sample
 from ..records import ASIDE, Arrays, Bools, Floats, Ints, prefixed, section
 from .exceptions import Exceptions, digests_of, salt_of
 from .hints import Hints
-from .inputs import apply_inputs, describe, fit_description, fit_reduced_inputs, sample_rows
+from .inputs import apply_inputs, describe, fit_reduced_inputs, sample_rows
 from .losses import log_assignment
 from .networks import ClusterNetwork
+from .row_graph import COMPONENTS
 
-USUAL_SHARE = 0.99
 PINNED_ROWS = "pinned_rows"  # among the arrays of a version's network
-_MOST_CENTRES = 256
-_ROWS_A_CENTRE = 8
 _SAMPLE_ROWS = 20_000
-_SAMPLE_VALUES = 20_000_000
-_COMPONENTS = 192  # more than the network's, since new groups lie along minor ones
+_STAND_IN_COMPONENTS = 192  # more than the network's, since new groups lie along minor ones
 _CLOSE_CALL = 0.1  # a lead in log membership that another device's rounding might overturn
 _DISTANCE_WEIGHTS, _MOST_MOVED = (10.0, 3.0), 0.03
 _LEAST_MEMBERSHIP = 1e-12
@@ -148,37 +144,27 @@ def embed(network: Arrays, features: Floats) -> Floats:
     return ClusterNetwork.load(network, _CPU).assign(x)[0]
 
 
-def fit_novelty(features: Floats) -> Arrays:
-    """Half of the rows place the centres. The rest, new to them, show how far is usual.
-
-    It looks at the features, since the network puts every row into some cluster. It looks at
-    images by their edges, since in pixels any blur is near the mean.
-    """
-    count = min(_SAMPLE_ROWS, max(_SAMPLE_VALUES // features[0].size, 100))
-    sample = features[np.random.default_rng(0).permutation(len(features))[:count]]
-    description, sample = fit_description(sample, _CPU) if sample.ndim > 2 else ({}, sample)
-    placing, measuring = sample[::2], sample[1::2]
-    clusters = int(np.clip(len(placing) // _ROWS_A_CENTRE, 1, _MOST_CENTRES))
-    kmeans = MiniBatchKMeans(clusters, n_init=1, random_state=0, reassignment_ratio=0)
-    centres = kmeans.fit(placing).cluster_centers_.astype(np.float32)
-    distances = pairwise_distances_argmin_min(measuring, centres)[1]
-    reach = np.quantile(distances, [USUAL_SHARE], method="higher")
-    # The margin keeps rounding from marking the very row that set the reach.
-    return {**description, "centres": centres, "reach": 1.001 * reach + 1e-4}
+def fit_usual_rows(features: Floats, is_known: Bools) -> Arrays:
+    """With the way to reduce images, which are compared as the inbox has them: by their edges."""
+    inputs: Arrays = {}
+    if features.ndim > 2:
+        inputs = fit_reduced_inputs(features, COMPONENTS, _CPU, np.random.default_rng(0))
+    sample = features[known_sample(is_known, COMPONENTS if inputs else features.shape[1])]
+    return {**inputs, **vars(UsualRows.fit(compared(inputs, sample)))}
 
 
-def are_unusual(novelty: Arrays, features: Floats) -> Bools:
-    """A row with no feature at all, such as an empty text, is unusual too."""
-    described = torch.cat([*describe(novelty, features, _CPU)]).numpy()
-    distances = pairwise_distances_argmin_min(described, novelty["centres"])[1]
-    return np.asarray((distances > novelty["reach"]) | ~features.any(axis=1))
+def compared(fitted: Arrays, features: Floats) -> Floats:
+    """The points that `UsualRows` takes. Before format 3, a model's images were not reduced."""
+    if "mean" in fitted:
+        return reduced(fitted, features)
+    return torch.cat([*describe(fitted, features, _CPU)]).numpy()
 
 
 def fit_stand_ins(features: Floats) -> Arrays:
     """With the `inputs` that take new rows into the same space."""
     rng = np.random.default_rng(0)
     sample = features[sample_rows(features, MOST_KNOWN, rng)]
-    inputs = fit_reduced_inputs(sample, _COMPONENTS, _CPU, rng)
+    inputs = fit_reduced_inputs(sample, _STAND_IN_COMPONENTS, _CPU, rng)
     stand_ins = StandIns.fit(reduced(inputs, sample))
     return {**prefixed("inputs", inputs), **prefixed("stand_ins", vars(stand_ins))}
 

@@ -7,13 +7,15 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from ..caching import while_array_lives
 from ..errors import LinkwiseError
 from ..evidence.other import is_other, rows_in_other
 from ..grouping.nearest import nearest, sampled
 from ..grouping.new_groups import MOST_KNOWN, NO_GROUP, batch_effect_notes
-from ..grouping.unusual_rows import are_unusual
-from ..records import ASIDE, Assignment, Bools, Fix, Ints
+from ..grouping.unusual_rows import UsualRows, known_sample
+from ..records import ASIDE, Assignment, Bools, Fix, Floats, Ints
 from ..store.answer_log import Write
+from ..store.data_files import DataFiles
 from ..store.log_writer import Author, LogWriter
 from ..store.replay import Replay
 from ..store.standing import Standing
@@ -39,16 +41,17 @@ class Proposal:
 
 def inbox_table(state: ProjectState, proposed: list[Proposal]) -> pd.DataFrame:
     """The latest batch's rows. It has none before anything is appended."""
-    geometry, batch = state.geometry(current := state.trained()), latest_rows(state)
-    rows = np.arange(batch.start, batch.stop)
-    unusual = are_unusual(geometry.points, geometry.neighbours, geometry.labels, batch.start)
+    current, batch = state.trained(), latest_rows(state)
+    rows, candidates = np.arange(batch.start, batch.stop), _candidates(state, proposed)
+    is_known = current.clustering.labels[: batch.start] != ASIDE
+    is_far = _are_far(state.geometry(current).points, current.data, is_known.tobytes())
     return pd.DataFrame(
         {
             "row": rows,
             "cluster": current.clustering.labels[rows],
             "confidence": current.clustering.confidence[rows],
-            "unusual": unusual | current.data.blank[rows],
-            "candidate": _candidates(state, proposed),
+            "unusual": is_far | current.data.blank[rows] | (candidates != NO_GROUP),
+            "candidate": candidates,
         }
     )
 
@@ -161,6 +164,18 @@ class _Decisions:
         if is_decided or _cluster_of_their_own(self._state, rows, self.labels) in self._named:
             return rows[:0]
         return rows[~is_gone]
+
+
+@while_array_lives
+def _are_far(reduced: Floats, data: DataFiles, earlier_are_known: bytes) -> Bools:
+    """For each row after the earlier ones, as a model of those would have it."""
+    is_known = np.frombuffer(earlier_are_known, bool)
+    is_image = len(data.recipe.shape) > 1  # in pixels, any blur is near the mean
+    points = reduced if is_image else data.features()
+    new, known = points[len(is_known) :], known_sample(is_known, points.shape[1])
+    if not len(new) or not len(known):
+        return np.zeros(len(new), bool)
+    return UsualRows.fit(points[known]).are_unusual(new)
 
 
 def _candidates(state: ProjectState, proposed: list[Proposal]) -> Ints:

@@ -27,6 +27,7 @@ from ..docstrings import explained_by
 from ..errors import DamagedError, LinkwiseError, report
 from ..grouping.new_groups import NO_GROUP, batch_effect_notes
 from ..grouping.stand_ins import StandIns
+from ..grouping.unusual_rows import UsualRows
 from ..jobs.dask.calls import Call, Shared
 from ..jobs.dask.choice import chosen_dask
 from ..jobs.dask.encoders import DistributedEncoders
@@ -157,7 +158,8 @@ class Model:
         paths = tree.paths(names) if (tree := state.tree()) else None
         device = device or state.store.settings().device
         # Mapped now, since the model may outlive this state of the data.
-        novelty = partial(_fit_novelty, data.features().reshape(-1, *data.recipe.shape))
+        features = data.features().reshape(-1, *data.recipe.shape)
+        novelty = partial(_fit_novelty, features, current.clustering.labels != ASIDE)
         origins = partial(origins_of, state.store.folder)
         return cls(
             data.recipe, network, names, paths, novelty, device, origins, data.verified_recipe
@@ -267,11 +269,14 @@ def _label(
     model: tuple[Arrays, Arrays | None],
     progress: Progress,
 ) -> _Labels:
-    from ..model.prediction import are_unusual, predict, reduced  # imports torch
+    from ..model.prediction import compared, predict, reduced  # imports torch
 
     network, novelty = model
     ids, confidence = predict(network, features, kept, texts)
-    is_far = blank if novelty is None else blank | are_unusual(novelty, features)
+    is_far = blank
+    if novelty is not None:
+        usual = UsualRows(novelty["centres"], novelty["reach"])
+        is_far = blank | usual.are_unusual(compared(novelty, features))
     inputs = section(novelty or {}, "inputs")
     points = reduced(inputs, features) if inputs else features[:, :0]
     points = points.clip(-_FURTHEST, _FURTHEST).astype(np.float16)
@@ -293,10 +298,10 @@ def _network_to_predict_with(state: ProjectState, current: CurrentVersion) -> Ar
     return with_exceptions(network, own, partial(contents_at, data.source, data.recipe.steps))
 
 
-def _fit_novelty(features: Floats) -> Arrays:
-    from ..model.prediction import fit_novelty, fit_stand_ins  # imports torch
+def _fit_novelty(features: Floats, is_known: Bools) -> Arrays:
+    from ..model.prediction import fit_stand_ins, fit_usual_rows  # imports torch
 
-    return {**fit_novelty(features), **fit_stand_ins(features)}
+    return {**fit_usual_rows(features, is_known), **fit_stand_ins(features)}
 
 
 def load_model(path: str | PathLike[str], *, device: str | None = None) -> Model:
