@@ -15,13 +15,13 @@ from .doubts import are_doubted
 from .examples import Examples
 from .regions import Regions
 from .view_weights import ViewWeights
-from .views import View, cluster_views, graph_view, region_view, views_of
+from .views import View, cluster_views, cluster_votes, graph_view, region_view, views_of
 
 _LEAST_REMAINDER = 0.2  # of a suggested cluster, for it to stay one
 # Questions seldom try the rows that look sure. Of a group with one example, so many of those are
 # still of another, and fewer with each further one.
 _UNTRIED = 0.12
-_FIRST_EXAMPLES = 10  # so few say little of the clusters that they are not in
+_FIRST_EXAMPLES = 10  # so few cannot show that the suggested clusters are wrong
 _EXPLORING = 4  # times the share of the answers that founded a group
 
 
@@ -56,10 +56,9 @@ class Chances:
         views, weights, foreseen, heard = weighed(examples)
         if (is_doubted := are_doubted(examples, foreseen, parts, regions)).any():
             views, weights, foreseen, heard = weighed(examples := examples[~is_doubted])
-        of_groups = weights.chances(views)[:, :-1] * coverage(space, described, parts, examples)
+        of_groups = _with_first_clusters(weights.chances(views)[:, :-1], parts, examples)
+        of_groups *= coverage(space, described, parts, examples)
         of_groups *= 1 - _UNTRIED / examples.marks[:, :-1].sum(0)
-        is_unreached = ~np.isin(parts, parts[examples.rows])
-        of_groups[is_unreached] *= -np.expm1(-np.count_nonzero(examples.worth) / _FIRST_EXAMPLES)
         of_none = (1 - of_groups.sum(1)).clip(min=0)
         given = examples.worth > 0
         of_groups[examples.rows[given]] = examples.marks[given, :-1]
@@ -130,3 +129,11 @@ class Chances:
         exploring = min(_EXPLORING * float(self.examples.is_alone.mean()), 1)
         silence = np.exp(-self.heard / (np.median(self.heard) + 1e-12))
         return np.asarray(np.max([1 - first + second, self.of_none, exploring * silence], axis=0))
+
+
+def _with_first_clusters(of_groups: Floats, parts: Ints, examples: Examples) -> Floats:
+    """At first a cluster is whatever its examples are, and in none of the groups without any."""
+    trust = np.float32(np.exp(-np.count_nonzero(examples.worth) / _FIRST_EXAMPLES))
+    part, votes = cluster_votes(parts, examples)
+    shares = votes[:, :-1] / votes.sum(1, keepdims=True).clip(min=1)
+    return np.asarray((1 - trust) * of_groups + (trust * shares)[part])

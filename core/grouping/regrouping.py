@@ -81,7 +81,11 @@ class Regrouping:
             examples += self._examples_of_pairs()
         if not len(examples):
             return
-        parts = self._filled(outset.parts(self.suggested, self.decided_at))
+        parts = outset.parts(self.suggested, self.decided_at)
+        # A row that has founded a group speaks for the cluster that it lies in.
+        is_sole = np.bincount(parts - ASIDE)[parts[examples.rows] - ASIDE] == 1
+        parts[examples.rows[is_sole]] = ASIDE
+        parts = self._filled(parts)
         examples += self._typical_examples(parts, examples)
         names = {each.id: each.name for each in outset.groups if each.name}
         self.chances = Chances.infer(self._space, described, self._regions, parts, examples, names)

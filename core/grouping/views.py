@@ -72,11 +72,17 @@ def graph_view(space: Space, examples: Examples) -> tuple[View, Floats]:
     return view, heard.sum(1)
 
 
+def cluster_votes(parts: Ints, examples: Examples) -> tuple[Ints, Floats]:
+    """Each row's place among the clusters, and each cluster's count of examples in each column."""
+    part = np.unique(parts, return_inverse=True)[1]
+    votes = np.zeros((part.max() + 1, examples.marks.shape[1]), np.float32)
+    np.add.at(votes, (part[examples.rows], examples.places), 1)
+    return part, votes
+
+
 def cluster_views(parts: Ints, examples: Examples) -> Iterator[View]:
     """A cluster leans to the groups of its examples. One with no example may be a group itself."""
-    part, marks = np.unique(parts, return_inverse=True)[1], examples.marks
-    votes = np.zeros((part.max() + 1, marks.shape[1]), np.float32)
-    np.add.at(votes, (part[examples.rows], examples.places), 1)
+    (part, votes), marks = cluster_votes(parts, examples), examples.marks
     of_others = votes[part[examples.rows]] - marks
     none = np.eye(1, marks.shape[1], marks.shape[1] - 1, np.float32)
 

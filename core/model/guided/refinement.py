@@ -25,11 +25,8 @@ def refine_guided(setup: TrainingSetup, on_regrouped: Callable[[], None]) -> Tra
     unbound = setup.grouping.regroup()
     on_regrouped()
 
-    hints, described, sample = (
-        Hints.of(regrouping.chances, setup.described),
-        setup.described,
-        setup.grouping.sample,
-    )
+    described, sample = setup.described, setup.grouping.sample
+    hints = Hints.of(regrouping.chances, described)
     every, known = setup.x, None if hints or Hints.load(setup.resumed) else setup.embedding
     if hints and described.words:
         every = hints.added_to(setup.x, described.features, described.words)
