@@ -108,7 +108,8 @@ def _refine_from(
             changes = Recolouring(shown.number, standing.last_event, rows, labels[rows])
             store.recolouring.put(changes)
 
-    described = describe(data, standing.work, settings, progress)
+    is_blurred = bool(pretrained["regions.is_blurred"])
+    described = describe(data, standing.work, settings, is_blurred, progress)
     clustering = snapshot.refined(pretrained, described, previous, show if is_watched else None)
     # The user may have named a cluster meanwhile that this has ended or broken up.
     named = store.log.standing().groups.named - standing.groups.named

@@ -7,6 +7,7 @@ import torch
 
 from ..grouping.remoteness import BRANCHES, Extents
 from ..records import ASIDE, Arrays, Floats, Ints, prefixed
+from .confidence import fit_calibration, lowered_if_far
 from .networks import ClusterNetwork, chunks, group_means, to_array, to_tensor
 from .prediction import PINNED_ROWS, points_for_extents
 from .training_setup import Trained, TrainingSetup
@@ -49,11 +50,12 @@ def label_rows(setup: TrainingSetup, trained: Trained, inputs: Arrays) -> Labell
     extents = Extents.fit(points, clusters, len(ids), regions.branches(BRANCHES)[regions.of_row])
     nearness = extents.nearness(points, clusters)
     confidence = membership * nearness
-    if setup.settings.method == "guided" and setup.grouping.regrouping.chances:
-        membership = np.where(labels == ASIDE, 1, setup.grouping.chance_of_labels(membership))
-        # The chances know of near rows that are doubtful, but not of junk that lies far out.
-        confidence = np.minimum(membership, 2 * nearness)
-        confidence[pinned] = 1
     arrays = {**trained.further, **network.arrays(), "ids": ids, PINNED_ROWS: pinned}
     arrays |= prefixed("extents", vars(extents))
+    if setup.settings.method == "guided" and setup.grouping.regrouping.chances:
+        chance, is_live = setup.grouping.chance_of_labels(membership), labels != ASIDE
+        arrays["calibration"] = fit_calibration(membership[is_live], chance[is_live])
+        membership = np.where(is_live, chance, 1)
+        confidence = lowered_if_far(membership, nearness)
+        confidence[pinned] = 1
     return Labelled(labels, membership, confidence, embedding, arrays)

@@ -14,6 +14,7 @@ from ..grouping.remoteness import Extents
 from ..grouping.stand_ins import StandIns
 from ..grouping.unusual_rows import UsualRows, known_sample
 from ..records import ASIDE, Arrays, Bools, Floats, Ints, prefixed, section
+from .confidence import lowered_if_far
 from .exceptions import Exceptions, digests_of, salt_of
 from .hints import Hints
 from .inputs import apply_inputs, describe, fit_reduced_inputs, sample_rows
@@ -57,7 +58,12 @@ def predict(
     clusters[rows] = kept_clusters
     ids, confidence = network["ids"][clusters], q[np.arange(len(q)), clusters]
     if extents:  # an adopted run has none
-        confidence *= Extents(**extents).nearness(points, clusters)
+        nearness = Extents(**extents).nearness(points, clusters)
+        if "calibration" in network:  # the user has given examples
+            chance = np.interp(confidence, *network["calibration"]).astype(np.float32)
+            confidence = lowered_if_far(chance, nearness)
+        else:
+            confidence *= nearness
     in_other = (kept != ASIDE) & (kept != ids)  # that group has no centre
     ids[in_other], confidence[in_other] = kept[in_other], 1
     return ids, confidence

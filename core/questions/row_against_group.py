@@ -34,7 +34,8 @@ def ranked_against_groups(
     fresh = rows.neediest(
         outset, answered | busy, np.r_[outset.new_answers.a, outset.new_answers.b]
     )
-    if not (anchors := found.anchors):
+    anchors = {group: row for group, row in found.anchors.items() if group != outset.groups.other}
+    if not anchors:
         anchors = {int(outset.labels[row]): row for _, row, _ in islice(fresh, 1)}
     waiting = ((1.0, row, 1) for row in reversed(found.unplaced) if row not in busy)
     examples = found.examples()

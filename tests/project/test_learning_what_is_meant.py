@@ -67,8 +67,9 @@ def test_rows_teach_a_grouping_that_cuts_across_the_clusters(project, tmp_path):
 
     project.save_model(tmp_path / "model")
     new, part = reports(200, 2)
-    named = load_model(tmp_path / "model").predict_table(new)["cluster_name"]
-    assert np.mean(named == np.array(PARTS)[part]) > 0.95
+    found = load_model(tmp_path / "model").predict_table(new)
+    assert np.mean(found["cluster_name"] == np.array(PARTS)[part]) > 0.95
+    assert found["confidence"].mean() == pytest.approx(confidence(project).mean(), abs=0.05)
     assert b"shoulder" not in b"".join(
         each.tobytes() for each in project.model()._network.values()
     ), "the network holds no word"
