@@ -312,9 +312,12 @@ class Machine:
 
 
 @pytest.mark.parametrize(
-    ("spread", "seed"), [(APART, 0), (OVERLAPPING, 1)], ids=["apart", "overlapping"]
+    ("spread", "seed", "is_blurred"),
+    [(APART, 0, False), (OVERLAPPING, 1, False), (OVERLAPPING, 2, True)],
+    ids=["apart", "overlapping", "blurred"],
 )
-def test_groups_last_through_random_work(tmp_path, caplog, spread, seed):
+def test_groups_last_through_random_work(tmp_path, caplog, monkeypatch, spread, seed, is_blurred):
+    monkeypatch.setattr("linkwise.core.model.row_graph.is_blurred", lambda *_: is_blurred)
     machine = Machine(tmp_path / "p", spread, seed, caplog)
     for episode in machine.rng.permutation(EPISODES):
         for step in episode.split():
