@@ -11,7 +11,7 @@ from .reliability import PRIOR_ANSWERS, PRIOR_ERROR_RATE
 
 UNKNOWN = 0.3  # the chance of a row's group, where nothing else speaks of the row or the group
 _LEAST_CHANCE = 0.005
-SURPRISING = 0.2  # a chance below which an answer goes against the rest
+_SURPRISING = 0.2  # a chance below which an answer goes against the rest
 _USUAL_SURPRISES, _USUAL_OF = 0.1, 10  # the share that mistakes alone explain, and its weight
 _NEAR_MISSES = 0.4  # the share of wrong answers that name any one likely other group
 _MORE_BELIEVED = 2.0  # as a ratio of error rates
@@ -64,7 +64,7 @@ def belief(chance: Floats, error_rate: Floats | float) -> Floats:
 def belief_and_error_rates(lines: AssignedRows, chance: Floats) -> tuple[Floats, dict[int, float]]:
     """`chance` is that which everything else gave each line's group."""
     # Where surprises are commoner than mistakes are, the fault is more likely the model's.
-    surprises = (np.sum(chance < SURPRISING) + _USUAL_SURPRISES * _USUAL_OF) / (
+    surprises = (np.sum(chance < _SURPRISING) + _USUAL_SURPRISES * _USUAL_OF) / (
         len(lines) + _USUAL_OF
     )
     chance = chance + max(surprises - _USUAL_SURPRISES, 0) * (UNKNOWN - chance)

@@ -46,16 +46,18 @@ class Chances:
         examples: Examples,
         names: Mapping[int, str],
     ) -> Self:
-        def weighed(examples: Examples) -> tuple[list[View], ViewWeights, Floats, Floats]:
+        def views_by(examples: Examples) -> tuple[list[View], Floats]:
             graph, heard = graph_view(space, examples)
             views = [graph, region_view(regions, examples), *cluster_views(parts, examples)]
-            views += views_of(space, described, examples, names)
-            weights = ViewWeights.fit(views, examples)
-            return views, weights, weights.foreseen(views, examples), heard
+            return [*views, *views_of(space, described, examples, names)], heard
 
-        views, weights, foreseen, heard = weighed(examples)
+        views, heard = views_by(examples)
+        # On all examples: without those that it failed to foresee, it would be too sure.
+        weights = ViewWeights.fit(views, examples)
+        foreseen = weights.foreseen(views, examples)
         if (is_doubted := are_doubted(examples, foreseen, parts, regions)).any():
-            views, weights, foreseen, heard = weighed(examples := examples[~is_doubted])
+            views, heard = views_by(examples := examples[~is_doubted])
+            foreseen = weights.foreseen(views, examples)
         of_groups = _with_first_clusters(weights.chances(views)[:, :-1], parts, examples)
         of_groups *= coverage(space, described, parts, examples)
         of_groups *= 1 - _UNTRIED / examples.marks[:, :-1].sum(0)

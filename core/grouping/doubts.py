@@ -6,7 +6,6 @@ answer's own row still goes where the user said.
 
 import numpy as np
 
-from ..evidence.assignments import SURPRISING
 from ..records import Bools, Floats, Ints
 from .examples import Examples
 from .regions import Regions
@@ -14,20 +13,18 @@ from .regions import Regions
 # The chance of an answer, by the others, below which it is doubted: anywhere, and where it is the
 # only answer in a clear cluster that it would hand over.
 _DOUBTED, _DOUBTED_IF_SOLE = 0.04, 0.5
-_MOST_SURPRISES = 0.35  # as a share. Where there are more, the fault is the model's.
-_FEW_SURPRISES = 2
+# As a share of the answers, or in all. Where more would be doubted, the fault is the model's.
+_MOST_DOUBTED_SHARE, _MOST_DOUBTED = 0.12, 3
 _FEW_EXAMPLES = 200  # among more, a wrong one misleads few rows
 
 
 def are_doubted(examples: Examples, foreseen: Floats, parts: Ints, regions: Regions) -> Bools:
     own = foreseen[np.arange(len(examples)), examples.places]
     is_judged = (examples.worth > 0) & ~examples.is_alone & ~examples.is_bulk
-    surprises = np.sum(own[is_judged] < SURPRISING)
-    is_telling = surprises <= max(_MOST_SURPRISES * is_judged.sum(), _FEW_SURPRISES)
-    if not is_telling or len(examples) > _FEW_EXAMPLES:
-        return np.zeros(len(examples), bool)
     homes = parts[examples.rows]
     _, home, fellows = np.unique(homes, return_inverse=True, return_counts=True)
     is_sole = (fellows[home] == 1) & (homes != examples.groups) & ~regions.is_blurred
     is_doubted = is_judged & (own < np.where(is_sole, _DOUBTED_IF_SOLE, _DOUBTED))
+    most = max(_MOST_DOUBTED_SHARE * is_judged.sum(), _MOST_DOUBTED)
+    is_doubted &= is_doubted.sum() <= most and len(examples) <= _FEW_EXAMPLES
     return np.asarray(is_doubted & np.isin(examples.groups, examples.groups[~is_doubted]))
