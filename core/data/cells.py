@@ -5,7 +5,7 @@ import mmap
 import shutil
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import lru_cache, partial
 from pathlib import Path
@@ -21,6 +21,7 @@ from ..records import Ints
 
 _CACHED_BYTES = 100 * 10**6
 _SAMPLED_GROUPS = 8
+_BLOCK_ROWS = 2**16
 
 
 def group_rows(columns: int) -> int:
@@ -105,6 +106,17 @@ class Cells:
     def groups(self) -> Iterator[pa.Table]:
         """All the rows, some at a time."""
         return map(self._group, range(len(self._starts) - 1))
+
+    def blocks(self, names: Sequence[str]) -> Iterator[pa.Table]:
+        """All the rows of some columns, many at a time."""
+        groups = range(len(self._starts) - 1)
+        step = max(1, _BLOCK_ROWS // group_rows(len(self.names)))
+        for first in groups[::step]:
+            with self._lock:
+                block = self._parquet.read_row_groups(
+                    groups[first : first + step], names, use_threads=False
+                )
+            yield block.select(names)
 
     def between(self, start: int, stop: int) -> pa.Table:
         stop = min(stop, len(self))

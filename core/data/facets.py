@@ -15,6 +15,9 @@ from .genes import SingleCells, read_single_cells
 from .limits import MAX_MAGNITUDE
 from .names import listing, similar_names, unique_names
 from .roles import read_measures
+from .search.excerpts import Excerpt, excerpts
+from .search.matching import matching
+from .search.query import parse
 from .source import Role, Source
 from .truth import Classes, classes_of
 from .values import is_vector, label_keys
@@ -49,9 +52,13 @@ class Facets:
         telltales: Sequence[str] = (),
     ) -> None:
         self._source, self._batch_ends = source, batch_ends
-        self._telltales = telltales
         schema = source.cells.schema
         self.roles = {n: role for n, role in roles.items() if not is_vector(schema.field(n).type)}
+        self._searched = [
+            name
+            for name, role in self.roles.items()
+            if role not in ("number", "date") and name not in telltales
+        ]
         self._batch = _batch_column(source.names) if len(batch_ends) > 1 else None
         self.of = lru_cache(16)(self._read)
 
@@ -66,25 +73,28 @@ class Facets:
         return read_single_cells(self._source)
 
     def search(self, text: str) -> Ints:
-        """Rows with every word of `text` in some cell. Its row number or whole id comes first.
+        """Rows that meet the query `text`. Its row number or whole id comes first.
 
         A gene's name also finds the cells that express it, the highest first.
         """
         query, rows = text.strip(), len(self._source)
-        found = np.zeros((len(words := query.lower().split()), rows), bool)
+        found = matching(self._source.cells, self._searched, parse(query))
         exact = np.zeros(rows, bool)
         if query.isascii() and query.isdigit() and len(query) < 12 and int(query) < rows:
             exact[int(query)] = True
         for name, role in self.roles.items():
-            if role not in ("number", "date") and words:
+            if role in ("id", "image") and query:
                 cells = self._source.column(name).text.str.lower()
-                if role in ("id", "image"):
-                    exact |= (cells == query.lower()).to_numpy(bool)
-                if name not in self._telltales:
-                    found |= [cells.str.contains(w, regex=False).to_numpy(bool) for w in words]
-        others = found.all(0) & ~exact & bool(words)
-        ranked = np.flatnonzero(exact), self._expressing(query), np.flatnonzero(others)
+                exact |= (cells == query.lower()).to_numpy(bool)
+        ranked = np.flatnonzero(exact), self._expressing(query), np.flatnonzero(found)
         return np.asarray(pd.unique(np.concatenate(ranked)))
+
+    def matches(self, text: str, rows: Sequence[int]) -> list[list[Excerpt]]:
+        """For each of the rows, the parts of its cells that a search for `text` matched."""
+        there = np.array(sorted({row for row in rows if 0 <= row < len(self._source)}), np.int64)
+        found = excerpts(self._source.cells, self._searched, parse(text.strip()), there)
+        by_row = dict(zip(there.tolist(), found, strict=True))
+        return [by_row.get(row, []) for row in rows]
 
     def filter(self, name: str, values: object, low: object, high: object) -> Bools:
         facet = self.of(name)

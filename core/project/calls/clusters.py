@@ -90,7 +90,10 @@ class ClusterCalls(Calls):
         """Return the numbers of the rows that hold some words.
 
         Args:
-            text: The words, all of which a row must hold. A row with that number or id comes first.
+            text: The words, all of which a row must hold, whatever their case and accents. A plain
+                word may be part of a longer one. `"left ear"` matches whole words in that order,
+                `burn*` the start of a word, `cut OR burn` either, and `-knee` the rows without it.
+                A row with that number or id comes first.
         """
         query = arguments.optional_text(text, "The text to find") or ""
         return self._state.facets(self._store.data()).search(query)
