@@ -9,7 +9,7 @@ from ..core.errors import LinkwiseError
 from ..core.hosting.workspace import Workspace
 from ..core.records import no_progress
 from .widgets import cell_routes
-from .widgets.component import Json, Screen, floats, ints, whole_number
+from .widgets.component import Json, Screen, floats, ints, row_numbers, whole_number
 from .widgets.download_link import PreparedFile
 
 _MOST_LISTED = 200
@@ -69,6 +69,17 @@ def _find(workspace: Workspace, given: Json) -> str:
     raise LinkwiseError("That is not a way to find rows.")
 
 
+def _matches(workspace: Workspace, given: Json) -> list[list[Json]]:
+    facets = workspace.facets()
+    return [
+        [
+            {"column": column, "isText": facets.roles[column] == "text", "pieces": pieces}
+            for column, pieces in excerpts
+        ]
+        for excerpts in facets.matches(given.get("text", ""), row_numbers(given))
+    ]
+
+
 def _export(workspace: Workspace, _given: Json) -> Response:
     file = PreparedFile(workspace, f"{workspace.name}-clusters.csv")
     workspace.export("labels", file.path, False, no_progress)
@@ -81,6 +92,7 @@ SCREEN = Screen.in_browser(
     ("GET", "contents", _contents),
     ("GET", "column", _column),
     ("GET", "find", _find),
+    ("GET", "matches", _matches),
     ("GET", "export", _export),
     *cell_routes.ROUTES,
 )

@@ -6,6 +6,7 @@ import { counted } from "../format.js";
 import { clusterOf } from "../panel/item.js";
 import { FilterForm } from "./filter_form.js";
 import { Paged } from "./paged.js";
+import { SearchHits, hasSyntax, syntaxHint } from "./search_hits.js";
 import { gists, showTicks, tickBox } from "./tiles.js";
 
 const WAYS = {
@@ -25,7 +26,9 @@ export class Finder {
   #hooks;
   #way;
   #similar = el("option", { value: "neighbours", hidden: "" });
-  #text = el("input", { type: "search", placeholder: "Words, an id or a row number", "aria-label": "Search" });
+  #text = el("input", { type: "search", placeholder: "Words, an id or a row number", "aria-label": "Search", "aria-describedby": "lw-syntax" });
+  #syntax = syntaxHint();
+  #hits = null;
   #filter;
   #count = el("small", { role: "status" });
   #tickAll = button(".lw-text-button", () => this.#session.selection.replace(this.#rows), "Tick all");
@@ -57,6 +60,7 @@ export class Finder {
       { hidden: "", "aria-label": "Find rows" },
       this.#way,
       this.#text,
+      this.#syntax,
       this.#filter.element,
       el("div.lw-title", {}, this.#count, this.#tickAll),
       this.#list.element,
@@ -88,6 +92,7 @@ export class Finder {
   #refresh() {
     const [query, { api, situation }] = [this.#query(), this.#session];
     this.#text.hidden = !["search", "meaning"].includes(this.#way.value);
+    this.#syntax.hidden = this.#way.value !== "search";
     this.#filter.element.hidden = this.#way.value !== "filter";
     const load = async () => query && { query, rows: ints(await api.get("find", query)) };
     const byMeaning = query?.by === "meaning";
@@ -98,7 +103,7 @@ export class Finder {
 
   #seekClosest() {
     const { by, text } = this.#found?.query ?? {};
-    const isWanted = this.#hasTexts && by === "search" && this.#rows.length < FEW && /\p{L}{2}/u.test(text);
+    const isWanted = this.#hasTexts && by === "search" && this.#rows.length < FEW && /\p{L}{2}/u.test(text) && !hasSyntax(text);
     const load = async () => isWanted && ints(await this.#session.api.get("find", { by: "meaning", text }));
     if (!isWanted) this.#closest = null;
     else if (this.#closest?.text !== text) this.#closest = { text, rows: [], words: "Searching by meaning…" };
@@ -108,6 +113,8 @@ export class Finder {
   #show(found, refusal) {
     this.#found = found;
     this.#rows = found?.rows ?? [];
+    const text = found?.query.by === "search" && found.query.text;
+    if (text !== this.#hits?.text) this.#hits = text ? new SearchHits(this.#session.api, text) : null;
     this.#seekClosest();
     const how = found?.query.by === "meaning" ? ", the closest first" : this.#closest ? " with these words" : "";
     this.#count.textContent = refusal ?? (found ? counted(this.#rows.length, "row") + how : "");
@@ -144,7 +151,8 @@ export class Finder {
     const { selection, layout, theme } = this.#session;
     const tool = (text, title, onclick) =>
       el("button.lw-tool", { type: "button", title, "aria-label": title, onclick }, text);
-    return gists(this.#session, rows, [this.#query()?.column]).map((gist, at) => {
+    const briefs = gists(this.#session, rows, [this.#query()?.column]);
+    return (this.#hits?.around(rows.slice(0, this.#rows.length), briefs) ?? briefs).map((gist, at) => {
       const row = rows[at];
       const onpointerenter = () => this.#hooks.onPoint(row);
       return el(
