@@ -20,7 +20,7 @@ from .search.matching import matching
 from .search.query import parse
 from .source import Role, Source
 from .truth import Classes, classes_of
-from .values import is_vector, label_keys
+from .values import as_text, is_vector, label_keys
 
 _EPOCH = pd.Timestamp("1970", tz="UTC")
 _DAY = pd.Timedelta(days=1)
@@ -78,14 +78,18 @@ class Facets:
         A gene's name also finds the cells that express it, the highest first.
         """
         query, rows = text.strip(), len(self._source)
-        found = matching(self._source.cells, self._searched, parse(query))
-        exact = np.zeros(rows, bool)
+        clauses, start = parse(query), 0
+        found, exact = np.zeros((2, rows), bool)
         if query.isascii() and query.isdigit() and len(query) < 12 and int(query) < rows:
             exact[int(query)] = True
-        for name, role in self.roles.items():
-            if role in ("id", "image") and query:
-                cells = self._source.column(name).text.str.lower()
-                exact |= (cells == query.lower()).to_numpy(bool)
+        ids = [name for name, role in self.roles.items() if role in ("id", "image") and query]
+        for block in self._source.cells.blocks([*dict.fromkeys([*self._searched, *ids])]):
+            part = slice(start, start + len(block))
+            found[part] = matching(block.select(self._searched), clauses)
+            for name in ids:
+                cells = as_text(block[name]).str.strip().str.lower()
+                exact[part] |= (cells == query.lower()).to_numpy(bool)
+            start = part.stop
         ranked = np.flatnonzero(exact), self._expressing(query), np.flatnonzero(found)
         return np.asarray(pd.unique(np.concatenate(ranked)))
 

@@ -2,10 +2,11 @@ import random
 from unicodedata import normalize
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
-from linkwise import LinkwiseError
+from linkwise import LinkwiseError, Project
 from linkwise.core.data.cells import Cells
 from linkwise.core.data.search.excerpts import excerpts
 from linkwise.core.data.search.matching import matching
@@ -23,8 +24,7 @@ REPORTS = [
 
 
 def found(query, texts):
-    cells = Cells.of({"text": pa.array(texts, pa.string())})
-    return np.flatnonzero(matching(cells, ["text"], parse(query))).tolist()
+    return np.flatnonzero(matching(pa.table({"text": texts}), parse(query))).tolist()
 
 
 def marked(query, text):
@@ -122,16 +122,20 @@ def test_any_script(query, hit, miss):
 
 
 def test_words_may_be_in_different_cells_but_a_phrase_may_not():
-    cells = Cells.of(
-        {"a": pa.array(["left", "left ear", None]), "b": pa.array(["ear", "x", "ear"])}
-    )
+    table = pa.table({"a": ["left", "left ear", None], "b": ["ear", "x", "ear"]})
     for query, rows in [("left ear", [0, 1]), ('"left ear"', [1]), ("ear -left", [2])]:
-        assert np.flatnonzero(matching(cells, ["a", "b"], parse(query))).tolist() == rows
+        assert np.flatnonzero(matching(table, parse(query))).tolist() == rows
 
 
-def test_rows_keep_their_numbers_across_blocks():
-    texts = ["hay"] * 140_000 + ["needle"]
-    assert found("needle", texts) == [140_000]
+def test_rows_keep_their_numbers_across_blocks(tmp_path):
+    sizes = np.arange(140_001) % 7 + 0.5
+    table = pd.DataFrame({"kind": ["hay"] * 140_000 + ["needle"], "size": sizes})
+    assert Project.create(tmp_path / "p", table).search("needle").tolist() == [140_000]
+
+
+def test_a_table_of_numbers_has_no_words(tmp_path):
+    project = Project.create(tmp_path / "p", pd.DataFrame({"size": np.arange(20) * 1.5}))
+    assert project.search("3").tolist() == [3] and len(project.search("-ear")) == 20
 
 
 def test_no_query_fails_and_a_plain_one_finds_the_text_that_it_was_cut_from():
@@ -146,10 +150,12 @@ def test_no_query_fails_and_a_plain_one_finds_the_text_that_it_was_cut_from():
 
 
 def test_the_longest_queries_end_and_longer_ones_are_refused():
-    for query in ['"' + "a* " * 660, "a" * 1999 + "b", " OR ".join(f'"a{n}"' for n in range(200))]:
-        assert found(query, ["a" * 3000]) == []
+    for query in ['"' + "a* " * 66, "a" * 199 + "b", " OR ".join(f'"a{n}"' for n in range(200))]:
+        assert found(query, ["a" * 10**5]) == []
     with pytest.raises(LinkwiseError, match="at most 2,000 characters"):
         parse("a " * 1001)
+    with pytest.raises(LinkwiseError, match="at most 200 characters"):
+        parse("a" * 201)
 
 
 def test_an_excerpt_shows_each_term_of_a_long_text_and_marks_only_what_matched():

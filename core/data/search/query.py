@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from ...errors import LinkwiseError
 
-_LONGEST = 2000  # characters, which bounds the size of the patterns
+# In characters. With a longer term, RE2 can take a minute for one long and repetitive text.
+_LONGEST, _LONGEST_TERM = 2000, 200
 QUOTES = '"“”„‟«»「」『』\N{FULLWIDTH QUOTATION MARK}'
 _STAR = "[*\N{FULLWIDTH ASTERISK}]"
 _MINUS = "[-\N{EN DASH}\N{MINUS SIGN}\N{FULLWIDTH HYPHEN-MINUS}]"
@@ -36,15 +37,12 @@ Clause = tuple[Term, ...]  # a row must meet one of these
 
 def parse(text: str) -> list[Clause]:
     """A row must meet every clause."""
-    if len(text) > _LONGEST:
-        raise LinkwiseError(
-            f"A search has at most {_LONGEST:,} characters, and this one has {len(text):,}. "
-            "Shorten it, or search by meaning."
-        )
+    _check_length(text, _LONGEST, "A search")
     text = text.replace("\0", " ")
     clauses: list[Clause] = []
     follows_or = False
     for token in _TOKEN.finditer(_BRACKETED.sub(r"\1", text)):
+        _check_length(token["word"] or token["phrase"], _LONGEST_TERM, "A word or a phrase")
         if token[0] == "OR":
             follows_or = bool(clauses)
         elif words := _words(token):
@@ -54,6 +52,14 @@ def parse(text: str) -> list[Clause]:
     # Signs with nothing to work on can only be meant as text.
     clauses = clauses or [(Term((Word(each),)),) for each in text.split()]
     return [*dict.fromkeys(clauses)]
+
+
+def _check_length(text: str, limit: int, what: str) -> None:
+    if len(text) > limit:
+        raise LinkwiseError(
+            f"{what} has at most {limit:,} characters, and this one has {len(text):,}. "
+            "Shorten it, or search by meaning."
+        )
 
 
 def _words(token: re.Match[str]) -> tuple[Word, ...]:

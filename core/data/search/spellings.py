@@ -14,7 +14,9 @@ from .query import QUOTES
 JOINERS = "\u00ad\u200c\u200d"  # invisible, and inside words
 # Accents, and the vowel points of Hebrew and Arabic, which most writers leave out. The vowel signs
 # of Indic scripts and Thai, and the voicing marks of kana, make other words, so they count.
-_OPTIONAL = f"[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670{JOINERS}]"
+_HEBREW = "\u0591-\u05bd\u05bf\u05c1\u05c2"
+_ARABIC = "\u0640\u064b-\u065f\u0670\ufcf2-\ufcf4\ufe70-\ufe7f"
+_OPTIONAL = f"[\u0300-\u036f{_HEBREW}{_ARABIC}{JOINERS}]"
 _OWN_LETTERS = "йїўѓќ"  # Unicode gives them an accent, but their readers do not
 _ALIKE = str.maketrans(
     {
