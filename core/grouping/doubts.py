@@ -13,9 +13,8 @@ from .regions import Regions
 # The chance of an answer, by the others, below which it is doubted: anywhere, and where it is the
 # only answer in a clear cluster that it would hand over.
 _DOUBTED, _DOUBTED_IF_SOLE = 0.04, 0.5
-# As a share of the answers, or in all. Where more would be doubted, the fault is the model's.
-_MOST_DOUBTED_SHARE, _MOST_DOUBTED = 0.12, 3
-_FEW_EXAMPLES = 200  # among more, a wrong one misleads few rows
+_MOST_DOUBTED = 3  # where more would be, the fault is the model's
+_FEW_EXAMPLES = 50  # among more, a wrong answer misleads fewer rows than a right one would mend
 
 
 def are_doubted(examples: Examples, foreseen: Floats, parts: Ints, regions: Regions) -> Bools:
@@ -25,6 +24,5 @@ def are_doubted(examples: Examples, foreseen: Floats, parts: Ints, regions: Regi
     _, home, fellows = np.unique(homes, return_inverse=True, return_counts=True)
     is_sole = (fellows[home] == 1) & (homes != examples.groups) & ~regions.is_blurred
     is_doubted = is_judged & (own < np.where(is_sole, _DOUBTED_IF_SOLE, _DOUBTED))
-    most = max(_MOST_DOUBTED_SHARE * is_judged.sum(), _MOST_DOUBTED)
-    is_doubted &= is_doubted.sum() <= most and len(examples) <= _FEW_EXAMPLES
+    is_doubted &= is_doubted.sum() <= _MOST_DOUBTED and len(examples) <= _FEW_EXAMPLES
     return np.asarray(is_doubted & np.isin(examples.groups, examples.groups[~is_doubted]))
