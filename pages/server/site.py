@@ -4,6 +4,7 @@ import asyncio
 import gc
 import os
 import socket
+import sys
 import threading
 import tomllib
 from collections.abc import AsyncIterator, Iterator, Mapping
@@ -61,6 +62,9 @@ class Site:
         self._hosting.check_address(st.get_option("server.address"))
         self._supervisor.start()
         gc.freeze()  # Streamlit collects after each run, and would walk through all the imports
+        # Saving an answer gives up the GIL at each SQLite call, and by default waits 5 ms each time
+        # for a thread that is choosing questions.
+        sys.setswitchinterval(0.0001)
         threading.Thread(target=load_sampler, daemon=True).start()
         tidying = asyncio.create_task(self._keep_tidy())
         try:
