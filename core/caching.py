@@ -4,12 +4,14 @@ import threading
 import weakref
 from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 Derive = TypeVar("Derive", bound=Callable[..., Any])
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
 
 
-def last_result(derive: Derive) -> Derive:
+def last_result(derive: Callable[Given, Result]) -> Callable[Given, Result]:
     """For the last arguments. Threads that ask at once wait for one of them to derive it."""
     lock, kept = threading.Lock(), lru_cache(1)(derive)
 
