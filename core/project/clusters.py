@@ -1,7 +1,8 @@
 """Describes the current version's clusters, and lists the rows that need a look."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, count
 from typing import NamedTuple
 
@@ -14,12 +15,14 @@ from ..data.phrases import essence
 from ..data.traits import Trait, Traits
 from ..records import ASIDE, Floats, Ints, ids_in
 from ..store.data_files import DataFiles
+from .group_pictures import central_first
 from .inbox import Proposal, guest_rows
 from .learned_from import learned_from
 from .state import ProjectState
 
 _SHOWN_MEMBERS = 24
-_MOST_WEIGHED = 500  # of a set's rows, in the search for a typical one
+
+_LastResort = Callable[[Ints], Iterable[str]]  # names for rows that have no free one
 
 
 @dataclass(frozen=True)
@@ -76,19 +79,19 @@ def profile(state: ProjectState, cluster: int) -> Profile:
 
 def suggested_names(state: ProjectState) -> dict[int, str]:
     """Where two clusters would get the same name, an unnamed one has it, and then the larger."""
-    geometry, given = state.geometry(current := state.current()), state.groups().names
-    guests = guest_rows(state, current)
-    offers = _offers(geometry.labels, state.traits(current.data), guests.tobytes())
-    sizes = dict(zip(geometry.clusters.tolist(), geometry.sizes.tolist(), strict=True))
-    ids = sorted(sizes, key=lambda cluster: (cluster in given, -sizes[cluster]))
-    taken = [*given.values(), *state.tree().names]
-    names = _different(current.data, (offers[each] for each in ids), taken)
-    return dict(sorted(zip(ids, names, strict=True)))
+    return _suggested(state, partial(_after_typical_row, state.current().data))
+
+
+def worded_names(state: ProjectState) -> dict[int, str]:
+    """For a page, where a cluster's picture says more than the number of a typical row."""
+    if not state.current().data.source.is_pictured:
+        return suggested_names(state)
+    return {id: name for id, name in _suggested(state, lambda _rows: ()).items() if name}
 
 
 def shown_names(state: ProjectState) -> dict[int, str]:
-    """The user's name of each cluster, or else the suggested one."""
-    given, suggested = state.groups().names, suggested_names(state)
+    """The user's name of each cluster, or else the suggested one, or else its number."""
+    given, suggested = state.groups().names, worded_names(state)
     unnamed = {cluster: name for cluster, name in suggested.items() if cluster not in given}
     return state.cluster_names(state.current()) | unnamed
 
@@ -100,8 +103,12 @@ def names_for(
 
     A `broad` name is a word or two, as suits a parent.
     """
-    names = possible_names(state.traits(data := state.store.data()), row_sets, broad)
-    return _different(data, map(_Offer, row_sets, names), taken)
+    data = state.store.data()
+    offers = map(_Offer, row_sets, possible_names(state.traits(data), row_sets, broad))
+    if not data.source.is_pictured:
+        return _different(offers, taken, partial(_after_typical_row, data))
+    noun = "Parent" if broad else "Group"  # the page shows their pictures beside the name
+    return _different(offers, taken, lambda _rows: (f"{noun} {number}" for number in count(1)))
 
 
 def proposal_names(state: ProjectState, proposed: Sequence[Proposal]) -> list[str]:
@@ -141,21 +148,31 @@ def _offers(labels: Ints, traits: Traits, guests: bytes) -> dict[int, _Offer]:
     return dict(zip(ids, offers, strict=True))
 
 
-def _different(data: DataFiles, offers: Iterable[_Offer], taken: Collection[str]) -> list[str]:
-    """Each one's best name that is still free. Names that differ only in wording count as one."""
+def _suggested(state: ProjectState, last_resort: _LastResort) -> dict[int, str]:
+    geometry, given = state.geometry(current := state.current()), state.groups().names
+    guests = guest_rows(state, current)
+    offers = _offers(geometry.labels, state.traits(current.data), guests.tobytes())
+    sizes = dict(zip(geometry.clusters.tolist(), geometry.sizes.tolist(), strict=True))
+    ids = sorted(sizes, key=lambda cluster: (cluster in given, -sizes[cluster]))
+    taken = [*given.values(), *state.tree().names]
+    names = _different((offers[each] for each in ids), taken, last_resort)
+    return dict(sorted(zip(ids, names, strict=True)))
+
+
+def _different(
+    offers: Iterable[_Offer], taken: Collection[str], last_resort: _LastResort
+) -> list[str]:
+    """Each one's best name that is still free, or "". Names that differ only in wording are one."""
     used, names = {*map(essence, taken)}, []
     for rows, offered in offers:
-        every = chain(offered, _after_typical_row(data, rows))
-        names.append(next(each for each in every if essence(each) not in used))
+        every = chain(offered, last_resort(rows))
+        names.append(next((each for each in every if essence(each) not in used), ""))
         used.add(essence(names[-1]))
     return names
 
 
 def _after_typical_row(data: DataFiles, rows: Ints) -> Iterator[str]:
-    """For images, bare vectors, and whatever else has no words to go by. It never runs out."""
-    name = "No rows"
-    if len(rows):
-        points = data.features()[rows := rows[:: 1 + len(rows) // _MOST_WEIGHED]]
-        name = f"Like row {rows[np.linalg.norm(points - points.mean(0), axis=1).argmin()]}"
+    """For bare vectors, and whatever else has no words to go by. It never runs out."""
+    name = f"Like row {central_first(data, rows)[0]}" if len(rows) else "No rows"
     yield name
     yield from (f"{name} ({number})" for number in count(2))

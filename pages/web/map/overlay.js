@@ -7,8 +7,10 @@ const LINGER_MS = 3000;
 const MOST_ANIMATED = 1500;
 const FEW_MARKED = 100;
 const MOST_MARKED = 5000;
-const NAME_LIFT = 18; // or a name would hide a small cluster
+const NAME_GAP = 8; // or a name would hide a small cluster
 const LONGEST_NAME = 24;
+const NAME_HEIGHT = 20;
+const PICTURE_SIDE = 34;
 
 /** Everything drawn over the points. */
 export class Overlay {
@@ -17,6 +19,7 @@ export class Overlay {
   #scheduled = false;
   #flight = null;
   #fading = null;
+  #images = new Map(); // by their addresses
 
   /** `sceneNow()` gives what to draw, or null. */
   constructor(sceneNow) {
@@ -61,9 +64,17 @@ export class Overlay {
     const marked = scene.marked.filter((_, at) => at % stride === 0);
     pen.rings(Array.from(marked, placeOf), marked.length > FEW_MARKED ? 2 : 6);
     pen.outline(scene.lasso);
-    drawNames(pen, scene, this.element.clientWidth);
+    this.#loadPictures(scene.groups);
+    drawNames(pen, scene, this.#images, this.element.clientWidth);
     if (scene.hovered !== null) pen.ring(placeOf(scene.hovered), 7);
     pen.pair(scene.pair.map((row) => row !== undefined && placeOf(row)));
+  }
+
+  /** Keeps only those that the groups have now. */
+  #loadPictures(groups) {
+    const load = (src) => this.#images.get(src) ?? el("img", { onload: () => this.redraw(), src });
+    const pictured = groups.filter(({ picture }) => picture);
+    this.#images = new Map(pictured.map(({ picture }) => [picture, load(picture)]));
   }
 
   #drawFlight(pen, { layout, project, theme }) {
@@ -88,21 +99,23 @@ export class Overlay {
   }
 }
 
-/** Names each group at its centre, largest first, leaving out those that would overlap. */
-function drawNames(pen, { groups, project }, room) {
+/** Puts each group's name or picture at its centre, largest first, leaving out those that would overlap. */
+function drawNames(pen, { groups, project }, images, room) {
   const drawn = [];
   for (const group of groups.toSorted((a, b) => b.rows.length - a.rows.length)) {
     if (group.id < 0) continue;
-    const { name } = group;
+    const { name, picture, colour } = group;
     const text = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
-    const [centre, y] = project(...group.centre);
-    const width = pen.widthOf(text);
+    const [centre, level] = project(...group.centre);
+    const [width, height] = picture ? [PICTURE_SIDE, PICTURE_SIDE] : [pen.widthOf(text), NAME_HEIGHT];
     if (centre < 0 || centre > room) continue;
     const x = Math.max(width / 2, Math.min(centre, room - width / 2));
+    const y = Math.max(level - NAME_GAP - height / 2, Math.min(level, height / 2 + 1));
     const overlaps = (other) =>
-      Math.abs(other.x - x) < (other.width + width) / 2 && Math.abs(other.y - y) < 20;
+      Math.abs(other.x - x) < (other.width + width) / 2 && Math.abs(other.y - y) < (other.height + height) / 2;
     if (drawn.some(overlaps)) continue;
-    drawn.push({ x, y, width });
-    pen.name([x, Math.max(y - NAME_LIFT, Math.min(y, 11))], text, group.colour, group.isSuggested);
+    drawn.push({ x, y, width, height });
+    if (picture) pen.picture([x, y], images.get(picture), PICTURE_SIDE, colour);
+    else pen.name([x, y], text, colour, group.isSuggested);
   }
 }

@@ -37,9 +37,13 @@ export function markerOf(number, theme) {
   return { colour: colours[number % colours.length], symbol, glyph };
 }
 
-/** The server chooses it with the map. A group that the `version` lacks gets a spare one meanwhile. */
+/**
+ * The server chooses it with the map. A group that the `version` lacks gets a spare one meanwhile.
+ * A group of images also has a `picture`, until it has a name.
+ */
 export function clusterMarker(id, version, theme) {
-  return markerOf(markerNumber(id, version), theme);
+  const picture = version?.names[id] ? undefined : version?.pictures?.[id];
+  return { ...markerOf(markerNumber(id, version), theme), picture };
 }
 
 export function markerNumber(id, version) {

@@ -100,6 +100,17 @@ export class Pen {
     this.#context.restore();
   }
 
+  /** The middle square of the image, in a frame. */
+  picture([x, y], image, side, colour) {
+    const { naturalWidth: width, naturalHeight: height } = image;
+    const [left, top, kept] = [x - side / 2, y - side / 2, Math.min(width, height)];
+    if (kept) this.#context.drawImage(image, (width - kept) / 2, (height - kept) / 2, kept, kept, left, top, side, side);
+    this.#context.beginPath();
+    this.#context.roundRect(left, top, side, side, 3);
+    this.#paint(null, this.#inks.paper, 5);
+    this.#paint(null, colour, 3);
+  }
+
   #badge(place, text, colour, radius) {
     this.#circle(place, radius, colour, this.#inks.paper, 1.5);
     this.#write(place, text, this.#inks.paper);
