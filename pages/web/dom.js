@@ -22,10 +22,14 @@ export function button(selector, onclick, ...children) {
 
 export const option = (value, text) => el("option", { value }, text);
 
-/** The next step, on another screen. */
-export function linkTo(screen, project, text) {
-  return el("a.lw-button.lw-primary", { href: `/${screen}?${new URLSearchParams({ project })}` }, text);
+/** The next step, on another screen. That screen reads `part` from the address, after its "#". */
+export function linkTo(screen, project, text, part = "") {
+  const href = `/${screen}?${new URLSearchParams({ project })}${part && `#${part}`}`;
+  return el("a.lw-button.lw-primary", { href }, text);
 }
+
+/** A text from its `pieces`, which are by turns plain and marked. */
+export const marked = (pieces) => pieces.map((piece, at) => (at % 2 ? el("mark", {}, piece) : piece));
 
 /** Where names are typed, the styles add the key that must be held with a character. */
 export const keycap = (key) => el(/^\w$/.test(key) ? "kbd.lw-character" : "kbd", {}, key);

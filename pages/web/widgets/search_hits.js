@@ -1,4 +1,4 @@
-import { el } from "../dom.js";
+import { el, marked } from "../dom.js";
 
 const RETRY_MS = 1000;
 
@@ -51,7 +51,6 @@ export class SearchHits {
 }
 
 function drawExcerpt({ column, isText, pieces }) {
-  const marked = pieces.map((piece, at) => (at % 2 ? el("mark", {}, piece) : piece));
-  if (isText) return el("span.lw-excerpt.lw-passage", { title: pieces.join("") }, marked);
-  return el("span.lw-excerpt", {}, el("small", {}, `${column} `), marked);
+  if (isText) return el("span.lw-excerpt.lw-passage", { title: pieces.join("") }, marked(pieces));
+  return el("span.lw-excerpt", {}, el("small", {}, `${column} `), marked(pieces));
 }
