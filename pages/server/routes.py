@@ -70,7 +70,8 @@ class Api:
         admitted = self._workspaces.admit(visitor, project, count)
         with workspace.sharing_reads():
             person = workspace.log.person(visitor.name)
-            return handler(workspace, given | {"person": person, "admitted": admitted})
+            known = {"person": person, "visitor": visitor, "admitted": admitted}
+            return handler(workspace, given | known)
 
     def _sync(self, workspace: Workspace, given: Json) -> Json:
         """Store the browser's actions, then say how the project stands."""
