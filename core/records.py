@@ -20,6 +20,8 @@ Method = Literal["guided", "sdec", "scdec", "dec", "idec"]
 FixKind = Literal[
     "group", "move", "new", "aside", "back", "merge", "split", "lock", "unlock", "whole", "apart"
 ]
+# How rows came to be assigned. Under "person", someone has judged each row by itself.
+Source = Literal["person", "selection", "column", "assistant"]
 KINDS: tuple[AnswerKind, ...] = get_args(AnswerKind)
 METHODS: tuple[Method, ...] = get_args(Method)
 METHODS_WITHOUT_ANSWERS: tuple[Method, ...] = ("dec", "idec")
@@ -164,10 +166,16 @@ class Assignment:
     id: int = 0
     by: str | None = None
     at: float = 0.0
+    source: Source = "person"
 
     @property
     def is_decided(self) -> bool:
         return self.cluster != ASIDE
+
+
+def source_by_size(rows: Ints) -> Source:
+    """For rows that a person puts in one group at once."""
+    return "person" if len(rows) == 1 else "selection"
 
 
 def _no_rows() -> Ints:
@@ -251,6 +259,7 @@ class Settings:
     seed: int = 0
     device: str = "auto"
     overrides: Mapping[str, float] = field(default_factory=dict)
+    wording: str = field(default="", repr=False)  # a digest of the codebook, as the model reads it
 
 
 @dataclass(frozen=True)

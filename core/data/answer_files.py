@@ -50,6 +50,7 @@ class Assignment(NamedTuple):
     name: str
     number: str  # tells the table's groups apart where they have no name
     at: str  # lines that share it were one action
+    source: str  # as exports mark it, or else empty
 
     @property
     def group(self) -> tuple[str, str]:
@@ -83,7 +84,7 @@ def read_answers(
     if "group" in names and row_name and not has_kinds:
         # A line without a group says nothing, so that a list of all rows can be filled in partly.
         groups = _groups(table, names, group_keys, habits)
-        is_filled = np.array([bool(name or number) for name, number, _ in groups], bool)
+        is_filled = np.array([bool(name or number) for name, number, *_ in groups], bool)
         is_filled &= (table.column(names["group"]).text != "").to_numpy()
         found = rows_of_lines(table, row_name, ids, rows, is_filled).tolist()
         return [Assignment(found[n], authors[n], *groups[n]) for n in np.flatnonzero(is_filled)]
@@ -107,11 +108,11 @@ def read_answers(
     groups = _groups(table, names, {*group_keys, *NO_LABEL}, habits)
     lines: list[NewAnswer | Assignment] = []
     for place, (one, other, kind) in enumerate(zip(a.tolist(), b.tolist(), kinds, strict=True)):
-        name, number, at = groups[place]
+        name, number, at, source = groups[place]
         if kind is not None:
             lines.append(NewAnswer(one, other, kind, authors[place], insist[place]))
         elif name or number:
-            lines.append(Assignment(one, authors[place], name, number, at))
+            lines.append(Assignment(one, authors[place], name, number, at, source))
         else:
             raise LinkwiseError(f"Row {place} of the table assigns a row, but to no group.")
     return lines
@@ -124,14 +125,15 @@ def _row_columns(ids: "pd.Series[str] | None") -> list[str]:
 
 def _groups(
     table: Source, names: Mapping[str, str], literal: Collection[str], habits: Part
-) -> list[tuple[str, str, str]]:
-    """Each line's name or else its number, and its time. `assignments()` repeats such a number."""
+) -> list[tuple[str, str, str, str]]:
+    """Each line's name or else its number (`assignments()` repeats it), time and source."""
     written, numbers, times = (_texts(table, names.get(n)) for n in ("group", "cluster", "at"))
     labels = _labels(table, names["group"], literal, habits) if "group" in names else written
-    found = []
-    for cell, label, number, at in zip(written, labels, numbers, times, strict=True):
+    found, sources = [], _texts(table, names.get("labelled_by"))
+    lines = zip(written, labels, numbers, times, sources, strict=True)
+    for cell, label, number, at, source in lines:
         is_named = cell not in ("", number)
-        found.append((label, "", at) if is_named else ("", number, at))
+        found.append((label, "", at, source) if is_named else ("", number, at, source))
     return found
 
 

@@ -1,6 +1,5 @@
 """The groups that an estimator is told for some of its rows."""
 
-from dataclasses import replace
 from numbers import Real
 
 import numpy as np
@@ -22,8 +21,7 @@ def known_groups(known: ArrayLike | None, rows: int) -> tuple[dict[int, object],
     are_ids = all(isinstance(each, Real) and each in range(rows) for each in names)
     ids = [int(each) for each in names] if are_ids else [*range(len(names))]
     assignments = [
-        Assignment(np.flatnonzero(codes == code), id, rows, id=code + 1)
+        Assignment(np.flatnonzero(codes == code), id, rows, id=code + 1, source="column")
         for code, id in enumerate(ids)
     ]
-    lines = AssignmentLines.of(assignments)
-    return dict(zip(ids, names, strict=True)), replace(lines, by_column=np.ones(len(lines), bool))
+    return dict(zip(ids, names, strict=True)), AssignmentLines.of(assignments)

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.known_labels import is_column
 from ..records import ASIDE, Assignment, Bools, Ints, Lines, person_code
 
 
@@ -18,7 +17,7 @@ class AssignmentLines(Lines):
     rows: Ints
     groups: Ints  # as they were named, before any later merge
     people: Ints  # each author's `person_code`
-    by_column: Bools  # it is a known label
+    sources: NDArray[np.str_]
     is_other: Bools
     names: NDArray[np.object_]
 
@@ -34,7 +33,7 @@ class AssignmentLines(Lines):
             rows=np.concatenate([sizes[:0], *(each.rows for each in assignments)]),
             groups=spread([each.cluster for each in assignments], np.int64),
             people=spread([person_code(each.by) for each in assignments], np.int64),
-            by_column=spread([is_column(each.by) for each in assignments], bool),
+            sources=spread([each.source for each in assignments], str),
             is_other=spread([each.is_other for each in assignments], bool),
             names=spread([each.name for each in assignments], object),
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..records import Bools, Floats, Ints
 from .placements import Placements
@@ -25,7 +26,7 @@ class AssignedRows:
     rows: Ints
     groups: Ints  # after any later merge or split
     people: Ints
-    by_column: Bools
+    sources: NDArray[np.str_]
     in_force: Bools  # it is what has put its row where it is
     contested: Bools  # it is its author's last word on the row, but someone else has spoken since
 
@@ -41,7 +42,7 @@ class AssignedRows:
         is_last = np.zeros(len(rows), bool)
         is_last[len(rows) - 1 - from_the_end] = True
         contested = is_last & ~in_force & placements.assigned[rows]
-        return cls(lines.ids, rows, groups, lines.people, lines.by_column, in_force, contested)
+        return cls(lines.ids, rows, groups, lines.people, lines.sources, in_force, contested)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -51,7 +52,8 @@ class AssignedRows:
         rates = np.array([error_rates.get(each, PRIOR_ERROR_RATE) for each in self.people.tolist()])
         of_the_last = np.zeros(self.rows.max(initial=0) + 1)
         of_the_last[self.rows[self.in_force]] = rates[self.in_force]
-        return np.flatnonzero(self.contested & (_MORE_BELIEVED * rates < of_the_last[self.rows]))
+        may_prevail = self.contested & (self.sources != "assistant")
+        return np.flatnonzero(may_prevail & (_MORE_BELIEVED * rates < of_the_last[self.rows]))
 
 
 def belief(chance: Floats, error_rate: Floats | float) -> Floats:

@@ -39,15 +39,14 @@ def find_conflicts(
 def _rows_in_two_groups(placements: Placements, last: slice) -> list[list[int]]:
     """One person's answer about a row, against another's later one.
 
-    Whoever assigns a row again, or picks it out of a selection or a column, makes a correction.
+    Whoever assigns a row again, or picks it out of rows that came in bulk, makes a correction.
     """
     assigned = placements.work.assigned
     if not len(assigned) or np.ptp(assigned.people) == 0:
         return []
     lines, pinned = AssignedRows.of(placements), placements.pinned
-    is_single = np.bincount(lines.events)[lines.events] == 1
     is_defied = lines.contested & (lines.groups != pinned.group[lines.rows])
-    places = np.flatnonzero(is_defied & is_single & ~lines.by_column)[last]
+    places = np.flatnonzero(is_defied & (lines.sources == "person"))[last]
     return [*np.c_[lines.events[places], pinned.event[lines.rows[places]]].tolist()]
 
 

@@ -3,13 +3,15 @@
 A group keeps its id for good, so its record stays also after a merge has ended it.
 """
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from ..data.values import label_key
 from ..errors import LinkwiseError
 from ..records import ASIDE, Fix, Ints, ids_in
 from .assignment_lines import AssignmentLines
@@ -22,7 +24,19 @@ class GroupChoices:
 
     names: Mapping[int, str] = field(default_factory=dict)  # empty where one was taken away
     parents: Mapping[int, Place] = field(default_factory=dict)
-    listed: Sequence[str] = ()  # names that no row needs to have yet
+    descriptions: Mapping[int, str] = field(default_factory=dict)
+    keywords: Mapping[int, str] = field(default_factory=dict)
+    # The codebook's groups, by id and name. One that was there before it has no name here.
+    listed: Sequence[tuple[int, str]] = ()
+    is_closed: bool = False  # no other cluster is to be made
+
+
+class Wording(NamedTuple):
+    """What the user has written of a group, and of any listed one that was merged into it."""
+
+    names: list[str]
+    description: str
+    keywords: str
 
 
 @dataclass
@@ -31,6 +45,8 @@ class Group:
 
     id: int
     name: str = ""
+    description: str = ""
+    keywords: str = ""  # searches, with commas between them
     parent: Place = TOP
     lock: Fix | None = None
     merged_into: int | None = None  # the group that it is a part of now
@@ -38,6 +54,8 @@ class Group:
     is_assigned: bool = False  # rows were assigned to it
     is_shaped: bool = False  # a fix has judged it as a whole
     is_named: bool = False  # the user has renamed it, or given it a parent
+    is_listed: bool = False  # in the codebook, so it lasts even without rows
+    is_from_list: bool = False  # the codebook founded it, so its name says nothing of its rows
 
     @property
     def is_vouched(self) -> bool:
@@ -62,9 +80,9 @@ class Group:
 class Groups:
     """By id. A cluster that nobody has touched has a blank record, and iterating leaves it out."""
 
-    def __init__(self, records: Mapping[int, Group], listed: Sequence[str]) -> None:
-        self._records = records
-        self.listed = listed
+    def __init__(self, records: Mapping[int, Group], chosen: GroupChoices) -> None:
+        self._records, self._chosen = records, chosen
+        self.is_closed = chosen.is_closed
 
     @classmethod
     def of(cls, assigned: AssignmentLines, fixes: Sequence[Fix], chosen: GroupChoices) -> Self:
@@ -73,8 +91,9 @@ class Groups:
         _fold_assignments(records, assigned)
         _fold_fixes(records, fixes)
         _fold_choices(records, fixes, chosen)
+        _fold_codebook(records, chosen)
         records.pop(ASIDE, None)
-        return cls(dict(records), chosen.listed)
+        return cls(dict(records), chosen)
 
     def __getitem__(self, id: int) -> Group:
         return self._records.get(id) or Group(id)
@@ -86,6 +105,35 @@ class Groups:
     def names(self) -> dict[int, str]:
         """The user's, also of groups that have ended or await a refinement."""
         return {each.id: each.name for each in self if each.name}
+
+    @cached_property
+    def listed_ids(self) -> list[int]:
+        """In the codebook's order."""
+        return [*dict.fromkeys(self.heir(id) for id, _ in self._chosen.listed)]
+
+    @property
+    def listed(self) -> list[Group]:
+        return [self[id] for id in self.listed_ids]
+
+    @cached_property
+    def wordings(self) -> dict[int, Wording]:
+        """By id, for the groups that have any."""
+        members: dict[int, list[Group]] = {}
+        for each in self:
+            if each.merged_into is None or each.is_listed:
+                members.setdefault(self.heir(each.id), []).append(each)
+        found = {id: _wording(own) for id, own in sorted(members.items()) if not self[id].is_other}
+        return {id: wording for id, wording in found.items() if any(wording)}
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the codebook. The bare name of a group outside it counts only with the next answer."""
+        read = [
+            (id, wording, self[id].is_listed)
+            for id, wording in self.wordings.items()
+            if self[id].is_listed or wording.description or wording.keywords
+        ]
+        return hashlib.sha256(repr((read, self.is_closed)).encode()).hexdigest()[:16] * bool(read)
 
     @cached_property
     def named(self) -> set[int]:
@@ -182,6 +230,9 @@ def _fold_choices(records: _Records, fixes: Sequence[Fix], chosen: GroupChoices)
     """A group that the user has not placed takes the parent of the one that it was split from,
     or of one that was merged into it.
     """
+    for id, name in chosen.listed:
+        if name:
+            records[id].name, records[id].is_from_list = name, True
     parents = dict(chosen.parents)
     for fix in fixes:
         if fix.source in parents and not fix.is_verdict:
@@ -192,3 +243,36 @@ def _fold_choices(records: _Records, fixes: Sequence[Fix], chosen: GroupChoices)
     for id, name in chosen.names.items():
         records[id].name = name
         records[id].is_named |= bool(name)
+
+
+def _fold_codebook(records: _Records, chosen: GroupChoices) -> None:
+    """A listed group that nobody has used gives way to any other that comes to bear its name."""
+    for id, description in chosen.descriptions.items():
+        records[id].description = description
+    for id, keywords in chosen.keywords.items():
+        records[id].keywords = keywords
+    bearers = {
+        label_key(each.name): each
+        for each in records.values()
+        if each.name and each.is_held and not each.is_from_list and each.merged_into is None
+    }
+    for id, name in chosen.listed:
+        group = records[id]
+        group.is_named &= not group.is_from_list
+        group.name = group.name or name
+        bearer = bearers.get(label_key(group.name))
+        if bearer and group.is_from_list and not group.is_held and group.merged_into is None:
+            group.merged_into = bearer.id
+            bearer.description = bearer.description or group.description
+            bearer.keywords = bearer.keywords or group.keywords
+            bearer.parent = bearer.parent or group.parent
+        group.is_listed = records.surviving(id).is_listed = True
+
+
+def _wording(members: Sequence[Group]) -> Wording:
+    def distinct(field: str) -> list[str]:
+        return [*dict.fromkeys(filter(None, (getattr(each, field) for each in members)))]
+
+    return Wording(
+        distinct("name"), " ".join(distinct("description")), ", ".join(distinct("keywords"))
+    )

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..records import ASIDE, Answers, Bools, Ints
 from .work import Work
@@ -84,6 +85,17 @@ class Placements:
         """The pinned rows that an assignment has placed."""
         return np.asarray(self.is_pinned & (self.pinned.event == self._last_assigned.event))
 
+    @cached_property
+    def sources(self) -> NDArray[np.str_]:
+        """Who has labelled each row: an assignment's `Source`, or else "model"."""
+        sources = np.where(self.is_pinned, "selection", "model")
+        for fix in (each for each in self.work.fixes if each.pins and len(each.rows) == 1):
+            sources[fix.rows[self.pinned.event[fix.rows] == fix.id]] = "person"
+        lines = self.work.assigned
+        in_force = self.pinned.event[lines.rows] == lines.ids
+        sources[lines.rows[in_force]] = lines.sources[in_force]
+        return sources
+
     def without_intruders(self, labels: Ints) -> Ints:
         """A copy, with no label for a row that may not join its locked cluster. Newer rows may."""
         labels = labels.copy()
@@ -101,10 +113,19 @@ class Placements:
     def _last_assigned(self) -> Placed:
         """Where a row is indexed several times, NumPy leaves it the last value."""
         lines, last = self.work.assigned, self._nowhere()
-        decided = lines.decided
+        decided = lines.decided & ~self._outranked()
         last.group[lines.rows[decided]] = lines.groups[decided]
         last.event[lines.rows[decided]] = lines.ids[decided]
         return last
+
+    def _outranked(self) -> Bools:
+        """An assistant's lines about rows that anyone else has placed, whether before or after."""
+        lines, is_placed = self.work.assigned, np.zeros(self.rows, bool)
+        by_assistant = lines.sources == "assistant"
+        is_placed[lines.rows[lines.decided & ~by_assistant]] = True
+        for fix in (each for each in self.work.fixes if each.pins or each.sets_aside):
+            is_placed[fix.rows] = True
+        return np.asarray(by_assistant & is_placed[lines.rows])
 
     def _nowhere(self) -> Placed:
         return Placed(np.full(self.rows, ASIDE), np.zeros(self.rows, np.int64))

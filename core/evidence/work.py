@@ -59,5 +59,6 @@ class Continuation:
     is_redraw: bool = True  # the method, the number of clusters or the columns have changed
     has_network: bool = True  # it is no draft, and was trained on the present features
     is_same_training: bool = False  # so its network has learned the answers that it took in
+    is_reworded: bool = False  # the codebook has changed
     unused_id: int = 0
     blank: Bools | None = None  # the rows that have nothing to learn from

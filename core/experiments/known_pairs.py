@@ -16,7 +16,9 @@ def known_pairs(placements: Placements) -> Answers:
     two classes would grow with their square.
     """
     lines = AssignedRows.of(placements)
-    known = np.c_[lines.rows, lines.groups, lines.events][lines.by_column & lines.in_force]
+    known = np.c_[lines.rows, lines.groups, lines.events][
+        (lines.sources == "column") & lines.in_force
+    ]
     draws = np.random.default_rng(0).random((len(known), 3))
     members: dict[int, list[int]] = {}
     pairs: list[tuple[int, int, int, str]] = []

@@ -1,6 +1,6 @@
 """Each row's chance of each group: the one table behind labels, confidence and questions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Self
@@ -16,6 +16,7 @@ from .examples import Examples
 from .regions import Regions
 from .view_weights import ViewWeights
 from .views import View, cluster_views, cluster_votes, graph_view, region_view, views_of
+from .wording_views import wording_views
 
 _LEAST_REMAINDER = 0.2  # of a suggested cluster, for it to stay one
 # Questions seldom try the rows that look sure. Of a group with one example, so many of those are
@@ -44,12 +45,13 @@ class Chances:
         regions: Regions,
         parts: Ints,
         examples: Examples,
-        names: Mapping[int, str],
+        is_closed: bool,
     ) -> Self:
         def views_by(examples: Examples) -> tuple[list[View], Floats]:
             graph, heard = graph_view(space, examples)
             views = [graph, region_view(regions, examples), *cluster_views(parts, examples)]
-            return [*views, *views_of(space, described, examples, names)], heard
+            views += [*views_of(space, described, examples), *wording_views(described, examples)]
+            return views, heard
 
         views, heard = views_by(examples)
         # On all examples: without those that it failed to foresee, it would be too sure.
@@ -59,9 +61,12 @@ class Chances:
             views, heard = views_by(examples := examples[~is_doubted])
             foreseen = weights.foreseen(views, examples)
         of_groups = _with_first_clusters(weights.chances(views)[:, :-1], parts, examples)
-        of_groups *= coverage(space, described, parts, examples)
-        of_groups *= 1 - _UNTRIED / examples.marks[:, :-1].sum(0)
-        of_none = (1 - of_groups.sum(1)).clip(min=0)
+        if is_closed:
+            of_groups /= of_groups.sum(1, keepdims=True) + 1e-30
+        else:
+            of_groups *= coverage(space, described, parts, examples)
+        of_groups *= 1 - _UNTRIED / examples.marks[:, :-1].sum(0).clip(min=1)
+        of_none = (1 - of_groups.sum(1)).clip(min=0) * (not is_closed)
         given = examples.worth > 0
         of_groups[examples.rows[given]] = examples.marks[given, :-1]
         of_none[examples.rows[given]] = 0
@@ -104,12 +109,14 @@ class Chances:
         """
         examples, example_at = self.examples, np.full(len(self.parts), -1)
         example_at[examples.rows] = np.arange(len(examples))
-        at = example_at[rows]
+        at, foreseen = example_at[rows], self.of_groups[rows]
+        foreseen[at >= 0] = self.foreseen[at[at >= 0], :-1]
         places = np.searchsorted(examples.ids, groups).clip(max=len(examples.ids) - 1)
         is_known = examples.ids[places] == groups
-        is_known &= ~((at >= 0) & examples.is_alone[at] & (examples.groups[at] == groups))
-        chance = np.where(at >= 0, self.foreseen[at, places], self.of_groups[rows, places])
-        return np.where(is_known, chance, unknown)
+        founder = np.full(len(self.parts), ASIDE)
+        founder[examples.rows[examples.is_alone]] = examples.groups[examples.is_alone]
+        is_known &= founder[rows] != groups
+        return np.where(is_known, foreseen[np.arange(len(rows)), places], unknown)
 
     def linear_weights(self) -> tuple[Floats | None, Floats | None]:
         """The part of the groups' scores that is linear in the grams, and in the features."""
@@ -128,7 +135,7 @@ class Chances:
         is also high wherever none has reached.
         """
         second, first = np.partition(np.c_[self.of_groups, self.of_none], -2, axis=1)[:, -2:].T
-        exploring = min(_EXPLORING * float(self.examples.is_alone.mean()), 1)
+        exploring = min(_EXPLORING * self.examples.is_alone.sum() / max(len(self.examples), 1), 1)
         silence = np.exp(-self.heard / (np.median(self.heard) + 1e-12))
         return np.asarray(np.max([1 - first + second, self.of_none, exploring * silence], axis=0))
 
@@ -138,4 +145,8 @@ def _with_first_clusters(of_groups: Floats, parts: Ints, examples: Examples) -> 
     trust = np.float32(np.exp(-np.count_nonzero(examples.worth) / _FIRST_EXAMPLES))
     part, votes = cluster_votes(parts, examples)
     shares = votes[:, :-1] / votes.sum(1, keepdims=True).clip(min=1)
-    return np.asarray((1 - trust) * of_groups + (trust * shares)[part])
+    if not examples.is_listed.any():
+        return np.asarray((1 - trust) * of_groups + (trust * shares)[part])
+    rest = 1 - of_groups[:, examples.is_listed].sum(1, keepdims=True)
+    mixed = (1 - trust) * of_groups + (trust * shares)[part] * rest
+    return np.where(examples.is_listed, of_groups, mixed)

@@ -34,17 +34,18 @@ def coverage(space: Space, described: Descriptions, parts: Ints, examples: Examp
         return np.ones((1, len(examples.ids)), np.float32)
     sides = np.repeat([0, 1], [len(bulk), len(others)])
     contrast = Examples.single(np.r_[examples.rows[bulk], others], sides, 1)
-    views = [graph_view(space, contrast)[0], *views_of(space, described, contrast, {})]
+    views = [graph_view(space, contrast)[0], *views_of(space, described, contrast)]
     weights = ViewWeights.fit(views, contrast)
     likeness = weights.chances(views)[:, 0]
     likeness[contrast.rows] = weights.foreseen(views, contrast)[:, 0]
     own = likeness[examples.rows[bulk]]
 
     places, columns = examples.places, np.arange(len(examples.ids))
-    has_bulk = np.bincount(places, examples.is_bulk) > 0
+    has_bulk = np.bincount(places, examples.is_bulk, len(columns)) > 0
+    has_bulk &= ~examples.is_listed  # its wording speaks for all rows
     usual = np.where(has_bulk, ndimage.median(own, places[bulk], columns), 1).astype(np.float32)
     uncovered = (1 - _LEEWAY * likeness[:, None] / usual).clip(min=0) * has_bulk
     taken_whole = np.isin(examples.ids, examples.groups[examples.worth == 0])
     uncovered[(parts[:, None] == examples.ids) & taken_whole] = 0
-    beyond = np.bincount(places, ~examples.is_bulk * uncovered[examples.rows, places])
+    beyond = np.bincount(places, ~examples.is_bulk * uncovered[examples.rows, places], len(columns))
     return np.asarray(1 - uncovered / np.float32(1 + beyond))

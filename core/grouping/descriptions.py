@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
+from scipy import sparse
+
 from ..data.features.words import Words
 from ..records import Floats, Ints
 
@@ -11,11 +14,19 @@ _COLUMNS = 256
 
 
 @dataclass(frozen=True, eq=False)
+class Keywords:
+    hits: sparse.csr_array  # (rows, keywords)
+    groups: Ints  # the id that each is for
+
+
+@dataclass(frozen=True, eq=False)
 class Descriptions:
     features: Floats  # a vector or an image for each row
     words: Words | None = None
-    # By a group's id: its name, as the features of a row with that text would be.
+    # By a group's id: its name and description, as texts and as the features of such rows would be.
+    wordings: Mapping[int, list[str]] = field(default_factory=dict)
     name_features: Mapping[int, Floats] = field(default_factory=dict)
+    keywords: Keywords | None = None
 
     @property
     def is_table(self) -> bool:
@@ -24,4 +35,8 @@ class Descriptions:
 
     def __getitem__(self, rows: Ints) -> Self:
         words = self.words and self.words[rows]
-        return replace(self, features=self.features[rows], words=words)
+        keywords = self.keywords and replace(self.keywords, hits=self.keywords.hits[rows])
+        return replace(self, features=self.features[rows], words=words, keywords=keywords)
+
+    def without_features(self) -> Self:
+        return replace(self, features=np.empty(0))

@@ -1,17 +1,17 @@
 """The rows whose groups are known, from whatever the user has done."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..evidence.assignments import AssignedRows
 from ..records import Bools, Floats, Ints
 
 # A kernel's cost is cubic in its rows. The graph and the clusters hear every example.
 MOST_FITTED = 1500
+_COLUMNS = ("rows", "groups", "worth", "is_bulk")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,8 @@ class Examples:
     groups: Ints
     worth: Floats  # how much each says of the views' weights. An example that was guessed has 0.
     is_bulk: Bools  # it came with others, from a selection or a column
+    # The groups that their wording speaks for, even without an example.
+    listed: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
     @classmethod
     def single(cls, rows: Ints, groups: Ints, worth: Floats | float) -> Self:
@@ -29,25 +31,31 @@ class Examples:
     def assigned(cls, lines: AssignedRows) -> Self:
         """The rows of a selection are alike by construction, so they count as their square root."""
         _, event, sizes = np.unique(lines.events, return_inverse=True, return_counts=True)
-        worth = np.where(lines.by_column, 1, sizes[event] ** -0.5)
-        is_bulk = lines.by_column | (sizes[event] > 1)
+        is_selected = lines.sources == "selection"
+        worth = np.where(is_selected, sizes[event] ** -0.5, 1)
+        is_bulk = is_selected | (lines.sources == "column")
         return cls(lines.rows, lines.groups, worth, is_bulk)[lines.in_force]
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, which: Bools) -> Self:
-        return type(self)(*(each[which] for each in self._columns()))
+        return replace(self, **{name: getattr(self, name)[which] for name in _COLUMNS})
 
     def __add__(self, other: Self) -> Self:
         """A row that is in both is as the first has it."""
         is_new = ~np.isin(other.rows, self.rows)
-        both = zip(self._columns(), other._columns(), strict=True)
-        return type(self)(*(np.r_[own, others[is_new]] for own, others in both))
+        both = {name: np.r_[getattr(self, name), getattr(other, name)[is_new]] for name in _COLUMNS}
+        return replace(self, **both)
 
     @cached_property
     def ids(self) -> Ints:
-        return np.unique(self.groups)
+        return np.union1d(self.groups, self.listed).astype(np.int64)
+
+    @cached_property
+    def is_listed(self) -> Bools:
+        """For each of the `ids`."""
+        return np.isin(self.ids, self.listed)
 
     @cached_property
     def places(self) -> Ints:
@@ -61,8 +69,9 @@ class Examples:
 
     @cached_property
     def is_alone(self) -> Bools:
-        """In its group. Without it, its row would be in none of the groups."""
-        return np.asarray(np.bincount(self.places)[self.places] == 1)
+        """In a group that it has founded. Without it, its row would be in none of the groups."""
+        is_only = np.bincount(self.places)[self.places] == 1
+        return np.asarray(is_only & ~self.is_listed[self.places])
 
     @cached_property
     def fitted(self) -> Ints:
@@ -73,6 +82,3 @@ class Examples:
             self.places[shuffled], self.places[shuffled]
         )
         return np.sort(np.lexsort((turn, self.is_bulk & (turn > 1)))[:MOST_FITTED])
-
-    def _columns(self) -> tuple[NDArray[Any], ...]:
-        return self.rows, self.groups, self.worth, self.is_bulk

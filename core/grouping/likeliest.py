@@ -16,14 +16,18 @@ OFFERED = 5
 class LikeliestGroups:
     rows: Ints  # in order: all, or the training sample of large data
     clusters: Ints  # (rows, up to `OFFERED`): places among the version's ids, the likeliest first
-    chances: Floats  # of those
+    chances: Floats  # of those, without what was said of that very row
     heard: Floats  # how much of all examples reaches each row
     need: Floats  # how much each row is worth asking about
 
     @classmethod
     def of(cls, chances: Chances, ids: Ints, rows: Ints) -> Self:
         _, columns, places = np.intersect1d(chances.ids, ids, return_indices=True)
-        table = chances.table[:, columns]
+        table, examples = chances.table.copy(), chances.examples
+        table[np.ix_(examples.rows, chances.ids.searchsorted(examples.ids))] = chances.foreseen[
+            :, :-1
+        ]
+        table = table[:, columns]
         best = smallest(-table, min(OFFERED, len(columns)))
         kept = places[best].astype(np.int32), np.take_along_axis(table, best, 1).astype(np.float16)
         return cls(rows.astype(np.int32), *kept, chances.heard, chances.need().astype(np.float32))

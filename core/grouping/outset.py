@@ -46,6 +46,7 @@ class Outset:
     new: Work  # the assignments and fixes that the last version lacks
     retracted: Work  # and those that it has, and that no longer stand
     is_redraw: bool
+    is_reworded: bool
     last_event: int
     unused_id: int
 
@@ -74,7 +75,7 @@ class Outset:
         parts = _parts(placements, suggested, decided_at)
         bare = np.where(placements.is_pinned, placements.pinned.group, parts)
         labels = work.groups.surviving(before)
-        is_redone = ~np.isin(labels, ids_in(bare))
+        is_redone = ~np.isin(labels, [*ids_in(bare), *work.groups.listed_ids])
         is_redone[np.r_[new.assigned.rows, retracted.assigned.rows]] = True
         # The end of a lock moves no row.
         redone = [each for each in new.fixes if each.places or not each.is_about_lock]
@@ -95,6 +96,7 @@ class Outset:
             new=new,
             retracted=retracted,
             is_redraw=since.is_redraw or previous is None or bool(np.all(labels == ASIDE)),
+            is_reworded=since.is_reworded,
             last_event=work.last_event,
             unused_id=max(since.unused_id, int(max(before.max(), suggested.max())) + 1),
         )

@@ -5,6 +5,7 @@ only what the news calls for, so with none every row stays where it is.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,7 +40,8 @@ _TYPICAL_ROWS = 3  # that stand for a group of the user's in which they have pla
 
 class Regrouping:
     def __init__(self, outset: Outset, space: Space, regions: Regions, count: int | None) -> None:
-        self.outset, self._space, self._regions, self._count = outset, space, regions, count
+        self.outset, self._space, self._regions = outset, space, regions
+        self._count = None if outset.groups.is_closed else count
         self.labels = outset.labels.copy()
         self.suggested, self.decided_at = outset.suggested.copy(), outset.decided_at.copy()
         self.chances: Chances | None = None
@@ -47,8 +49,9 @@ class Regrouping:
         self.error_rates: dict[int, float] = {}  # in assignments, by `person_code`
         self._pinned = outset.placements.pinned.group.copy()
         self._unused_id = outset.unused_id
+        self._is_closed = False  # to the user's groups. That takes a wording or an example of each.
         self._changed: set[int] = set()  # the groups that the news has reached
-        self._is_disturbed = outset.has_news_of_pairs or outset.is_redraw
+        self._is_disturbed = outset.has_news_of_pairs or outset.is_redraw or outset.is_reworded
 
     @property
     def ids(self) -> Ints:
@@ -72,14 +75,18 @@ class Regrouping:
         self._fill()
 
     def learn(self, described: Descriptions) -> None:
-        """Works out the `chances`, if the user has given any example."""
+        """Works out the `chances`, if the user has given any example or a codebook."""
         outset = self.outset
         self._fill()
         lines = AssignedRows.of(outset.placements)
         examples = Examples.assigned(lines)
+        worded = [id for id in outset.groups.listed_ids if id in described.wordings]
+        examples = replace(examples, listed=np.array(worded, np.int64))
+        is_every_listed_known = np.isin(outset.groups.listed_ids, examples.ids).all()
+        self._is_closed = outset.groups.is_closed and bool(is_every_listed_known)
         if self._regions.is_blurred:
             examples += self._examples_of_pairs()
-        if not len(examples):
+        if not len(examples.ids):
             return
         parts = outset.parts(self.suggested, self.decided_at)
         # A row that has founded a group speaks for the cluster that it lies in.
@@ -87,8 +94,9 @@ class Regrouping:
         parts[examples.rows[is_sole]] = ASIDE
         parts = self._filled(parts)
         examples += self._typical_examples(parts, examples)
-        names = {each.id: each.name for each in outset.groups if each.name}
-        self.chances = Chances.infer(self._space, described, self._regions, parts, examples, names)
+        self.chances = Chances.infer(
+            self._space, described, self._regions, parts, examples, self._is_closed
+        )
         chance = self.chances.foreseen_at(lines.rows, lines.groups, UNKNOWN)
         self.belief, self.error_rates = belief_and_error_rates(lines, chance)
         prevailing = lines.prevailing(self.error_rates)
@@ -107,6 +115,9 @@ class Regrouping:
         is_open = np.isin(labels, changed) | np.isin(wanted, changed)
         if outset.is_redraw:
             is_open = ~np.isin(outset.labels, [*outset.held])
+        if self.chances is not None and self._is_closed:
+            is_open |= ~np.isin(labels, self.chances.examples.ids)
+        is_open |= outset.is_reworded
         is_open = (is_open | outset.appended) & ~outset.placements.settled & (self._pinned == ASIDE)
         wanted = np.where(is_open & (wanted != ASIDE), wanted, labels)
         wanted = np.where(self._pinned == ASIDE, wanted, self._pinned) if changed else wanted
@@ -168,7 +179,7 @@ class Regrouping:
         self.suggested[loose] = self._filled(self.suggested)[loose]
         if not len(outset.answers):
             return PairGroups().examples()
-        unused_id = None if self._count else self._unused_id
+        unused_id = None if self._count or self._is_closed else self._unused_id
         found, ids = PairGroups.of(outset, labels, unused_id, self._space), self.ids
         for row, group in zip(found.rows, found.groups, strict=True):
             if group not in ids:
@@ -176,7 +187,8 @@ class Regrouping:
                 self._move(np.array([row]), group)
             if self._changed and group != outset.labels[row]:
                 self._changed |= {group, int(outset.labels[row])}
-        return found.examples()
+        examples, own = found.examples(), [*outset.held, *outset.groups.listed_ids]
+        return examples[np.isin(examples.groups, own)] if self._is_closed else examples
 
     def _typical_examples(self, parts: Ints, examples: Examples) -> Examples:
         """Whoever names a cluster, or puts rows in it from elsewhere, takes it for a group."""
@@ -193,7 +205,8 @@ class Regrouping:
     def _clearly_likeliest(self, chances: Chances) -> Ints:
         """The chances shift a little everywhere at each answer, and the labels should not."""
         table = np.where(chances.is_ended, np.float32(-0.5), chances.table)
-        if not (self.outset.is_redraw or self.outset.groups_with_retractions):
+        outset = self.outset
+        if not (outset.is_redraw or outset.is_reworded or outset.groups_with_retractions):
             rows = np.flatnonzero(np.isin(self.labels, chances.ids))
             table[rows, np.searchsorted(chances.ids, self.labels[rows])] += _CLEAR_LEAD
         return self._likeliest(table, chances.ids)
@@ -235,7 +248,8 @@ class Regrouping:
         """Ends the smallest of the clusters that nobody has touched, or divides clusters."""
         if self._count is None:
             return
-        held, locked = self.outset.held, {*self.outset.groups.locked}
+        held = self.outset.held.union(np.intersect1d(self.ids, self.outset.groups.listed_ids))
+        locked = {*self.outset.groups.locked}
         ids, sizes = np.unique(self.labels[self.labels != ASIDE], return_counts=True)
         spare = [each for each in ids[np.argsort(sizes, kind="stable")] if each not in held]
         spare = spare[: len(spare) - (held <= locked)]  # the unlocked rows need somewhere to be
@@ -256,7 +270,8 @@ class Regrouping:
         answers, belief = answers[counted], belief[counted]
         if answers.hold_in(self.labels).all():
             return
-        pinned_at, is_open = self.outset.placements.pinned.event, ~np.isin(ids, locked)
+        placements, is_open = self.outset.placements, ~np.isin(ids, locked)
+        pinned_at = placements.pinned.event * (placements.sources != "assistant")
         weights = 1 + _PIN_WEIGHT * (pinned_at > 0) * (1 + pinned_at / (pinned_at.max() + 1))
         membership = self.membership(proposal)[:, is_open]
         rows = np.union1d(answers.a, answers.b)

@@ -40,7 +40,7 @@ def source_arrays(chances: Chances, described: Descriptions) -> Arrays:
         features = [
             e for e in np.argsort(-telling)[:_TOLD].tolist() if 3 * telling[e] > telling.max()
         ]
-    given = np.bincount(examples.places, examples.worth > 0).astype(int).tolist()
+    given = np.bincount(examples.places, examples.worth > 0, len(sizes)).astype(int).tolist()
     found = []
     for place, lead in enumerate(leads.T):
         strong = [
@@ -61,4 +61,6 @@ def sources_of(clustering: Clustering) -> dict[int, Sources]:
 
 def _lead(scores: Floats, marks: Floats) -> Floats:
     """For each group, by how much its own examples score higher for it than all examples do."""
-    return np.asarray((scores * marks).sum(0) / marks.sum(0) - scores.mean(0))
+    return np.asarray(
+        (scores * marks).sum(0) / marks.sum(0).clip(min=1) - scores.sum(0) / max(len(scores), 1)
+    )

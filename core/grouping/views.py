@@ -4,11 +4,10 @@ Scores have a column for each of the examples' groups, and a last one for none o
 scores each example as if that had not been given, which shows how well it foresees the user.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from ..data.features.words import Words
@@ -39,10 +38,8 @@ class View:
     by_features: Floats | None = None
 
 
-def views_of(
-    space: Space, described: Descriptions, examples: Examples, names: Mapping[int, str]
-) -> Iterator[View]:
-    """Those that the data has, but for the graph, the regions and the clusters."""
+def views_of(space: Space, described: Descriptions, examples: Examples) -> Iterator[View]:
+    """Those that the data has, but for the graph, the regions, the clusters and the wording."""
     features, words = described.features, described.words
     points = _of_unit_spread(space.points)
     yield _sizes(examples)
@@ -51,10 +48,6 @@ def views_of(
         yield _columns(features if described.is_table else points, examples)
     else:
         yield _words(words, examples)
-    if words is not None and names.keys() & {*examples.ids.tolist()}:
-        yield _name_words(words, examples, names)
-    if described.name_features.keys() & {*examples.ids.tolist()}:
-        yield _name_meaning(features, examples, described.name_features)
 
 
 def graph_view(space: Space, examples: Examples) -> tuple[View, Floats]:
@@ -63,11 +56,11 @@ def graph_view(space: Space, examples: Examples) -> tuple[View, Floats]:
     # An example's echo is found in one pass with those of others, which seldom lie near it.
     folds = np.empty(len(rows), int)
     folds[np.argsort(examples.places, kind="stable")] = np.arange(len(rows)) % _FOLDS
-    sources = np.zeros((len(space.points), marks.shape[1] + folds.max() + 1), np.float32)
+    sources = np.zeros((len(space.points), marks.shape[1] + folds.max(initial=0) + 1), np.float32)
     sources[rows, examples.places] = sources[rows, marks.shape[1] + folds] = 1
     heard, echoes = np.hsplit(space.spread(sources, len(rows)), [marks.shape[1]])
     of_others = (heard[rows] - marks * echoes[rows, folds][:, None]).clip(min=0)
-    faint = _FAINT * len(rows) / len(heard)
+    faint = _FAINT * max(len(rows), 1) / len(heard)
     view = View("neighbours", np.log1p(of_others / faint), lambda: np.log1p(heard / faint))
     return view, heard.sum(1)
 
@@ -161,24 +154,6 @@ def _words(words: Words, examples: Examples) -> View:
     return View("words", left_out(scores[examples.rows]), lambda: scores, by_grams=weights)
 
 
-def _name_words(words: Words, examples: Examples, names: Mapping[int, str]) -> View:
-    listed = [*(names.get(each, "") for each in examples.ids.tolist()), ""]
-    weights = sparse.csr_array(Words.of(listed, words.rarity).vectors().T).toarray()
-    scores = words.scores(weights)
-    scores -= scores.mean(0)
-    return View("name's words", scores[examples.rows], lambda: scores, by_grams=weights)
-
-
-def _name_meaning(features: Floats, examples: Examples, names: Mapping[int, Floats]) -> View:
-    weights = np.zeros((features.shape[1], len(examples.ids) + 1), np.float32)
-    for place, id in enumerate(examples.ids.tolist()):
-        if id in names:
-            weights[:, place] = names[id] / (np.linalg.norm(names[id]) or 1)
-    weights /= _spread(features[:, weights.any(1)][:_CHUNK_ROWS])
-    scores = features @ weights
-    return View("name's meaning", scores[examples.rows], lambda: scores, by_features=weights)
-
-
 def _ridge(
     kernel: Floats, examples: Examples, penalty: float
 ) -> tuple[Floats, Callable[[Floats], Floats]]:
@@ -196,8 +171,8 @@ def _ridge(
 
 def _of_unit_spread(points: Floats) -> Floats:
     centred = points - points.mean(0)
-    return np.asarray(centred / _spread(centred), np.float32)
+    return np.asarray(centred / spread_of(centred), np.float32)
 
 
-def _spread(centred: Floats) -> float:
+def spread_of(centred: Floats) -> float:
     return float(np.sqrt(np.einsum("ij,ij->", centred, centred) / len(centred))) or 1.0

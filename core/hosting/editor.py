@@ -7,12 +7,14 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from ..data.codebooks import Entry
 from ..errors import LinkwiseError
 from ..project import (
     answering,
     arguments,
     assignments,
     batches,
+    codebook,
     group_names,
     inbox,
     parents,
@@ -93,11 +95,12 @@ class Editor(Project):
             arguments.cluster(cluster): arguments.typed_name(name, "A name")
             for cluster, name in names.items()
         }
-        if shared := group_names.shared_name(self._state, typed):
-            raise LinkwiseError(
-                f'Another group is called "{shared}". Merge the two, or choose another name.'
-            )
+        group_names.refuse_shared_name(self._state, typed)
         group_names.rename(self._state, typed, self._author)
+
+    def reword(self, cluster: object, entry: Entry) -> None:
+        """As `edit_group`, with any new name in the same action."""
+        codebook.edit_group(self._state, arguments.cluster(cluster), entry, self._author)
 
     def place(self, links: Sequence[Sequence[object]]) -> None:
         """Each is a group or a parent, and the parent to put it under."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.values import label_key
+from ..data.codebooks import Entry
 from ..evidence.tree import Limb, path_of
 from ..project import clusters
 from ..project.state import CurrentVersion, ProjectState
@@ -31,14 +31,19 @@ class Preview:
 class Choice(NamedTuple):
     """What a row can be assigned to."""
 
-    cluster: int | None  # None for a name that is only listed
+    cluster: int
     name: str | None  # the user's
+    description: str
+    keywords: str
+    listed: bool  # in the codebook
+    has_rows: bool
 
 
 class Listing(NamedTuple):
     key: str  # changes whenever the rest does
     groups: list[Choice]
-    listed: list[str]  # the user's list of names, with those that are in use
+    listed: list[Entry]  # the codebook
+    closed: bool
     merged: dict[int, int]  # for each group that was merged away, the one that it is a part of
     outline: list[dict[str, object]]  # the top of the tree
 
@@ -72,7 +77,8 @@ class GroupChoices:
 
     def previews_of(self, ids: Sequence[int]) -> list[Preview]:
         """Without those that a newer version has ended."""
-        previews = self.previews()
+        previews = {id: Preview(id, 0, None, []) for id in self._state.groups().listed_ids}
+        previews |= self.previews()
         return [previews[each] for each in ids if each in previews]
 
     def successor(self, cluster: int, members: Ints) -> int:
@@ -91,13 +97,17 @@ class GroupChoices:
     def _list(self) -> Listing:
         outset = self._state.outset(self._state.store.log.standing())
         groups, ids = outset.groups, outset.ids.tolist()
-        used = {label_key(groups[each].name) for each in ids}
-        choices = [Choice(each, groups[each].name or None) for each in ids]
-        choices += [Choice(None, name) for name in groups.listed if label_key(name) not in used]
+        choices = [
+            Choice(e.id, e.name or None, e.description, e.keywords, e.is_listed, e.id in ids)
+            for e in map(groups.__getitem__, dict.fromkeys([*ids, *groups.listed_ids]))
+        ]
+        listed = [
+            Entry(e.name, e.description, e.keywords, path_of(e.parent)) for e in groups.listed
+        ]
         # The screens draw the current version, which may still have a group that a fix has ended.
         sizes = dict.fromkeys(ids, 0) | _sizes(outset.before)
         outline = [*map(_described, self._state.tree().limbs(sizes))]
-        rest = choices, [*groups.listed], groups.heirs, outline
+        rest = choices, listed, groups.is_closed, groups.heirs, outline
         return Listing(str(hash(str(rest))), *rest)
 
     def _preview_all(self, current: CurrentVersion) -> dict[int, Preview]:

@@ -1,11 +1,10 @@
 """The computing in a job. It opens no file, so it runs on Dask as it does here."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from ..data.features.words import Words
 from ..evidence.work import Continuation, Work
 from ..grouping.descriptions import Descriptions
 from ..model.draft import draft
@@ -47,7 +46,7 @@ class Snapshot:
         show: ShowLabels | None,
     ) -> Clustering:
         """Only progress comes back from Dask during a call, so there it shows no labels."""
-        texts = partial(_refine, words=described.words, name_features=described.name_features)
+        texts = partial(_refine, described=described.without_features())
         given = partial(texts, work=self.work, settings=self.settings, since=self.since)
         step = partial(given, previous=previous, show=None if chosen_dask() else show)
         return self._run(step, pretrained=pretrained)
@@ -71,11 +70,9 @@ def shared_features(features: Floats, features_id: str) -> Shared:
     return Shared(features.reshape(len(features), -1), f"features-{features_id}-{features.size}")
 
 
-def _refine(
-    features: Floats, words: Words | None, name_features: Mapping[int, Floats], **rest: Any
-) -> Clustering:
+def _refine(features: Floats, described: Descriptions, **rest: Any) -> Clustering:
     """The features travel to Dask by themselves, and only once."""
-    return refine(Descriptions(features, words, name_features), **rest)
+    return refine(replace(described, features=features), **rest)
 
 
 def _on_shaped_features(

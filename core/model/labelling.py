@@ -57,5 +57,6 @@ def label_rows(setup: TrainingSetup, trained: Trained, inputs: Arrays) -> Labell
         arrays["calibration"] = fit_calibration(membership[is_live], chance[is_live])
         membership = np.where(is_live, chance, 1)
         confidence = lowered_if_far(membership, nearness)
-        confidence[pinned] = 1
+        rows, belief = setup.grouping.belief_in_labels()
+        confidence[rows] = belief
     return Labelled(labels, membership, confidence, embedding, arrays)

@@ -129,6 +129,15 @@ class SampleGrouping:
         )
         return self.sample.extended(own, self.nearest)
 
+    def belief_in_labels(self) -> tuple[Ints, Floats]:
+        """The rows that were assigned or picked by a person, and the chance that each is right."""
+        placements = self.regrouping.outset.placements
+        lines, belief = AssignedRows.of(placements), np.ones(placements.rows)
+        belief[lines.rows[lines.in_force]] = self.regrouping.belief[lines.in_force]
+        is_judged = placements.sources == "person"
+        rows = np.flatnonzero(is_judged | placements.assigned)
+        return self.sample.rows[rows], np.where(is_judged, 1, belief)[rows]
+
     def for_pair_questions(self) -> Arrays:
         """With each person's error rate over their pairs and their assignments together."""
         chains = replace(self.posterior.chains, regions=self.regions)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..records import Answer, AnswerKind, Assignment, Fix, Given, Ints, NewAnswer
+from ..records import Answer, AnswerKind, Assignment, Fix, Given, Ints, NewAnswer, source_by_size
 from ..store.answer_log import AnswerLog
 from ..store.log_writer import Author, LogWriter
 from ..store.replay import Replay
@@ -152,4 +152,5 @@ def _settle_rows(writer: LogWriter, kept: Assignment) -> None:
     if len(whole) < len(against):
         size, name = writer.replay.data.rows, groups[group].name
         is_other = groups[group].is_other
-        writer.append_given(Assignment(kept.rows, group, size, name, is_other, by=writer.by))
+        settled = Assignment(kept.rows, group, size, name, is_other, by=writer.by)
+        writer.append_given(replace(settled, source=source_by_size(kept.rows)))

@@ -8,11 +8,12 @@ import pandas as pd
 from ..evidence.conflicts import find_conflicts
 from ..evidence.placements import Placements
 from ..grouping.posterior import current_belief
-from ..questions.dealing import QuestionSource, Subjects
+from ..questions.dealing import Ask, QuestionSource, Rank, Subjects
 from ..questions.pairs import ranked_pairs
 from ..questions.row_against_group import ranked_against_groups
 from ..records import GroupQuestion, Question
 from ..store.standing import Standing
+from .batches import latest_rows
 from .state import ProjectState
 
 
@@ -68,15 +69,39 @@ def question_source(state: ProjectState) -> QuestionSource:
         yield from ranked_pairs(*given, asked, person, sorted(held))
 
     def rank_rows(
-        taken: Subjects, _in_hand: Subjects, _person: str | None
+        taken: Subjects, _in_hand: Subjects, person: str | None
     ) -> Iterator[tuple[float, GroupQuestion]]:
-        rows, outset = [each for each in taken if isinstance(each, int)], state.outset(standing)
-        return state.row_questions(current).ranked(outset, rows)
+        rows, outset = _rows_among(taken), state.outset(standing)
+        if np.any(standing.work.assigned.sources == "assistant"):
+            for _, question in state.checks(current, standing).disputed(rows, person):
+                yield np.inf, question
+        yield from state.row_questions(current).ranked(outset, rows)
+
+    def rank_checks(
+        taken: Subjects, _in_hand: Subjects, _person: str | None, first_row: int = 0
+    ) -> Iterator[tuple[float, GroupQuestion]]:
+        return state.checks(current, standing).ranked(_rows_among(taken), first_row)
+
+    def rank_batch(
+        taken: Subjects, in_hand: Subjects, person: str | None
+    ) -> Iterator[tuple[float, GroupQuestion]]:
+        return rank_checks(taken, in_hand, person, latest_rows(state).start)
 
     def offered(row: int) -> list[int] | None:
         outset = state.outset(standing)
         is_open = not outset.placements.settled[row]
         return state.row_questions(current).offered([row], outset) if is_open else None
 
-    given = standing.records, standing.assignments, state.store.overlap()
-    return QuestionSource(*given, rank_pairs, rank_rows, offered)
+    ranks: dict[Ask, list[Rank]] = {
+        "both": [rank_rows] if standing.groups.is_closed else [rank_rows, rank_pairs],
+        "pairs": [rank_pairs],
+        "rows": [rank_rows],
+        "checks": [rank_checks],
+        "batch": [rank_batch],
+    }
+    overlap = state.store.overlap()
+    return QuestionSource(standing.records, standing.assignments, overlap, ranks, offered)
+
+
+def _rows_among(subjects: Subjects) -> list[int]:
+    return [each for each in subjects if isinstance(each, int)]

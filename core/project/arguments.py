@@ -16,9 +16,10 @@ from ..data.limits import MAX_LABEL_LENGTH
 from ..data.values import label_key
 from ..errors import LinkwiseError
 from ..model.overrides import check_overrides
-from ..records import KINDS, METHODS, AnswerKind, Ints, Settings
+from ..records import KINDS, METHODS, AnswerKind, Ints, Settings, Source
 
 _Choice = TypeVar("_Choice", bound=str)
+_MOST_JUDGED_AT_ONCE = 100
 
 
 def integer(value: object, what: str, lowest: int, highest: int | None = None) -> int:
@@ -116,6 +117,13 @@ def rows_by_group(given_rows: object, given: object, count: int) -> dict[int | s
             raise LinkwiseError(f"Row {row} is given two groups, {homes[row]!r} and {own!r}.")
         members[own].append(row)
     return {own: np.unique(each) for own, each in members.items()}
+
+
+def source_of(given: object, rows_of: Mapping[int | str, Ints]) -> Source | None:
+    """Rows with a group each were judged one by one, unless they are too many for that."""
+    if not _is_several(given):
+        return None
+    return "person" if sum(map(len, rows_of.values())) <= _MOST_JUDGED_AT_ONCE else "column"
 
 
 def node(value: object) -> int | str:

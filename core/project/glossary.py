@@ -16,6 +16,9 @@ GLOSSARY = """
     progress: A function that is called with a stage's name and the share of it that is done.
     roles: A role for each of some columns, in place of the one that is found: "number",
         "category", "text", "date", "image", "vector", "id" or "ignored".
+    groups: A codebook: a list of names, a mapping from names to descriptions, or a table or a
+        file's path with the column `name` and any of `description`, `keywords` and `parent`.
+    closed: True to use only the codebook's groups, and make no other cluster.
     known: The name of a column that labels some rows, which become assignments.
     text_encoder: "english", "multilingual", "tfidf" (no download), or the name or folder of a
         Sentence Transformers model. None chooses by the texts' language.

@@ -1,4 +1,4 @@
-"""The names of groups: giving them, listing them in advance, and finding a group by its name."""
+"""The names of groups: giving them, and finding a group by its name."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -36,15 +36,14 @@ def find(state: ProjectState, name: str) -> int | None:
 
 def ids_by_name(state: ProjectState) -> dict[str, int]:
     """As `find`, for all the names that the user has given, each by its `label_key`."""
+    listed = {label_key(each.name): each.id for each in state.groups().listed if each.name}
     present = {label_key(name): id for id, name in state.present_names().items()}
-    return _former_names(state) | present
+    return _former_names(state) | listed | present
 
 
 def rename(state: ProjectState, names: Mapping[int, str], author: Author) -> None:
     """An empty name takes the present one away."""
-    for id in names.keys() - state.present_ids():
-        if id not in state.current().clustering.labels:
-            raise state.groups().missing(id)
+    check_present(state, names)
     state.store.log.choose(author, {f"name/{id}": name for id, name in names.items()})
 
 
@@ -54,27 +53,34 @@ def shared_name(state: ProjectState, new: Mapping[int, str]) -> str | None:
     return next((name for name in new.values() if name and counts[label_key(name)] > 1), None)
 
 
-def list_groups(state: ProjectState, names: Iterable[str], author: Author) -> None:
-    distinct: dict[str, str] = {}
-    for name in filter(None, names):
-        distinct.setdefault(label_key(name), name)
-    state.store.log.choose(author, {"list": [*distinct.values()]})
+def refuse_shared_name(state: ProjectState, new: Mapping[int, str]) -> None:
+    if shared := shared_name(state, new):
+        raise LinkwiseError(
+            f'Another group is called "{shared}". Merge the two, or choose another name.'
+        )
+
+
+def check_present(state: ProjectState, ids: Iterable[int]) -> None:
+    """A listed group is there even without rows."""
+    for id in {*ids} - {*state.present_ids(), *state.groups().listed_ids}:
+        if id not in state.current().clustering.labels:
+            raise state.groups().missing(id)
 
 
 def _bearing(state: ProjectState, name: str) -> list[Group]:
     """A cluster without a name goes by the one that `names()` shows, such as "Cluster 3"."""
     key = label_key(name)
     alike = [each for each in state.present_groups() if label_key(each.shown_name) == key]
-    return [each for each in alike if each.name] or alike
+    listed = [each for each in state.groups().listed if label_key(each.name) == key]
+    return [each for each in alike if each.name] or listed or alike
 
 
 def _former_names(state: ProjectState) -> dict[str, int]:
     """They follow a merge, except that "Other" never leads to a group that it was merged into."""
     work = state.store.log.standing().work
     firsts = work.assigned.firsts
-    last = dict(
-        zip(work.assigned.names[firsts], work.assigned.groups[firsts].tolist(), strict=True)
-    )
+    last = {each.name: each.id for each in work.groups if each.is_listed}
+    last |= zip(work.assigned.names[firsts], work.assigned.groups[firsts].tolist(), strict=True)
     return {
         label_key(name): work.groups.heir(id)
         for name, id in last.items()

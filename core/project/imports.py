@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import cast, get_args
 
 import numpy as np
 
 from ..data.answer_files import Assignment as Line
 from ..data.answer_files import read_answers
-from ..data.source import Source
+from ..data.known_labels import is_column
+from ..data.source import Source as Table
 from ..evidence.other import marked
-from ..records import Assignment, NewAnswer
+from ..records import Assignment, Ints, NewAnswer, Source, source_by_size
 from ..store.log_writer import Author, New
 from ..store.standing import Standing
 from . import arguments
@@ -20,7 +22,7 @@ from .state import ProjectState
 _Said = Mapping[tuple[int, str | None], list[int]]
 
 
-def import_table(state: ProjectState, table: Source, author: Author, insist: bool) -> int:
+def import_table(state: ProjectState, table: Table, author: Author, insist: bool) -> int:
     """Returns how many of its lines were new. They are one action of `author`, who also
     gave each line that names nobody else.
     """
@@ -110,7 +112,7 @@ def _as_events(
     open_events: dict[object, int] = {}
     event_of_row: dict[int, int] = {}
     for place, line in lines.items():
-        action = line.group, line.by, line.at
+        action = line.group, line.by, line.at, line.source
         if open_events.get(action, -1) <= event_of_row.get(line.row, -1):
             open_events[action] = place
         event_of_row[line.row] = open_events[action]
@@ -118,4 +120,13 @@ def _as_events(
     for place, rows in members.items():
         first, cluster = lines[place], ids[lines[place].group]
         name = names.get(cluster, first.name)  # a group that is there keeps its own
-        yield place, Assignment(np.array(rows), cluster, size, name, by=first.by)
+        source = _source(first, own := np.array(rows))
+        yield place, Assignment(own, cluster, size, name, by=first.by, source=source)
+
+
+def _source(line: Line, rows: Ints) -> Source:
+    """An export says it. In any other table, lines without a time are a column of labels."""
+    if line.source in get_args(Source):
+        return cast(Source, line.source)
+    is_filled_in = len(rows) > 1 and not line.at
+    return "column" if is_filled_in or is_column(line.by) else source_by_size(rows)

@@ -118,7 +118,8 @@ def _known_labels(state: ProjectState | None, source: Source, plan: Plan, first_
             if len(rows := first_row + np.flatnonzero(known.codes[first_row:] == code)):
                 cluster = ids[label_key(label)] if label_key(label) in ids else new_id()
                 name = standing.groups[cluster].name or label  # a group that is there keeps its own
-                given.append(Assignment(rows, cluster, len(source), name, by=author_of(column)))
+                of_class = Assignment(rows, cluster, len(source), name, by=author_of(column))
+                given.append(replace(of_class, source="column"))
         return given
 
     return batch

@@ -13,8 +13,9 @@ _PHRASES = {
     "columns": _LIKENESS,
     "cluster": "the suggested cluster that they lie in",
     "words": "their words",
-    "name's words": "the group's name",
-    "name's meaning": "the group's name",
+    "name's words": "the group's wording",
+    "name's meaning": "the group's wording",
+    "keywords": "its keywords",
 }
 
 
@@ -24,6 +25,8 @@ def learned_from(current: CurrentVersion, cluster: int) -> str:
     if (sources := sources_of(current.clustering).get(cluster)) is None:
         return "Linkwise suggests this cluster, by how alike its rows are and by any pairs."
     start = "Learned from the cluster's typical rows."
+    if not sources.views and not sources.examples:
+        return f"Learned from the codebook alone.{_telling(sources, current.data.recipe)}"
     if sources.examples:
         start = f"Learned from {counted(sources.examples, 'row')} that answers have placed in it."
     phrases = dict.fromkeys(_PHRASES[view] for view in sources.views) or [_LIKENESS]

@@ -33,6 +33,19 @@ def place(state: ProjectState, parents: Mapping[int | str, str], author: Author)
     _move(state, moves, author)
 
 
+def as_choices(state: ProjectState, paths: Mapping[int, str]) -> dict[str, list[str]]:
+    """Those that put groups, which need no rows yet, under the parents at these paths."""
+    tree, places = state.tree(), dict[int, Place]()
+    for id, path in paths.items():
+        places[id] = _parent_at(Tree({**tree.parent_of, **places}), path)
+    _check_depth(max(map(len, places.values()), default=0))
+    return {f"parent/{id}": [*place] for id, place in places.items()}
+
+
+def check_path(path: str) -> None:
+    _parent_at(Tree({}), path)
+
+
 def rename_parent(state: ProjectState, old: str, new: str, author: Author) -> None:
     """With an empty name the parent goes, and its children move up."""
     tree = state.tree()

@@ -13,6 +13,7 @@ from typing import Any, Self, Unpack
 
 from numpy.typing import ArrayLike
 
+from ..data.codebooks import Codebook, read_codebook
 from ..data.limits import MIN_ROWS
 from ..data.options import ReadOptions, checked_options
 from ..data.readers.any_source import Data, read_source
@@ -24,10 +25,11 @@ from ..records import Method, Progress, Settings, no_progress
 from ..store import archive
 from ..store.origins import add_origins
 from ..store.store import Store
-from . import arguments, intake, plans, settings
+from . import arguments, codebook, intake, plans, settings
 from .calls.answers import AnswerCalls
 from .calls.checks import CheckCalls
 from .calls.clusters import ClusterCalls
+from .calls.codebook import CodebookCalls
 from .calls.exports import ExportCalls
 from .calls.fixes import FixCalls
 from .calls.versions import VersionCalls
@@ -37,7 +39,9 @@ from .state import ProjectState
 
 
 @explained_by(GLOSSARY)
-class Project(AnswerCalls, VersionCalls, ClusterCalls, FixCalls, CheckCalls, ExportCalls):
+class Project(
+    AnswerCalls, CodebookCalls, VersionCalls, ClusterCalls, FixCalls, CheckCalls, ExportCalls
+):
     """A data set, the answers given about it, and its clusters, all kept in one folder.
 
     Get one with `create` or `open`, and call `refine` for the first clusters. Then `answer`,
@@ -59,6 +63,8 @@ class Project(AnswerCalls, VersionCalls, ClusterCalls, FixCalls, CheckCalls, Exp
         device: str = "auto",
         roles: Mapping[str, Role] | None = None,
         known: str | None = None,
+        groups: Codebook | None = None,
+        closed: bool = False,
         text_encoder: str | PathLike[str] | None = None,
         image_encoder: str | PathLike[str] | None = None,
         progress: Progress | None = None,
@@ -75,6 +81,7 @@ class Project(AnswerCalls, VersionCalls, ClusterCalls, FixCalls, CheckCalls, Exp
         """
         path, progress = arguments.path(folder, "The folder"), progress or no_progress
         check_vacant(path)
+        entries = codebook.checked(read_codebook(() if groups is None else groups), closed)
         given = Settings(method, clusters, seed, arguments.device(device))
         plan = plans.first_plan(
             ignore, roles, known=known, text_encoder=text_encoder, image_encoder=image_encoder
@@ -85,6 +92,8 @@ class Project(AnswerCalls, VersionCalls, ClusterCalls, FixCalls, CheckCalls, Exp
         store = intake.create(path, source, replace(plan, label=label_name), checked, progress)
         add_origins(store.folder, source.origins)
         project = cls(ProjectState(store))
+        if entries:
+            codebook.list_groups(project._state, entries, bool(closed), project._author)
         project._report_new_notes(())
         return project
 

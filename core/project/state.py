@@ -18,6 +18,7 @@ from ..grouping.regions import Regions
 from ..map import given
 from ..map.colours import markers_on
 from ..map.drawing import draw
+from ..questions.checks import Checks
 from ..questions.rows import AskableRows, RowQuestions
 from ..records import Clustering, Floats, Ints, Map, ids_in
 from ..store.base_version import base_clustering
@@ -101,6 +102,11 @@ class ProjectState:
 
     def row_questions(self, current: CurrentVersion) -> RowQuestions:
         return self._row_questions(current.data.features_id, current.version.number)
+
+    def checks(self, current: CurrentVersion, standing: Standing) -> Checks:
+        reliability = Chains.load(current.clustering.regions).reliability
+        rows = self.row_questions(current)
+        return Checks(current.clustering, rows, self.outset(standing), reliability)
 
     def groups(self) -> Groups:
         """As the log has them now, with those that have ended or await a refinement."""

@@ -139,10 +139,14 @@ def return_to(store: Store, number: int, author: Author) -> Version:
             raise LinkwiseError("The project's data is being changed. Return once that is done.")
         last, data = versions.sound(), _data_to_return_to(store, entry)
         versions.clustering(entry.version)  # refuses a damaged file before anything is logged
+        then = store.log.last_event_at(entry.at)
+        codebook = store.log.read(lambda replay: replay.choices.codebook_after(then))
+        if entry.settings.wording == store.settings().wording:
+            codebook = {}
 
         def write(log: LogWriter) -> None:
             log.return_to(entry.made_after, data.name, number, last.number if last else None)
-            log.choose(as_choices(entry.settings))
+            log.choose(as_choices(entry.settings) | codebook)
 
         store.log.act(author, write)
         copy = publish_copy(store, entry, store.log.standing(), last)

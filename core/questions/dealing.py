@@ -4,16 +4,16 @@ import heapq
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from ..data.known_labels import is_column
 from ..records import Answer, Assignment, GroupQuestion, Question, RowPair, pair_of
 
-Ask = Literal["both", "pairs", "rows"]
+# "checks" are the rows most likely to be wrong, and "batch" are those of the latest batch.
+Ask = Literal["both", "pairs", "rows", "checks", "batch"]
 AnyQuestion = Question | GroupQuestion
 Subject = RowPair | int  # what a question is about
 Subjects = Collection[Subject]
@@ -21,13 +21,12 @@ Subjects = Collection[Subject]
 # the best first, each after the share of the rows that its answer is expected to put right.
 Rank = Callable[[Subjects, Subjects, str | None], Iterator[tuple[float, AnyQuestion]]]
 
-_ALONE_AHEAD: dict[Ask, int] = {"pairs": 12, "rows": 6, "both": 6}
+_ALONE_AHEAD: dict[Ask, int] = {"pairs": 12, "rows": 6, "both": 6, "checks": 6, "batch": 6}
 _HAND = 3  # few, since a question ages with everyone's answers
 _PRESENT_SECONDS = 90.0  # a hidden tab may poll only once a minute
 _POOL_SECONDS = 2.0
 _RECENT_ANSWERS = 100
 _EFFORTS = {Question: 1.0, GroupQuestion: 1.5}  # a row's group is often not the first one offered
-_ASKED: dict[Ask, list[type]] = {"both": [*_EFFORTS], "pairs": [Question], "rows": [GroupQuestion]}
 
 SECOND_OPINION = "A second opinion, which shows how well the team agrees."
 
@@ -46,12 +45,11 @@ class QuestionSource:
     answers: Sequence[Answer]
     assignments: Sequence[Assignment]
     overlap: float  # the share of each person's questions that are second opinions
-    rank_pairs: Rank
-    rank_rows: Rank
+    ranks: Mapping[Ask, Sequence[Rank]]
     offered: Callable[[int], list[int] | None]  # for a row. None if no answer can move it.
 
     def said(self, ask: Ask) -> list[_Said]:
-        """Oldest first. Only an assignment of a single row counts as an answer to a question."""
+        """Oldest first. Only a person's assignment of one row counts as an answer to a question."""
         if ask == "both":
             return sorted([*self._pairs_said, *self._rows_said])
         return self._pairs_said if ask == "pairs" else self._rows_said
@@ -64,22 +62,19 @@ class QuestionSource:
         def loss(ranked: tuple[float, AnyQuestion]) -> float:
             return -ranked[0] / _EFFORTS[type(ranked[1])]
 
-        ranks: dict[type, Rank] = {GroupQuestion: self.rank_rows, Question: self.rank_pairs}
-        asked = (
-            rank(taken, in_hand, person) for kind, rank in ranks.items() if kind in _ASKED[ask]
-        )
+        asked = (rank(taken, in_hand, person) for rank in self.ranks[ask])
         for _, question in heapq.merge(*asked, key=loss):
             yield question
 
     def second_opinions(self, ask: Ask, person: str | None) -> Iterator[AnyQuestion]:
         """What one other named person has decided, the newest first."""
-        if person is None:
+        if person is None or ask == "batch":
             return
         authors: dict[Subject, set[str | None]] = defaultdict(set)
         for each in (said := self.said(ask)):
             authors[each.subject].add(each.by)
         for _, by, subject, is_decided in reversed(said):
-            is_others = by is not None and by != person and not is_column(by)
+            is_others = by is not None and by != person
             if is_others and is_decided and len(authors.pop(subject, ())) == 1:
                 if not isinstance(subject, int):
                     yield Question(*subject, 2, SECOND_OPINION)
@@ -92,7 +87,9 @@ class QuestionSource:
 
     @cached_property
     def _rows_said(self) -> list[_Said]:
-        single = (each for each in self.assignments if len(each.rows) == 1)
+        single = (
+            each for each in self.assignments if len(each.rows) == 1 and each.source == "person"
+        )
         return [_Said(e.id, e.by, int(e.rows[0]), e.is_decided) for e in single]
 
 
@@ -122,6 +119,7 @@ class Dealer:
         self._lock = threading.Lock()
         self._seen: dict[str | None, float] = {}
         self._hands: dict[str | None, list[AnyQuestion]] = {}
+        self._asks: dict[str | None, Ask] = {}
         self._pools: dict[Ask, tuple[float, Iterator[AnyQuestion]]] = {}
 
     def greet(self, person: str | None) -> list[str | None]:
@@ -133,6 +131,8 @@ class Dealer:
         with self._lock:
             present = self.greet(person)
             self._hands = {each: self._hands.get(each, []) for each in present}
+            if self._asks.get(person) != ask:
+                self._hands[person], self._asks[person] = [], ask
             if len(present) > 1:
                 return [*self._fill_hand(person, ask)]
             questions = questions_for(person, _ALONE_AHEAD[ask], self._source_now(), ask)
@@ -146,8 +146,7 @@ class Dealer:
         recent |= {(person, subject) for subject in own}
         for holder, hand in self._hands.items():
             hand[:] = [each for each in hand if (holder, _subject(each)) not in recent]
-        wanted = (each for each in self._hands[person] if type(each) in _ASKED[ask])
-        hand = self._hands[person] = [*wanted]
+        hand = self._hands[person]
         while len(hand) < _HAND:
             held = {_subject(each) for others in self._hands.values() for each in others}
             offers = [self._fresh(source, ask, held)]

@@ -19,7 +19,7 @@ from ..grouping.diffusion import Space
 from ..grouping.examples import Examples
 from ..grouping.likeliest import OFFERED, LikeliestGroups
 from ..grouping.outset import Outset
-from ..records import ASIDE, Clustering, Floats, GroupQuestion, Ints, section
+from ..records import ASIDE, Bools, Clustering, Floats, GroupQuestion, Ints, section
 from .reasons import rows_at_stake
 
 _ROUNDS = 6
@@ -91,7 +91,8 @@ class RowQuestions:
         is_done = placements.settled | placements.is_pinned
         given, is_open = placements.work.assigned, ~is_done
         is_open[[*taken]] = False
-        need = self._need_after(given[~given.decided | np.isin(given.ids, outset.new.assigned.ids)])
+        is_unsure = ~given.decided & (given.sources == "person")
+        need = self._need_after(given[is_unsure | np.isin(given.ids, outset.new.assigned.ids)])
         if known is not None and len(known):
             need = _after(need, askable.reach(np.unique(known)), len(np.unique(known)))
         need = need * ~is_done[askable.rows]
@@ -131,6 +132,20 @@ class RowQuestions:
     def offered(self, rows: Ints | Sequence[int], outset: Outset) -> list[int]:
         """The likeliest groups of these rows, among those that they may join."""
         return self._offer(rows, outset, self._askable.reach(rows) / len(rows))
+
+    def originals(self) -> Ints:
+        """For each row, the first of its copies."""
+        askable = self._askable
+        originals = np.arange(len(askable.place))
+        originals[askable.rows] = askable.rows[askable.space.originals]
+        return originals
+
+    def disagrees(self, rows: Ints, groups: Ints) -> Bools:
+        """Whether the model would put each row in another group, but for what was said of it."""
+        if self._likeliest is None:
+            return np.zeros(len(rows), bool)
+        likeliest = self._ids[self._likeliest.clusters[self._places(rows), 0]]
+        return np.asarray((likeliest != groups) & np.isin(groups, self._taught))
 
     def mistaken(self, outset: Outset, reliability: Reliability) -> Floats:
         """For each line of `AssignedRows`. One that is newer than the version is judged by it."""
@@ -195,5 +210,7 @@ class RowQuestions:
         reached = np.bincount(new.groups, reach[self._askable.place[new.rows]], self._ids.max() + 1)
         scores += reached[self._ids] / heard
         closed = [lock.cluster for lock in outset.groups.locks if rows.min() < lock.size]
-        is_open = np.isin(self._ids, outset.ids) & ~np.isin(self._ids, closed)
+        is_open = np.isin(self._ids, [*outset.ids, *outset.groups.listed_ids]) & ~np.isin(
+            self._ids, closed
+        )
         return [*self._ids[is_open][np.argsort(-scores[is_open], kind="stable")[:OFFERED]].tolist()]

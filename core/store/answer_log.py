@@ -145,6 +145,10 @@ class AnswerLog:
         """Of any kind. That of `standing()` passes over names and settings."""
         return self.read(lambda replay: replay.last_event)
 
+    def last_event_at(self, time: float) -> int:
+        with self._database.reading() as connection:
+            return events.last_at(connection, time)
+
     def changes_since(self, event: int) -> tuple[Standing, list[Given], list[int]]:
         """With what stands and is news since then, and the ids of what has gone."""
         with self._replayed() as replay:

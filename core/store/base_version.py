@@ -102,7 +102,9 @@ def base_clustering(store: Store, standing: Standing) -> tuple[Clustering | None
                 taken_in=taken_in,
                 is_redraw=is_redraw or entry.features_id not in store.state_of(data).grown_from(),
                 has_network=entry.features_id == data.features_id,
-                is_same_training=(then, entry.features_id) == (now, data.features_id),
+                is_same_training=(replace(then, wording=now.wording), entry.features_id)
+                == (now, data.features_id),
+                is_reworded=then.wording != now.wording,
             )
     # The first version draws its clusters afresh, but keeps the draft's ids and the user's groups.
     if draft := versions.draft([each.features_id for each in store.state_of(data).lineage]):

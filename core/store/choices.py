@@ -14,6 +14,7 @@ from ..evidence.groups import GroupChoices
 from .database import note_change
 
 SETTINGS = ("method", "clusters", "overrides")
+WORDING = ("list", "closed", "name", "description", "keywords")
 _STORED_AS_SETTINGS = (*SETTINGS, "device")  # a return to a version leaves the device as it is
 
 # The table and column of each kind that is one cell, and the column that says which row.
@@ -61,18 +62,35 @@ class Choices:
         return [about for about, value in self.values(kind, since).items() if value]
 
     def of_groups(self) -> GroupChoices:
-        """It is the same object until a choice is made or dropped."""
+        """It is the same object until a choice about groups is made or dropped."""
         if self._of_groups is None:
             self._of_groups = GroupChoices(
-                {int(id): name for id, name in self.values("name").items()},
-                {int(id): tuple(place) for id, place in self.values("parent").items()},
-                self.value("list") or (),
+                names=self._by_id("name"),
+                parents={id: tuple(place) for id, place in self._by_id("parent").items()},
+                descriptions=self._by_id("description"),
+                keywords=self._by_id("keywords"),
+                listed=self.value("list") or (),
+                is_closed=bool(self.value("closed")),
             )
         return self._of_groups
 
+    def codebook_after(self, event: int) -> dict[str, Any]:
+        """By subject, the values that it had then, as far as their actions are still in force."""
+        then = {
+            f"{kind}/{about}".rstrip("/"): made[max(each for each in made if each <= event)]
+            for kind in WORDING
+            for about, made in self._made[kind].items()
+        }
+        listed = {f"name/{id}" for id, _ in then.get("list") or ()}
+        return {s: value for s, value in then.items() if s in listed or not s.startswith("name/")}
+
+    def _by_id(self, kind: str) -> dict[int, Any]:
+        return {int(id): value for id, value in self.values(kind).items()}
+
     def _to_change(self, subject: str) -> dict[int, Any]:
         kind, _, about = subject.partition("/")
-        self._of_groups = None
+        if kind in (*WORDING, "parent"):
+            self._of_groups = None
         return self._made[kind].setdefault(about, {})
 
 

@@ -59,6 +59,11 @@ def after(connection: sqlite3.Connection, last: int) -> list[Event]:
     return found
 
 
+def last_at(connection: sqlite3.Connection, at: float) -> int:
+    query = "SELECT coalesce(max(id), 0) FROM events WHERE at <= ?"
+    return int(connection.execute(query, (at,)).fetchone()[0])
+
+
 def with_key(
     connection: sqlite3.Connection, key: str | None, action: str | None = None
 ) -> tuple[int, int | None] | None:
@@ -104,12 +109,12 @@ def add_rows(connection: sqlite3.Connection, event: int, given: Assignment | Fix
     if isinstance(given, Assignment):
         kind, name = "assign" if given.is_decided else "unsure", given.name
         change, source = 0, _MARK_OF_OTHER if given.is_other else ASIDE
-        sets = [given.rows, *[given.rows[:0]] * 3]
+        sets, labelled_by = [given.rows, *[given.rows[:0]] * 3], str(given.source)
     else:
         kind, name, change, source = given.kind, "", given.change, given.source
-        sets = [given.rows, given.peers, given.strays, given.overruled]
+        sets, labelled_by = [given.rows, given.peers, given.strays, given.overruled], ""
     values = event, kind, given.cluster, given.size, change, *map(_packed, sets), name, source
-    connection.execute("INSERT INTO fixes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+    connection.execute(f"INSERT INTO fixes VALUES ({'?, ' * len(values)}?)", (*values, labelled_by))
     connection.execute("UPDATE state SET unused_id = max(unused_id, ?)", (given.cluster + 1,))
 
 
@@ -128,10 +133,10 @@ def _read_rows(
 ) -> Assignment | Fix:
     query = "SELECT * FROM fixes WHERE event = ?"
     found = connection.execute(query, (event,)).fetchone()
-    _, kind, cluster, size, change, *sets, name, source = found
+    _, kind, cluster, size, change, *sets, name, source, labelled_by = found
     if kind in ("assign", "unsure"):
-        is_other = source == _MARK_OF_OTHER
-        return Assignment(_unpacked(sets[0]), cluster, size, name, is_other, event, by, at)
+        rows, is_other = _unpacked(sets[0]), source == _MARK_OF_OTHER
+        return Assignment(rows, cluster, size, name, is_other, event, by, at, labelled_by)
     rows, peers, strays, overruled = map(_unpacked, sets)
     return Fix(kind, rows, cluster, size, change, peers, source, strays, overruled, event, by, at)
 

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -155,7 +155,6 @@ class LogWriter:
                 chosen[subject] = old, new
         if chosen:
             self.append("choose", chosen=chosen)
-            self._catch_up()
             self._put_in_force(chosen)
 
     def step(self, step: str, action: Action | None, shown: int | None) -> None:
@@ -166,7 +165,6 @@ class LogWriter:
             return
         before = self.replay.last_event
         self.append(step, target=action.id, shown=shown if action.shown else None)
-        self._catch_up()
         self._put_in_force(action.chosen)
         if action.switch:
             data_states.make_present(self._connection, self.replay.data)
@@ -179,9 +177,15 @@ class LogWriter:
         if (last := max(lasts, default=0)) >= data_states.present(self._connection).rows:
             raise LinkwiseError(f"Row {last} has gone, with a return to the data before it came.")
 
-    def _put_in_force(self, subjects: Iterable[str]) -> None:
+    def _put_in_force(self, subjects: Collection[str]) -> None:
+        """Takes in the event that has just been written about them."""
+        is_worded = any(each.partition("/")[0] in choices.WORDING for each in subjects)
+        digest = is_worded and self.standing().groups.digest
+        self._catch_up()
         for subject in subjects:
             choices.write(self._connection, subject, self.replay.choices.value(subject))
+        if is_worded and digest != self.standing().groups.digest:
+            note_change(self._connection, time.time())
 
     def _catch_up(self) -> None:
         for event in events.after(self._connection, self.replay.last_event):

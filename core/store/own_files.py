@@ -14,6 +14,7 @@ _FILES = (
     "opened",
     "origins.json",
     "recolouring.safetensors",
+    "replies.jsonl",
 )
 
 

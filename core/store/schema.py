@@ -43,7 +43,8 @@ CREATE TABLE fixes (                       -- and assignments
     -- Sorted numbers, as the differences between them: 32 bits each, little-endian, in zlib.
     rows BLOB NOT NULL, peers BLOB NOT NULL, strays BLOB NOT NULL, overruled BLOB NOT NULL,
     name TEXT NOT NULL DEFAULT '',         -- of an assignment's group
-    source INTEGER NOT NULL DEFAULT -1     -- a fix's other cluster, or -2 for the group Other
+    source INTEGER NOT NULL DEFAULT -1,    -- a fix's other cluster, or -2 for the group Other
+    labelled_by TEXT NOT NULL DEFAULT ''   -- an assignment's `Source`
 );
 CREATE TABLE versions (
     number INTEGER PRIMARY KEY,

@@ -84,7 +84,7 @@ class Standing:
         if not last or any(e.id > last and np.isin(e.rows, new.rows).any() for e in self.fixes):
             return None
         old = self.assignments[bisect_left(self.assignments, last, key=_id)]
-        is_same = (old.cluster, old.by) == (new.cluster, new.by)
+        is_same = (old.cluster, old.by, old.source) == (new.cluster, new.by, new.source)
         return old if is_same and np.array_equal(old.rows, new.rows) else None
 
 

@@ -140,9 +140,12 @@ class Store:
 
     def settings(self, standing: Standing | None = None) -> Settings:
         """With the number of clusters that the merges and splits in `standing` have left."""
-        shift = sum(fix.change for fix in (standing or self.log.standing()).fixes)
+        standing = standing or self.log.standing()
+        shift, groups = sum(fix.change for fix in standing.fixes), standing.groups
         with self._database.reading() as connection:
             saved = Settings(**choices.read_settings(connection))
+        if groups.digest and (groups.is_closed or self.data(standing).recipe.text_columns):
+            saved = replace(saved, wording=groups.digest)
         if saved.clusters is None:
             return saved
         return replace(saved, clusters=max(saved.clusters + shift, 2))

@@ -1,5 +1,6 @@
 """Carries out what the user did in the browser. Any action is safe to send twice."""
 
+from ...core.data.codebooks import Entry, pasted_codebook
 from ...core.errors import LinkwiseError, StorageError
 from ...core.hosting.editor import Editor
 from ...core.hosting.public_demo import MOST_ACTIONS
@@ -66,8 +67,14 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
             editor.choose_group(rows, chosen, action.get("replacing"), action.get("name", ""))
         case {"type": "unsure", "rows": [row]}:
             editor.pass_over(row)
-        case {"type": "list-groups", "names": [*names]}:
-            editor.list_groups(names)
+        case {"type": "check", "rows": [*rows], "groups": [*groups]}:
+            editor.assign(rows, groups)
+        case {"type": "list-groups", "text": str(text)}:
+            editor.list_groups(pasted_codebook(text), closed=bool(action.get("closed")))
+        case {"type": "list-groups", "entries": [*entries]} if _are_objects(entries):
+            editor.list_groups([*map(_entry, entries)], closed=bool(action.get("closed")))
+        case {"type": "edit-group", "cluster": cluster}:
+            editor.reword(cluster, _entry(action))
         case {"type": "change", "id": answer, "kind": kind}:
             editor.change_as_shown(answer, kind)
         case {"type": "confirm", "id": answer}:
@@ -114,6 +121,15 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
             editor.overlap = share
         case _:
             raise LinkwiseError(_UNKNOWN)
+
+
+def _entry(given: Json) -> Entry:
+    """The editor checks the values."""
+    return Entry(given.get("name", ""), *map(given.get, Entry._fields[1:]))
+
+
+def _are_objects(values: list[object]) -> bool:
+    return all(isinstance(each, dict) for each in values)
 
 
 def _is_id(text: str) -> bool:

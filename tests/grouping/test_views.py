@@ -20,7 +20,7 @@ EXAMPLES = Examples.single(np.arange(24), np.arange(24) % 3, 1)
 def views_for(examples):
     described = Descriptions(POINTS, Words.of(TEXTS))
     found = [graph_view(SPACE, examples)[0], *cluster_views(np.arange(200) % 7, examples)]
-    return {each.name: each for each in [*found, *views_of(SPACE, described, examples, {})]}
+    return {each.name: each for each in [*found, *views_of(SPACE, described, examples)]}
 
 
 @pytest.mark.parametrize("name", ["features", "words", "cluster", "unreached", "sizes"])

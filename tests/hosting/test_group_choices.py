@@ -26,10 +26,7 @@ def test_nothing_is_offered_before_the_first_clusters_but_names_can_be_found(new
     workspace.project.assign(0, "Ants")
     assert (workspace.likeliest_groups([0]), workspace.choices.previews()) == ([], {})
     groups = workspace.choices.listing().groups
-    assert [(each.cluster is None, each.name.lower()) for each in groups] == [
-        (False, "ants"),
-        (True, "bees"),
-    ]
+    assert [(each.has_rows, each.name) for each in groups] == [(True, "ants"), (False, "bees")]
 
 
 def test_a_cluster_that_ended_while_it_was_offered_stands_for_its_members(refined_folder):

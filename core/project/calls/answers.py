@@ -15,7 +15,7 @@ from ...questions.dealing import questions_for
 from ...records import AnswerKind, GroupQuestion, NewAnswer, Question
 from ...store.answer_log import StepKind
 from ...store.log_writer import Author
-from .. import answering, answers, arguments, assignments, group_names, imports, steps
+from .. import answering, answers, arguments, assignments, imports, steps
 from ..glossary import GLOSSARY
 from .base import Calls, count
 
@@ -148,13 +148,15 @@ class AnswerCalls(Calls):
                 founds a group, and "Other" is for rows that fit none.
         """
         rows_of = arguments.rows_by_group(rows, group, len(self))
-        return assignments.assign(self._state, self._signed(by, key), rows_of)
+        source = arguments.source_of(group, rows_of)
+        return assignments.assign(self._state, self._signed(by, key), rows_of, source=source)
 
     def assignments(self) -> pd.DataFrame:
         """Return a line for each assigned row.
 
-        The columns are `id`, `row`, `group`, `by`, `at`, the chance that it is `mistaken`, and the
-        id of its `cluster`.
+        The columns are `id`, `row`, `group`, `by`, `at`, the chance that it is `mistaken`, the id
+        of its `cluster`, and whether it was `labelled_by` a person, a selection, a column or an
+        assistant.
         """
         return assignments.assignment_table(self._state)
 
@@ -172,14 +174,19 @@ class AnswerCalls(Calls):
         )
         return [each for each in found if isinstance(each, GroupQuestion)]
 
-    def list_groups(self, names: Iterable[str]) -> None:
-        """Set the names that Review offers before any row has them. It changes no cluster.
+    def check_questions(self, n: int = 1, *, by: str | None = None) -> list[GroupQuestion]:
+        """Return the rows that are most likely to be wrong, as `group_questions` gives them.
+
+        A row's present group is offered first. Rows from a selection, a column or an assistant are
+        among them, and those that a person has judged are not.
 
         Args:
-            names: The names, which replace the earlier list.
+            by: The person who will answer.
         """
-        typed = (arguments.typed_name(each, "A group's name") for each in arguments.names(names))
-        group_names.list_groups(self._state, typed, self._author)
+        found = questions_for(
+            self._person(by), count(n), answers.question_source(self._state), "checks"
+        )
+        return [each for each in found if isinstance(each, GroupQuestion)]
 
     def _step(self, step: StepKind, author: Author) -> bool:
         """In the app, people without a name count as one person."""

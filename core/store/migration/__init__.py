@@ -16,6 +16,7 @@ from .label_marks import mark_versions
 from .lasting_groups import make_groups_last
 from .old_claims import write_claims
 from .side_files import upgrade_array_files, upgrade_data
+from .sources import give_listed_names_ids, mark_sources
 from .whole_verdicts import make_verdicts_evidence
 
 # What each format added to the one before it.
@@ -61,7 +62,10 @@ _ADDED = {
         "ALTER TABLE fixes DROP COLUMN rivals",
         "ALTER TABLE state ADD COLUMN unused_id INTEGER NOT NULL DEFAULT 0",
     ],
-    6: ["ALTER TABLE events ADD COLUMN claims TEXT"],
+    6: [
+        "ALTER TABLE events ADD COLUMN claims TEXT",
+        "ALTER TABLE fixes ADD COLUMN labelled_by TEXT NOT NULL DEFAULT ''",
+    ],
 }
 # What only the migration still needs.
 _DROPPED = [
@@ -121,3 +125,5 @@ def _fill_format_6(connection: sqlite3.Connection, folder: Path) -> None:
     make_verdicts_evidence(connection, folder)
     place_parents(connection)
     log_names(connection, log)
+    give_listed_names_ids(connection)
+    mark_sources(connection)
