@@ -10,8 +10,7 @@ _AUDIT_AHEAD = 12
 
 
 def _advice(workspace: Workspace, _given: Json) -> Json:
-    project = workspace.project
-    finding = standing_finding(project.quality(), len(project))
+    finding = standing_finding(workspace.state, workspace.state.trained())
     return asdict(workspace.advice()) | {"poor_measure": finding and finding.measure}
 
 

@@ -7,10 +7,11 @@ from .names import listing
 from .source import Source
 
 _RESULT = re.compile(
-    r"(cluster|cluster_name|cluster_path|confidence|map_x|map_y|unusual|candidate)(?:_[0-9]+)*"
+    "(cluster|cluster_name|cluster_path|confidence|map_x|map_y|labelled_by|unusual|candidate)"
+    "(?:_[0-9]+)*"
 )
 # These are common words, which count only in the place where Linkwise writes them.
-_FOLLOWS = {"unusual": "confidence", "candidate": "unusual"}
+_FOLLOWS = {"unusual": "confidence", "candidate": "unusual", "labelled_by": "map_y"}
 _LEAST_KINDS = 3
 
 

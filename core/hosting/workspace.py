@@ -20,13 +20,15 @@ from ..errors import LinkwiseError
 from ..evidence.tree import path_of
 from ..map.projection import principal_plane
 from ..project import arguments, assignments, clusters, intake, parents
+from ..project.accuracy import Measurement
 from ..project.answers import question_source
 from ..project.any_export import ExportKind, write_export
 from ..project.project import Project
 from ..project.state import CurrentVersion, ProjectState
 from ..questions.dealing import Dealer
+from ..questions.next_step import Outlook
 from ..questions.stopping import Advice
-from ..records import Clustering, Floats, Ints, Progress
+from ..records import ASIDE, Clustering, Floats, Ints, Progress
 from ..store.base_version import pending_changes
 from ..store.data_files import DataFiles
 from ..store.jobs import Job
@@ -70,11 +72,11 @@ class Workspace:
     def __init__(self, folder: Path, name: str | None = None) -> None:
         self._store = Store.open(Path(folder))
         self._store.mark_opened()
-        self._state = ProjectState(self._store)
+        self.state = ProjectState(self._store)
         self._lock = threading.Lock()
         self._view: VersionView | None = None
         self._unheeded = last_result(partial(unheeded, self._store))
-        self.project = Project(self._state)
+        self.project = Project(self.state)
         self.folder = self._store.folder
         self.name = name or Path(folder).name
         self.identity = identify(self.folder)
@@ -84,21 +86,22 @@ class Workspace:
         self.task: Task | None = None  # the latest change of its data
         self.log, self.jobs, self.notices = self._store.log, self._store.jobs, self._store.notices
         self.audits = self._store.audits
-        self.dealer = Dealer(partial(question_source, self._state))
-        self.conflicts = ConflictWatch(self._state)
-        self.choices = GroupChoices(self._state)
-        self.own_maps = OwnMaps(self._state)
+        self.dealer = Dealer(partial(question_source, self.state))
+        self.conflicts = ConflictWatch(self.state)
+        self.choices = GroupChoices(self.state)
+        self.own_maps = OwnMaps(self.state)
         self._preview = last_result(lambda data: principal_plane(data.features()))
         self._pending = last_result(lambda *_what_it_rests_on: pending_changes(self._store))
-        self._inbox = last_result(lambda *_what_it_rests_on: inbox_contents(self._state))
+        self._inbox = last_result(lambda *_what_it_rests_on: inbox_contents(self.state))
         self._advice = last_result(lambda *_what_it_rests_on: self.project.advice())
+        self._outlook = last_result(lambda view, _: Measurement(self.state, view.current).outlook())
         self._levels = last_result(lambda data: display.levels(data.source))
 
     def editor(self, person: str | None, key: str | None = None) -> Editor:
         """For one action of this person's. With a `key`, it is stored only once."""
         if identity_of(self.folder) != self.identity:  # a form outlives its project
             raise LinkwiseError(f'"{self.name}" has been deleted or renamed. Reload the page.')
-        return Editor(self._state, Author(person, key, in_app=True))
+        return Editor(self.state, Author(person, key, in_app=True))
 
     def data(self) -> DataFiles:
         return self._store.data()
@@ -114,7 +117,7 @@ class Workspace:
             current, view = versions.shown((data := self.data()).features_id), self._view
             if current is None:
                 return None
-            is_given = self._state.file_map() is not None
+            is_given = self.state.file_map() is not None
             if view and (view.number, view.file_map) == (current.number, is_given):
                 return view
             latest, clustering = versions.latest(2), versions.clustering(current)
@@ -130,10 +133,10 @@ class Workspace:
             return self._view
 
     def coordinates(self, view: VersionView) -> Floats:
-        return self._state.coordinates(view.current)
+        return self.state.coordinates(view.current)
 
     def markers(self, view: VersionView) -> dict[int, int]:
-        return self._state.markers(view.current)
+        return self.state.markers(view.current)
 
     def recolouring(self, job: Job, shown: VersionView | None) -> Recolouring | None:
         """What the refinement under way has already changed in that version's labels."""
@@ -146,12 +149,12 @@ class Workspace:
 
     def names(self, view: VersionView | None) -> dict[int, str]:
         """Of that version's clusters, even if a later one has ended some."""
-        return self._state.cluster_names(view.current, view.cluster_ids) if view else {}
+        return self.state.cluster_names(view.current, view.cluster_ids) if view else {}
 
     def likeliest_groups(self, rows: ArrayLike) -> list[int]:
         """Empty while there are no clusters."""
         chosen = arguments.rows(rows, self.data().rows)
-        return assignments.likeliest_groups(self._state, chosen) if self.shown() else []
+        return assignments.likeliest_groups(self.state, chosen) if self.shown() else []
 
     def chosen_group(self, group: object, members: Sequence[int]) -> int | str:
         """What to assign to, for a person who chose `group` by these members of it."""
@@ -162,27 +165,25 @@ class Workspace:
 
     def held_groups(self) -> int:
         """How many groups are the user's own, which no number of clusters can end."""
-        return sum(each.is_held for each in self._state.present_groups())
+        return sum(each.is_held for each in self.state.present_groups())
 
     def contrast(self, rows: Ints, others: Ints) -> list[str]:
         """A few words on what tells each of two sets of rows from the other."""
-        return clusters.names_for(self._state, [rows, others])
+        return clusters.names_for(self.state, [rows, others])
 
     def suggested_parents(self) -> dict[int, str]:
         """The path of one for each group that has none, and is related to others."""
-        tree, suggested = self._state.tree(), parents.suggested_parents(self._state).parent_of
+        tree, suggested = self.state.tree(), parents.suggested_parents(self.state).parent_of
         return {id: path_of(place) for id, place in suggested.items() if not tree.above(id)}
 
     def export_key(self) -> object:
         """Equal for as long as every export would be."""
         drawn = (view := self.version()) and (view.number, view.file_map)
-        work = self.log.standing().last_event
-        reported = self.log.read(lambda r: [r.choices.values(e) for e in ("verdict", "dismissed")])
-        return self.data().name, drawn, self.names(view), self._state.tree(), work, reported
+        return self.data().name, drawn, self.log.last_event()
 
     def item(self, row: int) -> list[Field]:
         """The row's columns, without the true label."""
-        row, data = self._state.checked_row(row), self.data()
+        row, data = self.state.checked_row(row), self.data()
         features, matrix = data.features()[row], data.source.matrix
         places = data.recipe.places()
         measures = {s.column: float(features[p][0]) for s, p in places if isinstance(s, Measure)}
@@ -195,15 +196,21 @@ class Workspace:
 
     def thumbnail(self, row: int) -> str | None:
         """A data URL, if the row has an image."""
-        row, data = self._state.checked_row(row), self.data()
+        row, data = self.state.checked_row(row), self.data()
         image = display.picture(data.source, row, self._levels(data))
         return None if image is None else display.thumbnail(image, _THUMBNAIL_SIDE)
 
     def advice(self) -> Advice:
         """Every tab asks for it with each version."""
         version = self.version()
-        verdicts = self.log.read(lambda replay: replay.choices.values("verdict"))
-        return self._advice(version and version.number, *verdicts.items())
+        return self._advice(version and version.number, self.log.last_event())
+
+    def outlook(self) -> Outlook | None:
+        """How right the current version is, and how far the target. Cheap to poll."""
+        version = self.version()
+        if version is None or version.cluster_ids[-1] == ASIDE:
+            return None
+        return self._outlook(version, self.log.last_event())
 
     def progress_curve(self) -> list[Point]:
         return progress_curve(self._store)
@@ -221,17 +228,17 @@ class Workspace:
         return self._inbox(version.number, self.log.last_event()) if version else None
 
     def as_rows(self, new: Source) -> Source:
-        return intake.as_rows(self._state, new)
+        return intake.as_rows(self.state, new)
 
     def repeated_ids_warning(self, new: Source) -> str | None:
-        return intake.repeated_ids_warning(self._state, new)
+        return intake.repeated_ids_warning(self.state, new)
 
     def sorted_rows(self, rows: Ints, column: str, descending: bool) -> Ints:
         data = self.data()
-        return sorted_rows(data.source, self._state.facets(data), column, rows, descending)
+        return sorted_rows(data.source, self.state.facets(data), column, rows, descending)
 
     def facets(self) -> Facets:
-        return self._state.facets(self.data())
+        return self.state.facets(self.data())
 
     def pending(self) -> int:
         """How many changes the current version lacks. It is 0 only if that is up to date."""
@@ -254,4 +261,4 @@ class Workspace:
         columns: Sequence[str] = (),
     ) -> list[str]:
         """As `Project` does, but with its progress and its notices."""
-        return write_export(self._state, what, path, exact, progress, columns)
+        return write_export(self.state, what, path, exact, progress, columns)

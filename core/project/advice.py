@@ -1,10 +1,12 @@
-"""Whether to go on answering: from how the labels have changed, and from the latest audit."""
+"""What to do next: from how the labels have changed, and from the spot check or the audit."""
 
 import numpy as np
 
+from ..questions.next_step import with_next_step
 from ..questions.stopping import Advice, AuditFinding, advise, audit_finding, overruled
 from ..records import METHODS_WITHOUT_ANSWERS
-from .audits import Quality, latest_quality
+from .accuracy import Measurement, has_named_groups
+from .audits import latest_quality
 from .state import CurrentVersion, ProjectState
 from .versions import counts_of
 
@@ -14,24 +16,31 @@ _MOVED_TO_OUTDATE_A_FINDING = 0.05
 
 def advice(state: ProjectState) -> Advice:
     current = state.trained()
+    method = current.version.method
+    if method in METHODS_WITHOUT_ANSWERS:
+        return Advice(True, f"The method {method} uses no answers.", None, None, None, "stop")
     from_changes = _from_changes(state, current)
-    finding = standing_finding(latest_quality(state.store), current.data.rows)
+    if has_named_groups(state, current):
+        return with_next_step(from_changes, Measurement(state, current).outlook())
+    finding = standing_finding(state, current)
     return overruled(from_changes, finding) if finding else from_changes
 
 
-def standing_finding(quality: Quality | None, rows: int) -> AuditFinding | None:
-    """What the audit found to be poor, for as long as the clusters are nearly those it judged."""
-    if quality is None or quality.moved_since is None:
+def standing_finding(state: ProjectState, current: CurrentVersion) -> AuditFinding | None:
+    """What the audit found to be poor, for as long as the clusters are nearly those it judged.
+
+    Its remedies are to merge and to split, which do not suit groups that the user has fixed.
+    """
+    quality = latest_quality(state.store)
+    if quality is None or quality.moved_since is None or has_named_groups(state, current):
         return None
-    is_recent = quality.moved_since < _MOVED_TO_OUTDATE_A_FINDING * rows
+    is_recent = quality.moved_since < _MOVED_TO_OUTDATE_A_FINDING * current.data.rows
     return audit_finding(quality.precision, quality.recall) if is_recent else None
 
 
 def _from_changes(state: ProjectState, current: CurrentVersion) -> Advice:
     """Compares the labels with those of the versions that it came from, on the rows they had."""
     versions, method, clustering = state.store.versions, current.version.method, current.clustering
-    if method in METHODS_WITHOUT_ANSWERS:
-        return Advice(True, f"The method {method} uses no answers.", None, None, None)
     alike = [each for each in versions.line() if each.version.method == method]
     counts = counts_of(state.store, alike)
     given = [each.decisions for each in counts]

@@ -6,11 +6,14 @@ from itertools import islice
 import numpy as np
 
 from ..errors import LinkwiseError
-from ..questions.audit import Interval, draw_pairs, estimate_quality
+from ..questions.audit import draw_pairs, estimate_quality
+from ..questions.intervals import Interval
 from ..records import AuditPair, Question
 from ..store.log_writer import Author
 from ..store.store import Store
 from .state import ProjectState
+
+ENOUGH_TO_REPLACE = 50  # verdicts, for a newer audit to take the place of a larger one
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Quality:
 def waiting_pairs(state: ProjectState, count: int) -> list[Question]:
     """Sampled pairs without a verdict. An audit goes on for as long as no row has moved."""
     current, audits = state.trained(), state.store.audits
-    last = audits.last_version(judged=False)
+    last = max(audits.judged(), default=None)
     number = last if last and _moved_since(state.store, last) == 0 else current.version.number
     geometry = state.geometry(current)
 
@@ -48,11 +51,13 @@ def judge(store: Store, a: int, b: int, same: bool | None, author: Author) -> No
 
 
 def latest_quality(store: Store) -> Quality | None:
-    if (number := store.audits.last_version(judged=True)) is None:
+    """An audit that has only just begun does not hide an earlier one."""
+    judged = store.audits.judged()
+    if not any(judged.values()):
         return None
+    number = max(judged, key=lambda each: (min(judged[each], ENOUGH_TO_REPLACE), each))
     pairs, moved = store.audits.pairs(number), _moved_since(store, number)
-    judged = sum(pair.verdict in ("same", "different") for pair in pairs)
-    return Quality(*estimate_quality(pairs), judged, number, moved != 0, moved)
+    return Quality(*estimate_quality(pairs), judged[number], number, moved != 0, moved)
 
 
 def _moved_since(store: Store, number: int) -> int | None:

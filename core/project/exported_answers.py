@@ -11,13 +11,14 @@ _WITH_GAPS = {"b": "Int64", "holds": "boolean", "insist": "boolean", "cluster": 
 
 
 def exported_answers(state: ProjectState) -> pd.DataFrame:
-    """In the order given. `insist`, `group` and `cluster` are there only if a line needs them."""
+    """In the order given. The last columns are there only if a line needs them."""
     lines, ids = answer_table(state), state.store.data().ids
     columns = ["a", "b", "kind", "by", "holds", "at"] + ["insist"] * (not lines["insist"].all())
     if (assigned := _assigned_rows(state)) is not None:
         lines = pd.concat([lines, assigned]).astype(_WITH_GAPS)
         lines = lines.sort_values("id", kind="stable", ignore_index=True)
-        columns += ["group"] + ["cluster"] * bool(lines["cluster"].notna().any())
+        columns += ["group"] + ["cluster"] * bool(lines["cluster"].notna().any()) + ["labelled_by"]
+        lines["labelled_by"] = lines["labelled_by"].fillna("person")  # a pair
     table = lines[columns].rename(columns={"a": "a_row", "b": "b_row"})
     if ids is not None:
         for place, side in enumerate("ab"):
@@ -32,11 +33,11 @@ def _assigned_rows(state: ProjectState) -> pd.DataFrame | None:
     if not given:
         return None
     lines = [
-        (each.id, row, each.by, each.at, standing.groups.heir(each.cluster))
+        (each.id, row, each.by, each.at, standing.groups.heir(each.cluster), each.source)
         for each in given
         for row in each.rows.tolist()
     ]
-    table = pd.DataFrame(lines, columns=["id", "a", "by", "at", "cluster"])
+    table = pd.DataFrame(lines, columns=["id", "a", "by", "at", "cluster", "labelled_by"])
     if version := store.versions.sound(store.data(standing).features_id):
         table["holds"] = store.versions.clustering(version).labels[table["a"]] == table["cluster"]
     names = table["cluster"].map(standing.groups.names)

@@ -25,6 +25,7 @@ from ..files import replacing
 from ..records import ASIDE, Floats, Ints, Progress, no_progress
 from . import clusters
 from .exported_answers import exported_answers
+from .final_labels import final_labels
 from .state import CurrentVersion, ProjectState
 
 PAGE_SUFFIXES = (".html", ".htm")
@@ -45,13 +46,14 @@ def label_table(
 
 
 def write_labels(state: ProjectState, path: Path, exact: bool, progress: Progress) -> list[str]:
-    data, clustering = (current := state.trained()).data, current.clustering
+    current = state.trained()
+    data, final = current.data, final_labels(state, current)
     check_suffix(path, suffixes_for(data.source))
     places = state.coordinates(current)
-    names, tree = state.cluster_names(current), state.tree()
-    paths = tree.paths(names) if tree else None
-    table = label_table(clustering.labels, clustering.confidence, names, paths)
-    table = table.assign(map_x=places[:, 0], map_y=places[:, 1])
+    tree = state.tree()
+    paths = tree.paths(final.names) if tree else None
+    table = label_table(final.labels, final.confidence, final.names, paths)
+    table = table.assign(map_x=places[:, 0], map_y=places[:, 1], labelled_by=final.labelled_by)
     numbers, labels = number_columns(data.source, data.survey), data.survey.plan.label_columns
     return write_with_results(path, data.source, table, numbers, exact, progress, labels)
 

@@ -7,32 +7,19 @@ Of pairs drawn evenly, nearly all would be of the last kind and plainly differen
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import beta
 
 from ..grouping.geometry import ClusterGeometry
 from ..records import AuditPair, Floats
+from .intervals import TAILS, UNKNOWN, Interval, clopper_pearson
 
 INSIDE, CLOSE, FAR = range(3)
 _IN_TEN = {INSIDE: 5, CLOSE: 3, FAR: 2}
 _CLOSE_TO_INSIDE = 1.5  # the sizes of the two strata, in pairs
-_TAILS = np.array([0.025, 0.975])
 _DRAWS = 20_000
 # The prior odds that far clusters share more than close ones. Verdicts can overturn them.
 _FAR_OVER_CLOSE = 0.1
-
-
-class Interval(NamedTuple):
-    """An estimate, and the ends of its 95% interval."""
-
-    estimate: float
-    low: float
-    high: float
-
-
-_UNKNOWN = Interval(0.5, 0.0, 1.0)  # of a measure that no verdict supports
 
 
 @dataclass(frozen=True)
@@ -90,29 +77,20 @@ def estimate_quality(pairs: Sequence[AuditPair]) -> tuple[Interval, Interval]:
         Tally(population, verdicts[s, "same"] + verdicts[s, "different"], verdicts[s, "same"])
         for s, population in enumerate((pairs[0].inside, pairs[0].close, pairs[0].far))
     ]
-    return _precision(tallies[INSIDE]), _recall(tallies)
-
-
-def _precision(inside: Tally) -> Interval:
-    """Clopper and Pearson's interval."""
-    if not inside.judged:
-        return _UNKNOWN
-    same, different = inside.same, inside.judged - inside.same
-    low = beta.ppf(_TAILS[0], same, different + 1) if same else 0.0
-    high = beta.ppf(_TAILS[1], same + 1, different) if different else 1.0
-    return Interval(inside.rate, float(low), float(high))
+    inside = tallies[INSIDE]
+    return clopper_pearson(inside.same, inside.judged - inside.same), _recall(tallies)
 
 
 def _recall(tallies: Sequence[Tally]) -> Interval:
     """The posterior's quantiles, with Jeffreys' prior on each stratum's rate."""
     is_each_judged = all(each.judged for each in tallies if each.population)
     if not (is_each_judged and any(each.same for each in tallies)):
-        return _UNKNOWN
+        return UNKNOWN
     rng, sizes = np.random.default_rng(0), np.array([each.population for each in tallies], float)
     rates = np.array([rng.beta(t.same + 0.5, t.judged - t.same + 0.5, _DRAWS) for t in tallies])
     odds = np.where(rates[FAR] > rates[CLOSE], _FAR_OVER_CLOSE if sizes[FAR] else 1, 1)
     recalls = sizes[INSIDE] * rates[INSIDE] / (sizes @ rates)
-    low, high = np.quantile(recalls, _TAILS, weights=odds, method="inverted_cdf").tolist()
+    low, high = np.quantile(recalls, TAILS, weights=odds, method="inverted_cdf").tolist()
     together = sizes * [each.rate for each in tallies]
     estimate = float(together[INSIDE] / together.sum())
-    return Interval(estimate, min(low, estimate), max(high, estimate))
+    return Interval(estimate, low, high).around(estimate)

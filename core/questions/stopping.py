@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from .audit import Interval
+from .intervals import Interval
 
-_LEAST_ANSWERS = 50  # a small class can hide until then
+LEAST_ANSWERS = 50  # a small class can hide until then
 _SHORT_RUN, _LONG_RUN = 25, 100
 _STILL = 0.01  # a share of the rows
 _SURE = 0.02
-_POOR = 0.9  # an audited measure is poor once its whole interval is below this
+POOR = 0.9  # an audited measure is poor once its whole interval is below this
 _MEANINGS = {
     "precision": "two rows of one cluster belong together",
     "recall": "two rows that belong together share a cluster",
@@ -20,6 +20,7 @@ _REMEDIES = {
     "recall": "merge the clusters that hold the same group",
 }
 
+Step = Literal["answer", "check", "spot-check", "stop"]
 # For a number of answers: how many the nearest version at least that far back lacks, and the share
 # of rows that have changed cluster since. None if there is no such version.
 Change = Callable[[int], tuple[int, float] | None]
@@ -32,6 +33,8 @@ class Advice:
     doubt: float | None  # the share of rows whose cluster the suggested pairs could yet change
     recent_answers: int | None
     recently_moved: float | None  # the share of rows that those answers moved
+    step: Step = "answer"  # what to do next
+    checks_left: int | None = None  # about so many, until the target. None without a target.
 
 
 class AuditFinding(NamedTuple):
@@ -47,21 +50,21 @@ def advise(answers: int, doubt: float | None, change: Change) -> Advice:
     moved = f"The last {recent[0]:,} answers and fixes moved {recent[1]:.1%} of the rows"
     open_share = "" if doubt is None else f", and about {doubt:.1%} are still in doubt"
     stop, reason = False, f"{moved}{open_share}."
-    if answers < _LEAST_ANSWERS:
-        reason += f" A small group can go unnoticed until about {_LEAST_ANSWERS} answers."
+    if answers < LEAST_ANSWERS:
+        reason += f" A small group can go unnoticed until about {LEAST_ANSWERS} answers."
     elif recent[1] < _STILL and doubt is not None and doubt < _SURE:
         stop = True
     elif long is not None and max(recent[1], long[1]) < _STILL:
         stop = True
         reason = f"The last {long[0]:,} answers and fixes moved only {long[1]:.1%} of the rows."
-    return Advice(stop, reason, doubt, *recent)
+    return Advice(stop, reason, doubt, *recent, step="stop" if stop else "answer")
 
 
 def audit_finding(precision: Interval, recall: Interval) -> AuditFinding | None:
     """The measure that is more surely poor, if either is."""
     both = AuditFinding("precision", precision), AuditFinding("recall", recall)
     worse = min(both, key=lambda each: each.interval.high)
-    return worse if worse.interval.high < _POOR else None
+    return worse if worse.interval.high < POOR else None
 
 
 def overruled(advice: Advice, finding: AuditFinding) -> Advice:
@@ -69,4 +72,5 @@ def overruled(advice: Advice, finding: AuditFinding) -> Advice:
     measure, interval = finding
     found = f"In the audit, {_MEANINGS[measure]} only {interval.estimate:.0%} of the time."
     step = "Suggested questions are unlikely to mend that, so" if advice.stop else "Answer more, or"
-    return replace(advice, stop=False, reason=f"{found} {step} {_REMEDIES[measure]}.")
+    reason = f"{found} {step} {_REMEDIES[measure]}."
+    return replace(advice, stop=False, reason=reason, step="answer")

@@ -40,12 +40,11 @@ class Audits:
             a, b = connection.execute("SELECT a, b FROM audits WHERE id = ?", (sampled,)).fetchone()
         return a, b
 
-    def last_version(self, judged: bool) -> int | None:
-        """The newest that has sampled pairs or, with `judged`, verdicts."""
-        query = "SELECT max(version) FROM audits WHERE NOT ? OR verdict IN ('same', 'different')"
+    def judged(self) -> dict[int, int]:
+        """For each version that has sampled pairs, how many are judged the same or different."""
+        query = "SELECT version, total(verdict IN ('same', 'different')) FROM audits GROUP BY 1"
         with self._database.reading() as connection:
-            version: int | None = connection.execute(query, (judged,)).fetchone()[0]
-        return version
+            return {version: int(count) for version, count in connection.execute(query)}
 
 
 _OF_VERSION = (

@@ -5,6 +5,8 @@ from functools import partial
 
 from ...core.hosting.workspace import VersionView, Workspace
 from ...core.metrics import LEARNED_FROM_LABELS
+from ...core.project.group_pictures import cluster_pictures
+from ...core.questions.next_step import Outlook
 from ...core.records import ASIDE, METHODS_WITHOUT_ANSWERS, Answer, Assignment, Fix
 from ...core.store.replay import Replay
 from ...core.store.versions import DRAFT
@@ -37,6 +39,7 @@ def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
         "data": f"{workspace.identity}/{workspace.data().name}",
         "method": method,
         "usesAnswers": method not in METHODS_WITHOUT_ANSWERS,
+        "accuracy": _accuracy(workspace.outlook()),
         "lastDone": last_done and last_done.id,
         "canRedo": last_undone is not None,
     }
@@ -113,12 +116,29 @@ def item(workspace: Workspace, row: int) -> Json:
     }
 
 
+def _accuracy(outlook: Outlook | None) -> Json | None:
+    if outlook is None:
+        return None
+    estimate, low, high = outlook.accuracy
+    return {
+        "estimate": estimate,
+        "low": low if outlook.checked else None,
+        "high": high if outlook.checked else None,
+        "checked": outlook.checked,
+        "wanted": outlook.wanted,
+        "due": outlook.due,
+        "target": outlook.target,
+        "checksLeft": outlook.checks_left,
+    }
+
+
 def _version(workspace: Workspace, version: VersionView) -> Json:
     return {
         "number": version.number,
         "method": version.method,
         "labels": ints(version.clustering.labels),
         "markers": workspace.markers(version),
+        "pictures": cluster_pictures(version.current),
         "confidence": floats(version.clustering.confidence),
         "moved": ints(version.moved_rows),
         "scores": version.scores,
@@ -137,7 +157,7 @@ def _first_ids(answers: list[Answer], replay: Replay) -> dict[int, int]:
 def _assignment(given: Assignment) -> list[object]:
     """A list, since there may be thousands. Of the rows it has only the number and a sample."""
     rows = len(given.rows), samples(given)
-    return [given.id, kind_of(given), given.cluster, given.name, *rows, given.by, given.at]
+    return [given.id, kind_of(given), given.cluster, given.name, *rows, given.by, given.at, given.source]
 
 
 def _fix(fix: Fix) -> Json:

@@ -1,4 +1,4 @@
-"""The calls that check the clusters by an audit, and a team's answers against each other."""
+"""The calls that check the groups by a spot check or an audit, and a team's answers."""
 
 from __future__ import annotations
 
@@ -8,17 +8,68 @@ import pandas as pd
 from ...docstrings import explained_by
 from ...errors import LinkwiseError
 from ...records import Question
-from .. import answering, arguments, audits, team
+from .. import accuracy, answering, arguments, audits, spot_checks, team
+from ..accuracy import Accuracy
 from ..audits import Quality
 from ..glossary import GLOSSARY
 from ..team import Agreement
 from .base import Calls, count
 
-_MOST_AUDITED_AT_ONCE = 10_000
+_MOST_SAMPLED_AT_ONCE = 10_000
 
 
 @explained_by(GLOSSARY)
 class CheckCalls(Calls):
+    def spot_check_rows(self, n: int = 1) -> list[int]:
+        """Return the next random rows for `spot_check`. A row comes again until it has a verdict.
+
+        After an `append`, the new rows that the sample lacks come first.
+
+        Args:
+            n: How many, up to 10,000.
+        """
+        return spot_checks.waiting_rows(self._state, count(n, _MOST_SAMPLED_AT_ONCE))
+
+    def spot_check(self, row: int, group: int | str | None, *, by: str | None = None) -> None:
+        """Give or correct the verdict on a row from `spot_check_rows`.
+
+        It corrects that row in exports, and is never learned from.
+
+        Args:
+            row: The row's number.
+            group: The id or name of the group that it belongs in. None skips the row.
+        """
+        said = None if group is None else arguments.group(group)
+        spot_checks.judge(self._state, self._state.checked_row(row), said, self._signed(by))
+
+    def accuracy(self) -> Accuracy:
+        """Return the `estimate` of the share of rows that the current version has right.
+
+        Its 95% interval goes from `low` to `high`, and rests on the rows that were `checked` with
+        `spot_check`. Before any verdict the estimate is the model's own, and both ends are None.
+        The record also has how many rows were `skipped`, how many are `due` since an append, the
+        same figures for the `groups` that have enough verdicts, and the `confusions`.
+        """
+        return accuracy.accuracy(self._state, self._state.trained())
+
+    def shares(self) -> pd.DataFrame:
+        """Return each group's `cluster`, `name` and `rows`, and its `share` of all rows.
+
+        The share is corrected by the spot check, with a 95% interval from `low` to `high`. Before
+        any verdict it is the group's plain share, and both ends are NaN.
+        """
+        return accuracy.share_table(self._state, self._state.trained())
+
+    @property
+    def target(self) -> float | None:
+        """The share of the rows that should be right, or None. Set it, and `advice` aims at it."""
+        return accuracy.target(self._state)
+
+    @target.setter
+    def target(self, share: float | None) -> None:
+        wanted = None if share is None else arguments.share(share, "The target")
+        self._store.log.choose(self._author, {"target": wanted})
+
     def audit_questions(self, n: int = 1) -> list[Question]:
         """Return random pairs for `audit`, each with its rows as `a` and `b`.
 
@@ -27,7 +78,7 @@ class CheckCalls(Calls):
         Args:
             n: How many, up to 10,000.
         """
-        return audits.waiting_pairs(self._state, count(n, _MOST_AUDITED_AT_ONCE))
+        return audits.waiting_pairs(self._state, count(n, _MOST_SAMPLED_AT_ONCE))
 
     def audit(self, a: int, b: int, same: bool | None, *, by: str | None = None) -> None:
         """Give or correct the verdict on a pair from `audit_questions`. Verdicts never train.
@@ -41,6 +92,8 @@ class CheckCalls(Calls):
 
     def quality(self) -> Quality | None:
         """Return what the latest audit has measured, or None without any.
+
+        A newer audit takes the place of a larger one only from its 50th verdict.
 
         The record has `precision` and `recall`, each an `estimate` with a 95% interval from `low`
         to `high`. It also has the number of `pairs` judged, the `version` that was sampled, how

@@ -77,9 +77,10 @@ class VersionCalls(Calls):
         versions.pin(self._store, arguments.version(version), bool(pinned), self._author)
 
     def advice(self) -> Advice:
-        """Return whether to `stop` answering, and the `reason`, as of the current version.
+        """Return the next `step`, whether to `stop` answering, and the `reason`.
 
-        The record also has the share of rows in `doubt`, and the share `recently_moved` by the last
-        `recent_answers`.
+        The step is "answer", "check", "spot-check" or "stop". With a `target`, the record has about
+        how many `checks_left` there are. It also has the share of rows in `doubt`, and the share
+        `recently_moved` by the last `recent_answers`.
         """
         return advice.advice(self._state)
