@@ -94,7 +94,7 @@ class Workspace:
         self._pending = last_result(lambda *_what_it_rests_on: pending_changes(self._store))
         self._inbox = last_result(lambda *_what_it_rests_on: inbox_contents(self.state))
         self._advice = last_result(lambda *_what_it_rests_on: self.project.advice())
-        self._outlook = last_result(lambda view, _: Measurement(self.state, view.current).outlook())
+        self._outlook = last_result(lambda *_what_it_rests_on: self._measure())
         self._levels = last_result(lambda data: display.levels(data.source))
 
     def editor(self, person: str | None, key: str | None = None) -> Editor:
@@ -208,9 +208,14 @@ class Workspace:
     def outlook(self) -> Outlook | None:
         """How right the current version is, and how far the target. Cheap to poll."""
         version = self.version()
-        if version is None or version.cluster_ids[-1] == ASIDE:
+        return self._outlook(version and version.number, self.log.last_event())
+
+    def _measure(self) -> Outlook | None:
+        version = self.version()
+        if version is None or version.data.name != self.log.standing().manifest:
             return None
-        return self._outlook(version, self.log.last_event())
+        has_rows = version.cluster_ids[-1] != ASIDE
+        return Measurement(self.state, version.current).outlook() if has_rows else None
 
     def progress_curve(self) -> list[Point]:
         return progress_curve(self._store)

@@ -59,7 +59,7 @@ def write_labels(state: ProjectState, path: Path, exact: bool, progress: Progres
 
 
 def write_answers(state: ProjectState, path: Path, exact: bool) -> list[str]:
-    return _write_table(path, exported_answers(state), exact, no_progress)
+    return write_table(path, exported_answers(state), exact, no_progress)
 
 
 def write_embedding(state: ProjectState, path: Path, exact: bool, progress: Progress) -> list[str]:
@@ -70,7 +70,7 @@ def write_embedding(state: ProjectState, path: Path, exact: bool, progress: Prog
         return []
     ids = pd.Series(range(data.rows), name="row") if data.ids is None else data.ids
     table = pd.concat([ids, pd.DataFrame(embedding).add_prefix("z")], axis=1)
-    return _write_table(path, table.set_axis(unique_names(table.columns), axis=1), exact, progress)
+    return write_table(path, table.set_axis(unique_names(table.columns), axis=1), exact, progress)
 
 
 def write_map(
@@ -104,6 +104,6 @@ def branches_of(state: ProjectState, current: CurrentVersion) -> list[Branch]:
     return [*map(branch, state.tree().limbs({id: len(each) for id, each in rows.items()}))]
 
 
-def _write_table(path: Path, table: pd.DataFrame, exact: bool, progress: Progress) -> list[str]:
+def write_table(path: Path, table: pd.DataFrame, exact: bool, progress: Progress) -> list[str]:
     source = Source(cells_of_frame(table), [Part(len(table))])
     return write_with_results(path, source, pd.DataFrame(), (), exact, progress)

@@ -23,11 +23,13 @@ def final_labels(state: ProjectState, current: CurrentVersion) -> FinalLabels:
     standing, clustering = state.store.log.standing(), current.clustering
     placements = state.outset(standing).placements
     labels = standing.groups.surviving(clustering.labels)
+    rows = slice(len(labels))  # more may have been appended meanwhile
+    pinned_to, pinned_at = placements.pinned.group[rows], placements.pinned.event[rows]
     # The version may lack an answer, or have outweighed it.
-    sources = np.where(placements.pinned.group == labels, placements.sources, "model")
+    sources = np.where(pinned_to == labels, placements.sources[rows], "model")
 
     given = spot_checks.verdicts(state, current)
-    is_overtaken = (sources == "person") & (placements.pinned.event > given.events)
+    is_overtaken = (sources == "person") & (pinned_at > given.events)
     counts = (given.groups != ASIDE) & (labels != ASIDE) & ~is_overtaken
     final = np.where(counts & (given.groups != labels), given.groups, clustering.labels)
     return FinalLabels(

@@ -24,6 +24,10 @@ class Outlook:
     checks_left: int | None
 
     @property
+    def is_reached(self) -> bool:
+        return self.target is not None and round(self.accuracy.estimate - self.target, 6) >= 0
+
+    @property
     def is_early(self) -> bool:
         """Until then, questions that teach the model gain more than those that mend one row."""
         return self.answered < max(LEAST_ANSWERS, _ANSWERS_A_GROUP * self.groups)
@@ -69,7 +73,7 @@ def _towards(target: float, outlook: Outlook) -> tuple[Step, str]:
     if outlook.checks_left:
         checks = counted(outlook.checks_left, "check")
         return "check", f"{found} About {checks} should reach {goal}."
-    if round(outlook.accuracy.estimate, 6) < target:
+    if not outlook.is_reached:
         return "stop", f"{found} Every row has been checked."
     if outlook.accuracy.low < target:
         margin = "though the margin reaches below it. More verdicts would narrow the margin"

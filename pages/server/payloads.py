@@ -128,6 +128,7 @@ def _accuracy(outlook: Outlook | None) -> Json | None:
         "wanted": outlook.wanted,
         "due": outlook.due,
         "target": outlook.target,
+        "isReached": outlook.is_reached,
         "checksLeft": outlook.checks_left,
     }
 

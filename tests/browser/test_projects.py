@@ -47,7 +47,7 @@ def test_a_column_called_label_is_offered_as_the_true_label(screen, blobs, tmp_p
     expect(screen.page.locator(".lw-legend-entry .lw-legend-name")).to_have_text(["0", "1", "2"])
 
 
-def test_images_without_labels_show_answers_honoured_and_no_accuracy(screen, server, tmp_path):
+def test_images_without_labels_show_the_models_own_estimate_and_no_acc(screen, server, tmp_path):
     noise = np.random.default_rng(0).random((40, 6, 6))
     np.save(tmp_path / "tiles.npy", noise + 3 * (np.arange(40) % 2)[:, None, None])
     screen.upload(tmp_path / "tiles.npy")
@@ -57,7 +57,8 @@ def test_images_without_labels_show_answers_honoured_and_no_accuracy(screen, ser
     screen.click_rows(0, 2)
     expect(screen.pair.get_by_role("img")).to_have_count(2)
     screen.button("Same group").click()
-    expect(screen.score("honoured")).to_have_text("100%")
+    expect(screen.score("answers")).to_have_text("1")
+    expect(screen.page.locator("[data-score=right]")).to_contain_text("model's estimate")
     expect(screen.score("acc")).to_have_count(0)
     expect(screen.page.locator("option[value=truth]")).to_be_disabled()
 

@@ -17,7 +17,7 @@ from linkwise.core.records import no_progress
 
 from ..in_memory import look
 
-RESULTS = ["cluster", "cluster_name", "confidence", "map_x", "map_y"]
+RESULTS = ["cluster", "cluster_name", "confidence", "map_x", "map_y", "labelled_by"]
 ROWS = [
     ["=id", "cluster", "x", "y"],
     ["007", "=1+1", "-1.50", "1"],

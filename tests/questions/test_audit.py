@@ -106,3 +106,14 @@ def test_the_intervals_cover_the_true_values(flaw):
         covered.append((intervals[:, 1] <= real) & (real <= intervals[:, 2]))
         assert intervals[0, 2] - intervals[0, 1] < 0.3
     assert (np.mean(covered, axis=0) >= 0.85).all()
+
+
+def test_a_new_audit_hides_a_finished_one_only_once_it_has_enough_verdicts(refined_folder):
+    project = Project.open(refined_folder)
+    audit(project, 60)
+    project.merge(0, 1)
+    project.refine()
+    audit(project, 49)
+    assert (project.quality().version, project.quality().pairs) == (1, 60)
+    audit(project, 1)
+    assert (project.quality().version, project.quality().pairs) == (2, 50)

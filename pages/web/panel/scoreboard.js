@@ -1,6 +1,7 @@
 import { linksOf, statusOfAssignment, statusOfVerdict } from "../data/links.js";
 import { el, fill } from "../dom.js";
 import { counted, number, percent } from "../format.js";
+import { range } from "../widgets/measure.js";
 import { chain } from "./receipt.js";
 
 const SCORES = {
@@ -28,6 +29,7 @@ export class Scoreboard {
     const version = this.#session.layout?.version;
     const tiles = [
       ...this.#scores(),
+      this.#right(),
       this.#answers(),
       this.#honoured(),
       version?.number > 1 && this.#moved(version),
@@ -51,6 +53,17 @@ export class Scoreboard {
     });
   }
 
+  #right() {
+    const { estimate, low, high, checked } = this.#session.state?.accuracy ?? {};
+    const basis = checked
+      ? `by a spot check of ${counted(checked, "row")}, with its 95% margin`
+      : "by the model's own estimate, which can be far off. Progress measures it";
+    const href = `/progress?${new URLSearchParams({ project: this.#session.project })}`;
+    const isKnown = estimate !== undefined;
+    const aside = isKnown && el("small", {}, el("a", { href }, checked ? range({ low, high }) : "model's estimate"));
+    return tile("right", "Rows right", `About what share of the rows is in the right group, ${basis}`, isKnown ? percent(estimate) : "–", aside);
+  }
+
   #answers() {
     const { given, answers } = this.#session;
     const all = given.reduce((count, { kind }) => count + (kind !== "junk"), 0);
@@ -60,6 +73,7 @@ export class Scoreboard {
     return tile("answers", "Answers", meaning, number(all + verdicts.length));
   }
 
+  /** It would be taken for a score of the clusters, so it shows only as a warning. */
   #honoured() {
     const judged = [
       ...linksOf(this.#session).map(({ status }) => status),
@@ -67,12 +81,13 @@ export class Scoreboard {
       ...this.#session.saved.verdicts.map((verdict) => statusOfVerdict(verdict, this.#session)),
     ].filter((status) => status === "holds" || status === "broken");
     const held = judged.filter((status) => status === "holds").length;
+    if (held === judged.length) return null;
     return tile(
       "honoured",
       "Answers honoured",
       "The share of refined answers that the clusters agree with, leaving out those that were outweighed",
-      judged.length ? percent(held / judged.length) : "–",
-      judged.length > 0 && el("small", {}, `${number(held)} of ${number(judged.length)}`),
+      percent(held / judged.length),
+      el("small", {}, `${number(held)} of ${number(judged.length)}`),
     );
   }
 

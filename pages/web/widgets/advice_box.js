@@ -1,18 +1,26 @@
-import { el, linkTo } from "../dom.js";
+import { button, el, linkTo } from "../dom.js";
 
 const POOR = {
   precision: "The audit found mixed clusters",
   recall: "The audit found groups that are split up",
 };
 
-/** The advice's heading and reason, and a link to the step that it advises. */
-export function adviceContent(advice, project) {
-  const [heading, screen, step] = verdict(advice);
-  return [el("div", {}, el("h2", {}, heading), el("p", {}, advice.reason)), linkTo(screen, project, step)];
+/**
+ * The advice's heading and reason, and the way to the step that it advises. A screen that has the
+ * spot check itself gives `onSpotCheck`.
+ */
+export function adviceContent(advice, project, onSpotCheck) {
+  const [heading, screen, step, ask] = verdict(advice);
+  const isHere = screen === "progress" && onSpotCheck;
+  const onward = isHere ? button(".lw-button.lw-primary", onSpotCheck, step) : linkTo(screen, project, step, ask);
+  return [el("div", {}, el("h2", {}, heading), el("p", {}, advice.reason)), onward];
 }
 
-function verdict({ stop, poor_measure: poor, recent_answers: recent }) {
+function verdict({ step, poor_measure: poor, recent_answers: recent, named, reached }) {
   if (poor) return [POOR[poor], "groups", "Look at the groups"];
-  if (stop) return ["More answers are unlikely to help", "groups", "Name the groups"];
+  if (step === "spot-check") return ["Find out how right it is", "progress", "Spot-check"];
+  if (step === "check") return ["Check the likeliest errors", "review", "Check rows", "checks"];
+  if (step === "stop" && named) return [reached ? "Your target is reached" : "More answers are unlikely to help", "export", "Export"];
+  if (step === "stop") return ["More answers are unlikely to help", "groups", "Name the groups"];
   return [recent === null ? "Keep answering" : "More answers may still help", "review", "Answer more questions"];
 }

@@ -1,5 +1,6 @@
 import { el } from "../dom.js";
 import { percent } from "../format.js";
+import { intervalBar, range } from "./measure.js";
 
 const MEASURES = {
   precision: {
@@ -23,11 +24,8 @@ function measure(name, [estimate, low, high]) {
   const { word, meaning, lacking } = MEASURES[name];
   // The server gives an interval from 0 to 1 where no verdict supports a figure.
   const isKnown = low > 0 || high < 1;
-  const bar = el("div.lw-interval", {}, isKnown && [el("i"), el("b")]);
-  for (const [end, share] of Object.entries({ estimate, low, high })) {
-    bar.style.setProperty(`--${end}`, `${100 * share}%`);
-  }
-  const [value, range] = isKnown ? [percent(estimate), `${percent(low)} to ${percent(high)}`] : ["–", lacking];
-  const figure = el("div", {}, `${word} (${name}) `, el("strong", {}, value), el("span", {}, ` ${range}`));
+  const bar = intervalBar(isKnown && { estimate, low, high });
+  const [value, ends] = isKnown ? [percent(estimate), range({ low, high })] : ["–", lacking];
+  const figure = el("div", {}, `${word} (${name}) `, el("strong", {}, value), el("span", {}, ` ${ends}`));
   return el("div.lw-measure", { "data-measure": name }, figure, bar, el("small", {}, meaning));
 }

@@ -25,6 +25,8 @@ export class AuditView {
   #leftOpen = [];
   #receipt;
   #running = false;
+  #isOffered = true;
+  #hasFigures = false;
   #figures = el("div.lw-measures");
   #note = el("p.lw-note-line");
   #switch = button(".lw-button", () => this.#run(!this.#running), "Start an audit");
@@ -53,6 +55,14 @@ export class AuditView {
     this.element = el("section.lw-column.lw-audit.lw-card", {}, title, this.#note, this.#figures, this.#asking);
     session.on(["change"], () => this.#refresh(), signal);
     this.#refresh();
+  }
+
+  /** Where the audit is not offered, it shows only what an earlier one has found. */
+  offer(isOffered) {
+    this.#isOffered = isOffered;
+    if (this.#running && !isOffered) this.#run(false);
+    this.#switch.hidden = !isOffered;
+    this.element.hidden = !isOffered && !this.#hasFigures;
   }
 
   #run(running) {
@@ -115,18 +125,22 @@ export class AuditView {
   #drawQuality(quality) {
     this.#note.dataset.tone = quality?.out_of_date ? "warn" : "";
     this.#note.textContent = note(quality);
-    if (!this.#running) this.#switch.textContent = quality && !quality.out_of_date ? "Go on" : "Start an audit";
+    const isUnderWay = quality && (!quality.out_of_date || quality.newer > 0);
+    if (!this.#running) this.#switch.textContent = isUnderWay ? "Go on" : "Start an audit";
+    this.#hasFigures = Boolean(quality);
+    this.offer(this.#isOffered);
     fill(this.#figures, auditMeasures(quality));
   }
 }
 
 function note(quality) {
   if (!quality) {
-    return `Judge about ${ENOUGH_PAIRS} random pairs, without seeing their clusters. Your verdicts only measure, and never train.`;
+    return `Judge about ${ENOUGH_PAIRS} random pairs, without seeing their clusters. Your verdicts only measure, and never train. Once the groups have names, a spot check of rows takes its place.`;
   }
-  const { pairs, version, out_of_date: isStale, moved_since: moved } = quality;
+  const { pairs, version, out_of_date: isStale, moved_since: moved, newer, replaces_at: enough } = quality;
   const basis = `${counted(pairs, "pair")} of version ${version}`;
   const change = moved === null ? "the data has changed" : `${counted(moved, "row")} moved`;
-  if (isStale) return `Out of date: this audit judged ${basis}, and ${change} since.`;
+  const successor = newer ? ` A new audit has ${counted(newer, "verdict")}, and takes its place at ${enough}.` : "";
+  if (isStale) return `Out of date: this audit judged ${basis}, and ${change} since.${successor}`;
   return `From ${basis}, with 95% intervals. ${pairs < ENOUGH_PAIRS ? `About ${ENOUGH_PAIRS} make them useful.` : "That is enough."}`;
 }

@@ -7,7 +7,7 @@ export class Curve {
   #draw = () => {};
 
   constructor(heading, signal) {
-    this.element = el("div.lw-curve", { hidden: "" }, el("h3", {}, heading), el("div", {}, this.#plot));
+    this.element = el("section.lw-curve.lw-card", { hidden: "" }, el("h3", {}, heading), el("div", {}, this.#plot));
     const resizes = new ResizeObserver(() => this.#draw());
     resizes.observe(this.element);
     signal.addEventListener("abort", () => resizes.disconnect());
@@ -32,7 +32,7 @@ export class Curve {
         width,
         height,
         xaxis: { ...axis, title: { text: "Answers", standoff: 4 }, rangemode: "tozero" },
-        yaxis: { ...axis, tickformat: ".1~%", rangemode: traces.length > 1 ? "normal" : "tozero" },
+        yaxis: { ...axis, tickformat: ".1~%" },
         margin: { l: 48, r: 8, t: 6, b: 38 },
         font: { color: getComputedStyle(this.element).color, family: "Source Sans, sans-serif" },
         paper_bgcolor: "rgba(0,0,0,0)",
