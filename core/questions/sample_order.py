@@ -15,7 +15,7 @@ def priorities(seed: int, rows: int) -> Floats:
 
 
 def passed_over(priority: Floats, is_judged: Bools, batches: Ints) -> Bools:
-    """The rows that the sample lacks because it has gone less far in their batch than in another."""
+    """The rows that the sample lacks, since it has gone less far in their batch than in others."""
     reached = np.full(batches.max() + 1, -1.0)
     np.maximum.at(reached, batches[is_judged], priority[is_judged])
     return np.asarray((reached[batches] < priority) & (priority < reached.max()))

@@ -158,7 +158,16 @@ def _first_ids(answers: list[Answer], replay: Replay) -> dict[int, int]:
 def _assignment(given: Assignment) -> list[object]:
     """A list, since there may be thousands. Of the rows it has only the number and a sample."""
     rows = len(given.rows), samples(given)
-    return [given.id, kind_of(given), given.cluster, given.name, *rows, given.by, given.at, given.source]
+    return [
+        given.id,
+        kind_of(given),
+        given.cluster,
+        given.name,
+        *rows,
+        given.by,
+        given.at,
+        given.source,
+    ]
 
 
 def _fix(fix: Fix) -> Json:
