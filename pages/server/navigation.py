@@ -25,6 +25,7 @@ from .. import (
     team,
 )
 from ..widgets import settings
+from ..widgets.accuracy_line import show_accuracy
 from ..widgets.component import MODULES, WEB_FOLDER, styles
 from ..widgets.run_mark import mark_run
 from ..widgets.session import (
@@ -107,6 +108,8 @@ def show(workspaces: Workspaces) -> None:
                 target = page if pages is own else pages[0]
                 st.page_link(target, label=name, query_params={"project": workspace.name})
             st.space("stretch")
+            if not (page.title in SCREENS and SCREENS[page.title].has_scoreboard):
+                show_accuracy(workspace)
             st.page_link(projects_page, label="All projects", icon=":material/folder_open:")
             if not demo:
                 with st.container(width="content"):

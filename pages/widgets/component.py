@@ -43,6 +43,7 @@ class Screen:
     show: Callable[[Workspace], None]
     routes: Sequence[tuple[str, str, Handler]] = ()  # the method, and the name under /api
     in_public_demo: bool = True
+    has_scoreboard: bool = False
 
     @classmethod
     def in_browser(
@@ -55,7 +56,7 @@ class Screen:
             data = {"screen": name, "project": workspace.name, "identity": workspace.identity}
             mount("mount", css, name, data)
 
-        return cls(show, routes, in_public_demo)
+        return cls(show, routes, in_public_demo, has_scoreboard=True)
 
 
 def mount(module: str, css: str, key: str, data: Json) -> None:
