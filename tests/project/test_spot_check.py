@@ -13,8 +13,9 @@ KINDS = ["ant", "bee", "cat"]
 
 
 @pytest.fixture
-def project(refined_folder):
-    """Every row is in the group that is named after its kind."""
+def project(refined_folder, monkeypatch):
+    """Every row is in the group that is named after its kind. The draw is always the same."""
+    monkeypatch.setattr("secrets.randbits", lambda bits: 1)
     project = Project.open(refined_folder)
     for cluster, name in zip(project.labels(), KINDS, strict=False):
         project.rename(cluster, name)
