@@ -111,6 +111,10 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
             editor.take_out_batch(rows)
         case {"type": "audit", "a": a, "b": b, "same": same}:
             editor.audit(a, b, same)
+        case {"type": "spot-check", "row": row, "group": group}:
+            editor.spot_check(row, group)
+        case {"type": "target", "share": share}:
+            editor.target = share
         case {"type": "pin", "version": version, "pinned": pinned}:
             editor.pin(version, pinned)
         case {"type": "return", "version": version}:
