@@ -20,13 +20,15 @@ from .widgets.component import Screen
 from .widgets.download import Offer, show_offer
 from .widgets.intake.rows import ROW_HEIGHT, table_height
 from .widgets.notices import show_notices
+from .widgets.quote_picker import show_quote_picker
 from .widgets.saved_work import redraw_on_change, situation
-from .widgets.session import current_visitor, remembered
+from .widgets.session import current_visitor, open_screen, remembered
 from .widgets.text import show_note, show_problem
 
 _TITLES: Mapping[ExportKind, tuple[str, str]] = {
-    "labels": ("Labelled rows", "Your rows as they were, with cluster, name and confidence."),
-    "report": ("Report", "One page to hand on or print: shares, examples, the map and changes."),
+    "labels": ("Labelled rows", "Your rows as they were, with group, confidence and labeller."),
+    "report": ("Report", "One page to send on or print: shares with margins, method and quotes."),
+    "codebook": ("Codebook", "Names, descriptions, keywords and parents, for your next project."),
     "answers": ("Answers", "With your own ids. Another project can import them."),
     "embedding": ("Embedding", "The learned vector of each row."),
     "map": ("Map", "One web page that needs no server. It shows a few cells of each row."),
@@ -40,8 +42,13 @@ def _show(workspace: Workspace) -> None:
     with st.container(key="sheet"):
         show_notices(workspace)
         left, right = st.columns([3, 2], gap="medium")
-        with right, st.container(border=True, key="card-names"):
-            _names(workspace)
+        with right:
+            if st.session_state.get("export-kind") == "report":
+                with st.container(border=True, key="card-quotes"):
+                    show_quote_picker(workspace)
+            else:
+                with st.container(border=True, key="card-names"):
+                    _names(workspace)
         with left, st.container(border=True, key="card-export"):
             _take_away(workspace)
         redraw_on_change(workspace, drawn_in)
@@ -104,10 +111,12 @@ def _take_away(workspace: Workspace) -> None:
         format_func=lambda each: _TITLES[each][0],
         horizontal=True,
         label_visibility="collapsed",
+        key="export-kind",
     )
     st.caption(_TITLES[what][1])
     suffixes = {
         "labels": suffixes_for(workspace.data().source),
+        "codebook": TABLE_SUFFIXES,
         "answers": TABLE_SUFFIXES,
         "embedding": (*TABLE_SUFFIXES, ".npy"),
         "report": (".html",),
@@ -119,11 +128,13 @@ def _take_away(workspace: Workspace) -> None:
     with st.container():
         if warning := _unnamed_warning(workspace, what):
             show_note(warning)
+        if what == "report":
+            _ask_for_spot_check(workspace)
     offer = Offer(
         f"{workspace.name}-{what}",
         suffixes,
         partial(workspace.export, what, columns=columns),
-        needs_clusters=what not in ("answers", "project"),
+        needs_clusters=what not in ("codebook", "answers", "project"),
         inputs=columns,
     )
     show_offer("export", workspace, offer)
@@ -141,6 +152,20 @@ def _choose_columns(workspace: Workspace) -> list[str]:
     )
 
 
+def _ask_for_spot_check(workspace: Workspace) -> None:
+    if workspace.version() is None or not workspace.log.standing().groups.names:
+        return
+    accuracy = workspace.project.accuracy()
+    if not accuracy.checked:
+        show_note("The shares will have no margins until you have made a spot check.")
+    elif accuracy.due:
+        show_note(f"The spot check lacks {counted(accuracy.due, 'new row')}, so margins are wide.")
+    else:
+        return
+    if st.button("Go to the spot check"):
+        open_screen("progress", workspace.name)
+
+
 def _unnamed_warning(workspace: Workspace, what: ExportKind) -> str | None:
     names = workspace.names(workspace.version())
     names.pop(ASIDE, None)
@@ -150,7 +175,7 @@ def _unnamed_warning(workspace: Workspace, what: ExportKind) -> str | None:
     outcome = "shows suggested names" if what in PAGES else f'has names such as "{unnamed[0]}"'
     return (
         f"Still unnamed: {len(unnamed):,} of {counted(len(names), 'group')}. For those the file "
-        f"{outcome}. Name them here, or in Groups."
+        f"{outcome}. Name them in Groups."
     )
 
 

@@ -62,8 +62,6 @@ def _find(workspace: Workspace, given: Json) -> str:
             return ints(np.r_[row, project.neighbours(row, _NEIGHBOURS)])
         case {"by": "outliers"}:
             return ints(project.outliers(few))
-        case {"by": "uncertain"}:
-            return ints(project.least_certain(few))
         case {"by": "aside"}:
             return ints(np.flatnonzero(project.labels() < 0))
     raise LinkwiseError("That is not a way to find rows.")

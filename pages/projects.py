@@ -10,13 +10,24 @@ import streamlit as st
 
 from ..core.data.names import counted
 from ..core.errors import LinkwiseError
-from ..core.hosting.home import KEPT_DAYS, Trash, create_digits_sample, list_projects, summary
+from ..core.hosting.home import (
+    KEPT_DAYS,
+    Trash,
+    create_comments_sample,
+    create_digits_sample,
+    free_name,
+    list_projects,
+    summary,
+)
 from ..core.hosting.tasks import Task
 from ..core.hosting.workspaces import Workspaces
 from . import new_project
+from .widgets.progress import follow
 from .widgets.text import show_entry, show_problem
 
 OpenProject = Callable[[str], None]
+
+_SAMPLE = "creating-sample"
 
 
 def show(workspaces: Workspaces, open_project: OpenProject) -> None:
@@ -38,22 +49,41 @@ def _welcome(workspaces: Workspaces, open_project: OpenProject) -> str | None:
     left, right = st.columns([2, 3], gap="medium")
     with left:
         with st.container(border=True, key="card-sample"):
-            created = _sample(workspaces.home)
+            created = _samples(workspaces)
         _list(workspaces, open_project)
     with right:
         new_project.show(workspaces)
     return created
 
 
-def _sample(home: Path) -> str | None:
+def _samples(workspaces: Workspaces) -> str | None:
     st.subheader("Try a sample", anchor=False)
     st.write("1,797 handwritten digits with their true labels, so you can watch the scores rise.")
     if st.button("Try the digits", type="primary", icon=":material/play_arrow:"):
         try:
-            return create_digits_sample(home)
+            return create_digits_sample(workspaces.home)
         except LinkwiseError as error:
             show_problem(error)
-    return None
+    st.write("300 made-up comments on a railway, with a codebook, to take as far as a report.")
+    return _comments_sample(workspaces)
+
+
+def _comments_sample(workspaces: Workspaces) -> str | None:
+    """It is made in a task, since the first texts wait for their encoder's download."""
+    is_asked = st.button("Try the comments", icon=":material/play_arrow:")
+    if is_asked and _SAMPLE not in st.session_state:
+        st.session_state[_SAMPLE] = name = free_name(workspaces.home, "made-up-comments")
+        if not workspaces.is_changing(name):
+            work = partial(create_comments_sample, workspaces.home / name)
+            workspaces.creations[name] = Task.start(work)
+    if (task := workspaces.creations.get(st.session_state.get(_SAMPLE, ""))) is not None:
+        follow(task, "stop-sample")
+    created: str | None = st.session_state.pop(_SAMPLE, None)
+    workspaces.creations.pop(created or "", None)
+    if task and task.problem:
+        show_problem(task.problem)
+        return None
+    return created
 
 
 @st.fragment(run_every=1)

@@ -1,5 +1,6 @@
 """Finds the project's rows that another table refers to, by their ids or by their numbers."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -112,4 +113,4 @@ def _checked(table: Source, name: str, found: Ints, fault: str, needed: Bools) -
 
 def unescaped(text: str) -> str:
     """Without the apostrophe that a CSV export puts before a formula's first character."""
-    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
+    return re.sub(r"^'(?='*[=+\-@])", "", text)

@@ -15,7 +15,7 @@ from ..experiments.manager import is_running_in
 from ..files import explained_os_errors, move
 from ..privacy import PRIVATE_FOLDER, make_private
 from ..project.project import Project
-from ..records import Method
+from ..records import Method, Progress, no_progress
 from ..store.store import Store, is_project, project_folders, release
 from .options import DEFAULT_HOME
 
@@ -24,6 +24,7 @@ _LONGEST_NAME = 200  # in bytes; file systems stop at 255
 _NOT_ON_WINDOWS = re.compile(r'[<>"|?*]|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *(\..*)?", re.I)
 KEPT_DAYS = 30
+_SAMPLES = Path(__file__).with_name("samples")
 _FOLDERS_OF_PROJECTS = (".deleted", ".public-demo")
 _BOOKKEEPING = (".signed-in", ".signed-out", ".DS_Store")
 
@@ -98,6 +99,12 @@ def create_digits_sample(home: Path) -> str:
     name, digits = free_name(home, "digits"), load_digits()
     Project.create(home / name, digits.images.astype("uint8"), clusters=10, label=digits.target)
     return name
+
+
+def create_comments_sample(folder: Path, progress: Progress = no_progress) -> None:
+    """Make a project of made-up comments on a railway, with their codebook."""
+    comments, codebook = _SAMPLES / "railway-comments.csv", _SAMPLES / "railway-codebook.csv"
+    Project.create(folder, comments, groups=codebook, closed=True, progress=progress)
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,11 @@ from .outline import Branch, Marker, centre_of
 _SIZE, _MARGIN = np.array([720, 620]), 24
 _MOST_POINTS, _POINTS_A_GROUP = 8000, 20
 _FEW_LABELS, _MOST_NAMES = 24, 64
+_MOST_NUMBERS = 250  # more would find no room
 _TOUCHING = 6  # a label further than this from its group gets a line to it
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _DIRECTIONS = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
+_PICTURE_SIDE = 30
 _GAPS = (5, 10, 16, 24, 34, 48)
 
 
@@ -39,10 +41,15 @@ def map_figure(
     for place, branch in enumerate(branches):
         name = branch.name
         name = name if len(name) <= longest else f"{name[: longest - 1].rstrip()}…"
-        is_wanted = place < _MOST_NAMES
-        if not is_wanted or not labels.add(place, name, markers[branch], branch.is_suggested):
+        if place >= _MOST_NAMES:
+            is_shown = False
+        elif branch.picture:
+            is_shown = labels.add_picture(place, branch.picture, markers[branch])
+        else:
+            is_shown = labels.add(place, name, markers[branch], branch.is_suggested)
+        if not is_shown:
             unnamed.append(place)
-    for place in unnamed:
+    for place in unnamed[:_MOST_NUMBERS]:
         if (branch := branches[place]) in numbers:
             labels.add(place, str(numbers[branch]), markers[branch], False)
     parts = *points, *labels.lines, *labels.texts
@@ -78,8 +85,35 @@ class _Labels:
 
     def add(self, place: int, text: str, marker: Marker, is_suggested: bool) -> bool:
         """Whether there was room."""
-        anchor, indent = self._anchors[place], self.size * self._has_swatches
-        half = np.array([indent + self.size * sum(_widths(text)) + 2, self.size + 4]) / 2
+        indent = self.size * self._has_swatches
+        width = indent + self.size * sum(_widths(text)) + 2
+        if (box := self._take_room(place, width, self.size + 4)) is None:
+            return False
+        start, middle = box[0] + 1, (box[1] + box[3]) / 2 - 1
+        if self._has_swatches:
+            self.texts.append(_points(np.array([[start + indent / 2 - 1, middle]]), marker, 0.7))
+        else:
+            line = f"M{start:.0f} {box[3] - 1:.0f}H{box[2] - 1:.0f}"
+            self.lines.append(el("path", d=line, stroke=marker.colour, stroke_width=1.5))
+        kind = "text.suggested" if is_suggested else "text"
+        self.texts.append(el(kind, text, x=f"{start + indent:.0f}", y=f"{middle:.0f}"))
+        return True
+
+    def add_picture(self, place: int, picture: str, marker: Marker) -> bool:
+        """Whether there was room."""
+        if (box := self._take_room(place, _PICTURE_SIDE + 4, _PICTURE_SIDE + 4)) is None:
+            return False
+        square = {"x": round(box[0]) + 2, "y": round(box[1]) + 2}
+        square |= {"width": _PICTURE_SIDE, "height": _PICTURE_SIDE}
+        self.texts += [
+            el("image", href=picture, preserveAspectRatio="xMidYMid slice", **square),
+            el("rect", fill="none", stroke=marker.colour, stroke_width=3, rx=2, **square),
+        ]
+        return True
+
+    def _take_room(self, place: int, width: float, height: float) -> Floats | None:
+        """The best free box of that size, which gets a line to its group if it is far off."""
+        anchor, half = self._anchors[place], np.array([width, height]) / 2
         gaps = np.repeat(_GAPS, len(_ANGLES))
         towards = np.tile(_DIRECTIONS, (len(_GAPS), 1))
         middles = anchor + towards * gaps[:, None] + (1.5 * towards).clip(-1, 1) * half
@@ -91,7 +125,7 @@ class _Labels:
             ~overlaps.all(2).any(1) & (boxes[:, :2] >= 0).all(1) & (boxes[:, 2:] <= _SIZE).all(1)
         )
         if not is_free.any():
-            return False
+            return None
         boxes, gaps = boxes[is_free], gaps[is_free]
         (left, top, right, bottom), sums = boxes.astype(int).T, self._sums
         hidden = sums[right, bottom] - sums[left, bottom] - sums[right, top] + sums[left, top]
@@ -102,15 +136,7 @@ class _Labels:
             self.lines.append(
                 el("path.leader", d="M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*anchor, *end))
             )
-        start, middle = box[0] + 1, (box[1] + box[3]) / 2 - 1
-        if self._has_swatches:
-            self.texts.append(_points(np.array([[start + indent / 2 - 1, middle]]), marker, 0.7))
-        else:
-            line = f"M{start:.0f} {box[3] - 1:.0f}H{box[2] - 1:.0f}"
-            self.lines.append(el("path", d=line, stroke=marker.colour, stroke_width=1.5))
-        kind = "text.suggested" if is_suggested else "text"
-        self.texts.append(el(kind, text, x=f"{start + indent:.0f}", y=f"{middle:.0f}"))
-        return True
+        return np.asarray(box)
 
 
 def _widths(text: str) -> Iterator[float]:

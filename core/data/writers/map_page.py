@@ -29,9 +29,10 @@ def write_map_page(
     shared: Shared,
     places: Floats,
     branches: Sequence[Branch],
+    labelled_by: Sequence[str],
     progress: Progress,
 ) -> list[str]:
-    """Hovering shows a row's picture, the picked columns, and the first few others."""
+    """Hovering shows a row's picture, who labelled it, the picked columns and a few others."""
     source, learned = shared.source, shared.learned
     rows, notices = len(source), []
     texts_first = sorted(learned, key=lambda name: learned[name] != "text")
@@ -51,10 +52,13 @@ def write_map_page(
     labels = np.empty(rows, int)
     for place, group in enumerate(groups_in(branches)):
         labels[group.rows] = place
+    sources, source_of = np.unique(labelled_by, return_inverse=True)
     data = {
         "places": b64encode(np.asarray(places, "<f4").tobytes()).decode(),
         "labels": labels.tolist(),
         "tree": _tree(branches, places),
+        "sources": sources.tolist(),
+        "sourceOf": source_of.tolist(),
         "pictures": pictures,
         "cells": [
             [name, as_text(source.cells.column(name)).str.slice(0, _LONGEST_CELL).tolist()]
@@ -78,6 +82,7 @@ def _tree(branches: Sequence[Branch], places: Floats) -> list[object]:
         return {
             "name": branch.name,
             "isSuggested": branch.is_suggested,
+            "picture": branch.picture,
             "size": len(branch.rows),
             "centre": centre_of(places[branch.rows]).tolist(),
             "marker": markers[branch],

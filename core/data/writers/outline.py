@@ -31,7 +31,13 @@ class Branch:
     cluster: int | None = None
     is_suggested: bool = False  # the name is not the user's
     marker: int | None = None  # of a group, unless it is the rows set aside
+    picture: str | None = None  # a data URL, for a group of images that has no name
     children: Sequence["Branch"] = ()
+
+    @property
+    def ids(self) -> list[int]:
+        """Its cluster, or all those under it."""
+        return [each.cluster for each, _ in walk([self]) if each.cluster is not None]
 
 
 class Marker(NamedTuple):

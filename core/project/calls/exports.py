@@ -14,6 +14,7 @@ from ...records import Ints, Progress, no_progress
 from .. import arguments
 from ..any_export import ExportKind, write_export
 from ..glossary import GLOSSARY
+from ..quotes import Quotes
 from ..saved_model import Model
 from .base import Calls
 
@@ -65,6 +66,14 @@ class ExportCalls(Calls):
         """
         self._export("answers", path, exact=exact)
 
+    def export_codebook(self, path: str | PathLike[str], *, exact: bool = False) -> None:
+        """Write the groups' names, descriptions, keywords and parents, for `list_groups`.
+
+        Args:
+            path: The file to write, as .csv, .tsv, .xlsx or .parquet.
+        """
+        self._export("codebook", path, exact=exact)
+
     def export_embedding(self, path: str | PathLike[str], *, exact: bool = False) -> None:
         """Write the learned embedding, as an array or as a table with the rows' ids.
 
@@ -74,13 +83,33 @@ class ExportCalls(Calls):
         self._export("embedding", path, exact=exact)
 
     def export_report(self, path: str | PathLike[str], *, columns: Iterable[str] = ()) -> None:
-        """Write the groups with their shares, examples and map, as a page that stands alone.
+        """Write a page to send on: the shares with their margins, the method, quotes and the map.
+
+        The margins come from a spot check. `set_quotes` changes what is quoted.
 
         Args:
             path: The .html file to write.
             columns: Further columns to show. By default it shows only those that are learned from.
         """
         self._export("report", path, columns=columns)
+
+    def quotes(self, cluster: int | str) -> list[int]:
+        """Return the rows that the report shows for a group.
+
+        Unless you have chosen them, they are typical rows that are confirmed or confident.
+        """
+        return Quotes(self._state).of(self._id(cluster))
+
+    def set_quotes(self, cluster: int | str, rows: Iterable[int] | int | None) -> None:
+        """Choose the rows that the report shows for a group, for as long as they are in it.
+
+        Args:
+            rows: Up to 12 of its rows, in the order to show them. An empty list is for no quotes,
+                and None leaves the choice to Linkwise again.
+        """
+        given = rows if isinstance(rows, Iterable) else [rows]
+        chosen = None if rows is None else [*dict.fromkeys(map(self._state.checked_row, given))]
+        Quotes(self._state).choose(self._id(cluster), chosen, self._author)
 
     def export_map(self, path: str | PathLike[str], *, columns: Iterable[str] = ()) -> None:
         """Write the map as a page that stands alone.

@@ -182,7 +182,7 @@ def _show_demo(experiment: Experiment, runs: Sequence[Run], project: str) -> Non
     with left:
         if experiment.copy_folder.exists():
             copy = {"project": f"{project}{DEMO_COPY}{experiment.number}"}
-            mount("demo", styles("screen", "map", "desk"), "demo-map", copy)
+            mount("demo", styles("screen", "map", "desk", "thumbnails"), "demo-map", copy)
         else:
             st.caption("Only the latest demo keeps its map. Start another to watch one.")
     with right:
