@@ -15,7 +15,7 @@ from ..data.phrases import essence
 from ..data.traits import Trait, Traits
 from ..records import ASIDE, Floats, Ints, ids_in
 from ..store.data_files import DataFiles
-from .group_pictures import central_first
+from .group_pictures import central_first, has_pictures
 from .inbox import Proposal, guest_rows
 from .learned_from import learned_from
 from .state import ProjectState
@@ -84,7 +84,7 @@ def suggested_names(state: ProjectState) -> dict[int, str]:
 
 def worded_names(state: ProjectState) -> dict[int, str]:
     """For a page, where a cluster's picture says more than the number of a typical row."""
-    if not state.current().data.source.is_pictured:
+    if not has_pictures(state.current().data):
         return suggested_names(state)
     return {id: name for id, name in _suggested(state, lambda _rows: ()).items() if name}
 
@@ -105,7 +105,7 @@ def names_for(
     """
     data = state.store.data()
     offers = map(_Offer, row_sets, possible_names(state.traits(data), row_sets, broad))
-    if not data.source.is_pictured:
+    if not has_pictures(data):
         return _different(offers, taken, partial(_after_typical_row, data))
     noun = "Parent" if broad else "Group"  # the page shows their pictures beside the name
     return _different(offers, taken, lambda _rows: (f"{noun} {number}" for number in count(1)))

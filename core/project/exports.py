@@ -1,6 +1,6 @@
 """What a user takes away from a project. Each function returns what they should know of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,6 @@ import pandas as pd
 from ..data.column import Part
 from ..data.names import unique_names
 from ..data.readers.frames import cells_of_frame
-from ..data.sharing import shared_of
 from ..data.source import Source
 from ..data.writers.any_format import (
     TABLE_SUFFIXES,
@@ -18,17 +17,11 @@ from ..data.writers.any_format import (
     suffixes_for,
     write_with_results,
 )
-from ..data.writers.map_page import write_map_page
-from ..data.writers.outline import Branch
-from ..evidence.tree import Limb
 from ..files import replacing
-from ..records import ASIDE, Floats, Ints, Progress, no_progress
-from . import clusters
+from ..records import Floats, Ints, Progress, no_progress
 from .exported_answers import exported_answers
 from .final_labels import final_labels
-from .state import CurrentVersion, ProjectState
-
-PAGE_SUFFIXES = (".html", ".htm")
+from .state import ProjectState
 
 
 def label_table(
@@ -71,37 +64,6 @@ def write_embedding(state: ProjectState, path: Path, exact: bool, progress: Prog
     ids = pd.Series(range(data.rows), name="row") if data.ids is None else data.ids
     table = pd.concat([ids, pd.DataFrame(embedding).add_prefix("z")], axis=1)
     return write_table(path, table.set_axis(unique_names(table.columns), axis=1), exact, progress)
-
-
-def write_map(
-    state: ProjectState, path: Path, columns: Sequence[str], progress: Progress
-) -> list[str]:
-    check_suffix(path, PAGE_SUFFIXES)
-    current = state.trained()
-    return write_map_page(
-        path,
-        state.store.folder.name,
-        shared_of(current.data.source, current.data.survey, columns),
-        state.coordinates(current),
-        branches_of(state, current),
-        progress,
-    )
-
-
-def branches_of(state: ProjectState, current: CurrentVersion) -> list[Branch]:
-    """The top of the tree over the version's clusters, with their rows."""
-    labels, groups, names = current.clustering.labels, state.groups(), clusters.shown_names(state)
-    rows = {id: np.flatnonzero(labels == id) for id in names}
-    markers = state.markers(current)
-
-    def branch(limb: Limb) -> Branch:
-        if isinstance(id := limb.node, int):
-            is_suggested = id != ASIDE and not groups[id].name
-            return Branch(names[id], rows[id], id, is_suggested, markers.get(id))
-        children = [*map(branch, limb.children)]
-        return Branch(id[-1], np.concatenate([each.rows for each in children]), children=children)
-
-    return [*map(branch, state.tree().limbs({id: len(each) for id, each in rows.items()}))]
 
 
 def write_table(path: Path, table: pd.DataFrame, exact: bool, progress: Progress) -> list[str]:

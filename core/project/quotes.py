@@ -16,8 +16,7 @@ from ..errors import LinkwiseError
 from ..grouping.geometry import typical_rows
 from ..records import ASIDE, Bools, Ints
 from ..store.log_writer import Author
-from .final_labels import final_labels
-from .shared_pages import branches_of, rows_by_label
+from .shared_pages import branches_of, rows_by_label, shown_labels
 from .state import ProjectState
 
 SURE = 0.8  # the least confidence of a text that is quoted unasked
@@ -34,7 +33,7 @@ class Quotes:
 
     def __init__(self, state: ProjectState) -> None:
         self._state, self.current = state, state.trained()
-        self.final = final_labels(state, self.current)
+        self.final = shown_labels(state, self.current)
         self._members = rows_by_label(self.final.labels)
         self._points = state.geometry(self.current).points
         data = self.current.data

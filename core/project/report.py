@@ -26,6 +26,7 @@ from . import audits, batches, clusters, inbox
 from .accuracy import Accuracy, Measurement, has_named_groups
 from .examples import ExampleMaker
 from .final_labels import FinalLabels
+from .group_pictures import has_pictures
 from .quotes import Quotes
 from .shared_pages import PAGE_SUFFIXES, branches_of
 from .state import CurrentVersion, ProjectState
@@ -94,7 +95,7 @@ def _portrait(state: ProjectState, quotes: Quotes, maker: ExampleMaker, cluster:
     """Pictures and texts speak for themselves. Other rows get their cluster's traits too."""
     current, rows = quotes.current, quotes.of(cluster)
     description, is_chosen = state.groups()[cluster].description, quotes.is_chosen(cluster)
-    if current.data.source.is_pictured or quotes.are_texts(quotes.members(cluster)):
+    if has_pictures(current.data) or quotes.are_texts(quotes.members(cluster)):
         return Portrait([*map(maker.of, rows)], description, (), is_chosen)
     traits = state.traits(current.data).of(quotes.final.labels, cluster)
     telling = [each.column for each in traits]

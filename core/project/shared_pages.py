@@ -1,6 +1,7 @@
 """The groups as the exported pages show them, and the page that is only the map."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ def write_map(
 ) -> list[str]:
     check_suffix(path, PAGE_SUFFIXES)
     current = state.trained()
-    final = final_labels(state, current)
+    final = shown_labels(state, current)
     return write_map_page(
         path,
         state.store.folder.name,
@@ -35,6 +36,13 @@ def write_map(
         final.labelled_by.tolist(),
         progress,
     )
+
+
+def shown_labels(state: ProjectState, current: CurrentVersion) -> FinalLabels:
+    """Two groups that were merged since the version are one already, as in `shares`."""
+    final = final_labels(state, current)
+    labels = state.groups().surviving(final.labels)
+    return replace(final, labels=labels, names=state.cluster_names(current, labels) | final.names)
 
 
 def branches_of(state: ProjectState, current: CurrentVersion, final: FinalLabels) -> list[Branch]:

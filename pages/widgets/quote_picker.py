@@ -26,7 +26,7 @@ def show_quote_picker(workspace: Workspace) -> None:
         return
     st.html(f"<style>{styles('quotes')}</style>")
     basis = version.number, workspace.log.last_event()
-    quotes = remembered("quotes", basis, workspace.quotes)
+    quotes = remembered("quotes", basis, lambda: Quotes(workspace.state))
     data = quotes.current.data
     maker = remembered("quote-maker", data.name, lambda: ExampleMaker(data))
     names = {id: name for id, name in quotes.names.items() if id != ASIDE}

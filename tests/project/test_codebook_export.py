@@ -18,7 +18,6 @@ CODEBOOK = pd.DataFrame(
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".parquet"])
-@pytest.mark.filterwarnings("ignore:An apostrophe")
 def test_the_next_project_reads_the_codebook_back_unchanged(new_folder, blobs, tmp_path, suffix):
     project, path = Project.open(new_folder), tmp_path / f"codebook{suffix}"
     project.list_groups([Entry(*line) for line in CODEBOOK.itertuples(index=False)])

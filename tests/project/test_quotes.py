@@ -32,11 +32,11 @@ def project(made_once, tmp_path):
 
 def test_only_confirmed_or_confident_rows_are_quoted_unasked(project, sentences, monkeypatch):
     assert len({*project.quotes("Banking")}) == 3
-    final = quotes.final_labels(project._state, project._state.trained())
+    final = quotes.shown_labels(project._state, project._state.trained())
     confidence = np.where(np.arange(24) == 7, 0.95, 0.27)
     by = np.where(np.arange(24) == 1, "person", "assistant")
     doubtful = replace(final, confidence=confidence, labelled_by=by)
-    monkeypatch.setattr(quotes, "final_labels", lambda *_: doubtful)
+    monkeypatch.setattr(quotes, "shown_labels", lambda *_: doubtful)
     assert sorted(project.quotes("Banking")) == [1, 7] and project.quotes("Cooking") == []
     page = Page(project)
     assert sorted(page.quotes) == sorted(sentences["text"][[1, 7]])
@@ -57,14 +57,12 @@ def test_chosen_quotes_are_whole_and_last_until_undone(project, sentences):
     assert project.quotes("Banking") == []
 
 
-def test_a_quote_follows_a_merge_and_leaves_with_its_row(project):
+def test_a_quote_follows_a_merge_and_leaves_with_its_row(project, caplog):
     project.set_quotes("Cooking", [4, 6])
     project.set_quotes("Banking", [5])
     project.assign(6, "Banking")
     project.refine()
-    with pytest.warns(UserWarning, match='Row 6 is no longer in "Cooking"'):
-        assert len(Page(project).quotes) == 2
-    project.assign([20, 22], "Mushrooms")
+    assert len(Page(project).quotes) == 2 and 'Row 6 is no longer in "Cooking"' in caplog.text
     project.merge("Cooking", "Banking")
     project.refine()
     merged = project.labels()[4]

@@ -63,6 +63,12 @@ def test_shares_are_those_that_the_spot_check_has_corrected(named):
     assert f"“Ants” where “Cats” was right ({len(ants)} rows)" in page.text
 
 
+def test_groups_that_were_merged_since_the_version_count_once(named):
+    named.spot_check(row := named.spot_check_rows()[0], KINDS[row % 3])
+    named.merge("Ants", "Bees")
+    assert [line[3] for line in Page(named).lines] == ["Rows", "80", "40"]
+
+
 def test_it_says_who_labelled_how_many_rows(named):
     named.assign([0, 1], ["Ants", "Bees"], by="Ana")
     named.assign([3, 6, 9], "Ants", by="Ben")
@@ -132,7 +138,7 @@ def test_the_export_has_paths_once_there_are_parents(refined_folder, tmp_path):
     project.set_parent([0], "Cards")
     workspace.export("labels", tmp_path / "out.csv", False, no_progress)
     table = pd.read_csv(tmp_path / "out.csv")
-    assert [*table.columns[-5:-2]] == ["cluster_name", "cluster_path", "confidence"]
+    assert [*table.columns[-6:-3]] == ["cluster_name", "cluster_path", "confidence"]
     assert {*table["cluster_path"]} == {"Cards > lost card", "Cluster 1", "Cluster 2"}
 
 
