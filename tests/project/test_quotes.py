@@ -63,6 +63,8 @@ def test_a_quote_follows_a_merge_and_leaves_with_its_row(project, caplog):
     project.assign(6, "Banking")
     project.refine()
     assert len(Page(project).quotes) == 2 and 'Row 6 is no longer in "Cooking"' in caplog.text
+    project.assign([20, 22], "Mushrooms")
+    project.refine()
     project.merge("Cooking", "Banking")
     project.refine()
     merged = project.labels()[4]
