@@ -1,4 +1,4 @@
-"""Keeping the machine's other accounts out of a folder, and so out of all that it holds.
+"""Telling this machine from others, and keeping its other accounts out of a folder.
 
 Windows has no modes. There, Python gives a folder that is made with `PRIVATE_FOLDER` an access
 list to the same effect.
@@ -7,11 +7,20 @@ list to the same effect.
 import stat
 import sys
 from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 
 PRIVATE_FOLDER = 0o700
 PRIVATE_FILE = 0o600
 _GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
+
+
+def is_loopback(address: str | None) -> bool:
+    try:
+        return address == "localhost" or ip_address(address or "").is_loopback
+    except ValueError:
+        return False
+
 
 if sys.platform == "win32":
 

@@ -50,6 +50,10 @@ def _run(options: Namespace, serve: Serve) -> None:
         from . import experiments
 
         experiments.run(options)
+    elif options.command == "assist":
+        from . import assist
+
+        assist.run(options)
     else:
         from .commands import run
 
@@ -60,7 +64,13 @@ def _serve(options: Namespace, serve: Serve) -> None:
     if not 1 <= options.port <= 65535:
         raise LinkwiseError(f"The port must be from 1 to 65535, not {options.port}.")
     hosting = Hosting.of(
-        options.home, options.allow, options.data_folder, options.public_demo, options.sample
+        options.home,
+        options.allow,
+        options.data_folder,
+        options.public_demo,
+        options.sample,
+        options.assistant_url,
+        options.assistant_model,
     )
     hosting.check_address(options.listen)
     if options.device is not None:

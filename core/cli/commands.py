@@ -5,6 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from ..data.codebooks import Entry, read_codebook
 from ..data.features.encoding_time import encoder_and_seconds
 from ..data.names import counted, listing
 from ..data.options import ReadOptions, checked_options
@@ -77,6 +78,7 @@ def _new(options: Namespace, progress: Progress) -> str:
 
     given = _given(options, "clusters", "ignore", "method", "seed", "device", *_COLUMN_CHOICES)
     given |= {"roles": dict(options.role), "progress": progress, **_reading(options)}
+    given |= {"groups": _codebook(options), "closed": options.closed}
     project = Project.create(options.folder, options.data, **given)
     shown = [name for name, role in project.roles().items() if role in UNLEARNED]
     unlearned = f" Shown, but not learned from: {listing(shown)}." if shown else ""
@@ -93,7 +95,11 @@ def _revise(options: Namespace, progress: Progress) -> str:
     given = _given(options, *_COLUMN_CHOICES)
     changes: dict[str, Any] = {name: value or None for name, value in given.items()}
     roles: dict[str, Any] = dict.fromkeys(options.ignore, "ignored") | dict(options.role)
-    _open(options).revise(roles=roles, progress=progress, **changes)
+    project, groups = _open(options), _codebook(options)
+    if groups is None or roles or changes:
+        project.revise(roles=roles, progress=progress, **changes)
+    if groups is not None:
+        project.list_groups(groups, closed=options.closed)
     return f"Changed {options.folder}. Refine it to take that in."
 
 
@@ -127,6 +133,8 @@ def _export(options: Namespace, progress: Progress) -> str:
             project.export_report(out, columns=options.column)
         case "answers":
             project.export_answers(out, exact=exact)
+        case "codebook":
+            project.export_codebook(out, exact=exact)
         case "embedding":
             project.export_embedding(out, exact=exact)
         case "map":
@@ -152,6 +160,12 @@ def _apply(options: Namespace, progress: Progress) -> str:
     given = {"exact": options.exact, "propose": options.propose, "progress": progress}
     model.apply(options.data, options.out, **given, **_reading(options))
     return f"Wrote {options.out}."
+
+
+def _codebook(options: Namespace) -> list[Entry] | None:
+    if options.groups is None and options.closed:
+        raise LinkwiseError("--closed needs the codebook, as --groups FILE.")
+    return None if options.groups is None else read_codebook(options.groups)
 
 
 def _assigned(project: "Project") -> str:

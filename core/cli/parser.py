@@ -4,6 +4,7 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from ... import __version__
+from ..assistant.endpoint import USUAL_ROWS
 from ..experiments.design import METHODS, USUAL_DEMO_ANSWERS, USUAL_STEPS
 from ..hosting.options import DEFAULT_HOME, LOOPBACK
 
@@ -25,6 +26,7 @@ def parser() -> ArgumentParser:
     _add_scheduler(main)
     _add_device(main, "for projects that have not chosen one")
     _add_sharing(main)
+    _add_assistant(main, "--assistant-")
     main.set_defaults(scheduler=None, device=None)
     commands = main.add_subparsers(dest="command", title="commands")
 
@@ -42,10 +44,12 @@ def parser() -> ArgumentParser:
     add("--clusters", type=int, metavar="K", help="how many (default: find the number)")
     add("--method", default="guided", metavar="M", help="guided (default), sdec, scdec, dec, idec")
     add("--seed", type=int, default=0, metavar="N")
+    _add_codebook(new)
     _add_columns(new)
     _add_encoders(new)
     command("append", "add rows to a project", folder=None, data=_DATA)
-    revise = command("revise", "change a project's roles or encoders", folder=None)
+    revise = command("revise", "change a project's codebook, roles or encoders", folder=None)
+    _add_codebook(revise)
     _add_columns(revise)
     _add_encoders(revise)
     table = "a table with a, b and kind, or with row or id and group"
@@ -53,9 +57,10 @@ def parser() -> ArgumentParser:
     add("--by", metavar="NAME", help="the author of the lines that name none")
     add("--no-insist", action="store_true", help="let other evidence outweigh a firm pair")
     command("refine", "train on the answers so far", folder=None)
+    _add_assisting(command("assist", "have a language model read rows", folder=None))
     out = "its extension picks the format"
     add = command("export", "write the rows with their clusters", folder=None, out=out).add_argument
-    things = ("labels", "report", "answers", "embedding", "map", "model", "project")
+    things = ("labels", "report", "answers", "codebook", "embedding", "map", "model", "project")
     add("--what", choices=things, default="labels", help="default: %(default)s")
     add("--exact", action="store_true", help=_EXACT)
     more = "also show this column in a report or a map, though it is not learned from; repeatable"
@@ -70,7 +75,7 @@ def parser() -> ArgumentParser:
     apply.add_argument("--propose", action="store_true", help=proposals)
     does = "compare methods, sweep a setting, tune SC-DEC, or run a demo"
     _add_experiment_actions(command("experiment", does))
-    for name in ("new", "append", "revise", "refine", "apply", "experiment"):
+    for name in ("new", "append", "revise", "refine", "assist", "apply", "experiment"):
         _add_scheduler(commands.choices[name])
     for name in ("new", "append", "revise", "refine"):
         _add_device(commands.choices[name], _KEPT)
@@ -88,6 +93,32 @@ def _add_sharing(main: ArgumentParser) -> None:
     add("--public-demo", action="store_true", help="give anyone a copy of the samples")
     samples = "a project for the public demo, in place of the digits; repeatable"
     add("--sample", action="append", default=[], type=Path, metavar="FOLDER", help=samples)
+
+
+def _add_assistant(command: ArgumentParser, prefix: str) -> None:
+    about = "Any server with OpenAI's chat protocol. Its key is read from LINKWISE_ASSISTANT_KEY."
+    add = command.add_argument_group("the assistant", about).add_argument
+    url = "such as http://localhost:11434/v1 (default: LINKWISE_ASSISTANT_URL)"
+    add(f"{prefix}url", metavar="URL", help=url)
+    add(f"{prefix}model", metavar="NAME", help="default: LINKWISE_ASSISTANT_MODEL")
+
+
+def _add_assisting(command: ArgumentParser) -> None:
+    add = command.add_argument
+    most = "how many it may read (default: %(default)s)"
+    add("--rows", type=int, default=USUAL_ROWS, metavar="N", help=most)
+    add("--by", metavar="NAME", help="its name in the team (default: the model's)")
+    how = 'instead, print a codebook that it proposes, as CSV, such as "by the injured body part"'
+    add("--propose", metavar="SENTENCE", help=how)
+    add("--yes", action="store_true", help="send without asking first")
+    _add_assistant(command, "--")
+
+
+def _add_codebook(command: ArgumentParser) -> None:
+    add = command.add_argument_group("the codebook").add_argument
+    table = "a table with name, and any of description, keywords and parent"
+    add("--groups", type=Path, metavar="FILE", help=table)
+    add("--closed", action="store_true", help="use only these groups")
 
 
 def _add_columns(command: ArgumentParser) -> None:

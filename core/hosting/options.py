@@ -3,11 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Self
 
+from ..assistant.endpoint import Endpoint
 from ..errors import LinkwiseError
+from ..privacy import is_loopback
 
 DEFAULT_HOME = Path("~/linkwise-projects")
 LOOPBACK = "127.0.0.1"
@@ -22,6 +23,7 @@ class Hosting:
     data_folder: Path | None = None
     public_demo: bool = False
     samples: Sequence[Path] = ()
+    assistant: Endpoint | None = None
 
     @classmethod
     def of(
@@ -31,11 +33,15 @@ class Hosting:
         data_folder: Path | None = None,
         public_demo: bool = False,
         samples: Sequence[Path] = (),
+        assistant_url: str | None = None,
+        assistant_model: str | None = None,
     ) -> Self:
         """The environment gives the token, and whatever else is not given here."""
         setting = os.environ.get
         listed = ",".join(users) or setting("LINKWISE_USERS", "")
         data = data_folder or setting("LINKWISE_DATA_FOLDER")
+        if public_demo and assistant_url:
+            raise LinkwiseError("The public demo has no assistant. Leave out --assistant-url.")
         hosting = cls(
             _folder(home or setting("LINKWISE_HOME") or DEFAULT_HOME),
             None if (token := setting("LINKWISE_TOKEN")) is None else token.strip(),
@@ -43,6 +49,7 @@ class Hosting:
             _folder(data) if data else None,
             public_demo,
             [*map(_folder, samples)],
+            None if public_demo else Endpoint.of(assistant_url, assistant_model),
         )
         hosting._check()
         return hosting
@@ -70,13 +77,6 @@ class Hosting:
             raise LinkwiseError("--sample is for --public-demo.")
         if self.data_folder and not self.data_folder.is_dir():
             raise LinkwiseError(f'There is no data folder "{self.data_folder}".')
-
-
-def is_loopback(address: str | None) -> bool:
-    try:
-        return address == "localhost" or ip_address(address or "").is_loopback
-    except ValueError:
-        return False
 
 
 def _folder(path: str | Path) -> Path:

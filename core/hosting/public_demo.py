@@ -13,6 +13,7 @@ from ..data.known_labels import is_column
 from ..errors import LinkwiseError
 from ..files import explained_os_errors
 from ..privacy import PRIVATE_FOLDER
+from ..project.team import assistants
 from ..store.archive import copy_project
 from ..store.store import Store, release
 from .home import create_digits_sample, free_name
@@ -103,5 +104,7 @@ class PublicDemo:
         spellings = copy.log.read(lambda replay: replay.people.everyone())
         named = {given: by for given, by in spellings.items() if by and not is_column(by)}
         numbers = {by: number for number, by in enumerate(dict.fromkeys(named.values()), 1)}
-        copy.replace_authors({given: f"Person {numbers[by]}" for given, by in named.items()})
+        models = assistants(copy.log.standing())
+        titles = {by: "Assistant" if by in models else "Person" for by in numbers}
+        copy.replace_authors({given: f"{titles[by]} {numbers[by]}" for given, by in named.items()})
         return copy.folder.name

@@ -4,6 +4,7 @@ import threading
 
 from ..errors import LinkwiseError
 from ..experiments.manager import ExperimentManager
+from .assistants import Assistants
 from .home import Trash, list_projects, project_folder
 from .identity import identity_of
 from .options import Hosting
@@ -26,6 +27,7 @@ class Workspaces:
         demo = PublicDemo(hosting.home, hosting.samples) if hosting.public_demo else None
         self.public_demo = demo
         self.home = demo.folder if demo else hosting.home
+        self.assistants = Assistants(hosting)
         # Creating a project, by its name, until someone has seen it end.
         self.creations: dict[str, Task] = {}
         self._lock = threading.Lock()
@@ -61,6 +63,8 @@ class Workspaces:
     def delete(self, name: str) -> None:
         if self.is_changing(name):
             raise LinkwiseError(f'The data of "{name}" is being changed. Wait for that to end.')
+        if (known := self._by_name.get(name)) and self.assistants.is_at_work(known):
+            raise LinkwiseError(f'The assistant is at work on "{name}". Stop it on Team first.')
         Trash(self.home).delete(name)
         self._forget(name)
 

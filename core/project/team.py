@@ -10,6 +10,7 @@ from ..evidence.agreement import is_split, krippendorff_alpha, shared_verdicts
 from ..grouping.posterior import Chains
 from ..records import Answer, Assignment, Fix, person_code
 from ..store.replay import Replay
+from ..store.standing import Standing
 from ..store.store import Store
 
 
@@ -23,7 +24,7 @@ class Agreement:
 def agreement(store: Store) -> Agreement:
     """What others have overturned counts too, unless nothing of its author's stands."""
     standing, overturned = store.log.standing(), store.log.read(Replay.overturned)
-    opinions: list[Answer | Assignment] = [*standing.records, *standing.assignments]
+    opinions = _opinions(standing)
     authors = {each.by for each in opinions}
     opinions += [each for each in overturned if each.by in authors and not isinstance(each, Fix)]
     shared = shared_verdicts(sorted(opinions, key=lambda each: each.id), standing.groups)
@@ -34,9 +35,17 @@ def agreement(store: Store) -> Agreement:
 def disagreements(store: Store) -> list[list[int]]:
     """Two assignments that differ on many rows are listed once."""
     standing = store.log.standing()
-    given: list[Answer | Assignment] = [*standing.records, *standing.assignments]
-    split = filter(is_split, shared_verdicts(given, standing.groups))
+    split = filter(is_split, shared_verdicts(_opinions(standing), standing.groups))
     return [[*ids] for ids in dict.fromkeys(tuple(v.id for v in verdicts) for verdicts in split)]
+
+
+def assistants(standing: Standing) -> set[str | None]:
+    """The names of those whose work stands."""
+    return {each.by for each in standing.assignments if each.source == "assistant"}
+
+
+def people_who_answered(standing: Standing) -> set[str | None]:
+    return {each.by for each in _opinions(standing)} | {each.by for each in standing.fixes}
 
 
 def people_table(store: Store) -> pd.DataFrame:
@@ -49,7 +58,9 @@ def people_table(store: Store) -> pd.DataFrame:
     version = versions.sound(store.data().features_id)
     regions = versions.clustering(version).regions if version else None
     rates = Chains.load(regions).reliability.by_person if regions else {}
+    models = assistants(standing)
     authors = [by for by, _ in (answers + fixes + assigned).most_common()]
+    authors += sorted(models - {*authors}, key=str)  # one that was only ever unsure
     return pd.DataFrame(
         {
             "by": pd.Series(authors, dtype=object),
@@ -57,5 +68,15 @@ def people_table(store: Store) -> pd.DataFrame:
             "fixes": np.array([fixes[by] for by in authors], int),
             "error_rate": np.array([rates.get(person_code(by), np.nan) for by in authors]),
             "assignments": np.array([assigned[by] for by in authors], int),
+            "is_assistant": np.array([by in models for by in authors], bool),
         }
     )
+
+
+def _opinions(standing: Standing) -> list[Answer | Assignment]:
+    """Not an assistant's: a person's word always wins, so there is nothing to settle.
+
+    People also check just its doubtful rows, which would make the team seem to disagree.
+    """
+    own = (each for each in standing.assignments if each.source != "assistant")
+    return [*standing.records, *own]

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ...core.hosting.options import is_loopback
+from ...core.privacy import is_loopback
 from .sign_in import Admission, SignIn
 
 SIGNED_OUT = "You are signed out. Reload the page."

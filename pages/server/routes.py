@@ -20,6 +20,7 @@ from ...core.hosting.workspaces import Workspaces
 from ...core.jobs.processes import Supervisor
 from ..widgets.component import MODULES, WEB_FOLDER, Handler, Json, json_object, row_numbers
 from . import actions, payloads
+from .assistant_routes import AssistantRoutes
 from .navigation import SCREENS
 
 _KEEP, _REVALIDATE = "private, max-age=31536000, immutable", "no-cache"
@@ -38,6 +39,7 @@ class Api:
             self._route("GET", "layout", _layout),
             self._route("GET", "recolouring", lambda workspace, _: payloads.recolouring(workspace)),
             self._route("GET", "items", _items),
+            *(self._route(*each) for each in AssistantRoutes(self._workspaces.assistants).all()),
             *(self._route(*each) for screen in SCREENS.values() for each in screen.routes),
         ]
 

@@ -1,4 +1,5 @@
 import { Feed } from "../data/feed.js";
+import { AssistantPanel } from "../widgets/assistant_panel.js";
 import { mixedEntries, showEntry } from "../widgets/entries.js";
 import { footer } from "../widgets/footer.js";
 import { Paged } from "../widgets/paged.js";
@@ -8,7 +9,7 @@ import { counted } from "../format.js";
 import { KINDS } from "../kinds.js";
 import { PairView } from "../panel/pair_view.js";
 
-/** Team: who has answered, how well they agree, and the pairs and rows on which they differ. */
+/** Team: the assistant, who has answered, how well they agree, and the pairs and rows on which they differ. */
 export class TeamScreen {
   #session;
   #people;
@@ -26,7 +27,12 @@ export class TeamScreen {
     const undo = footer(session, signal);
     this.keys = undo.keys;
     this.elements = [
-      el("section.lw-column.lw-card", {}, this.#heading, this.#note, this.#list.element, this.#pairView.element),
+      el(
+        "div.lw-team-left",
+        {},
+        el("section.lw-column.lw-card", {}, new AssistantPanel(session, signal).element),
+        el("section.lw-column.lw-card", {}, this.#heading, this.#note, this.#list.element, this.#pairView.element),
+      ),
       el("section.lw-column.lw-card", {}, this.#people.element, undo.element),
     ];
     const situation = () => [session.situation, session.state.present, session.acknowledged];

@@ -53,11 +53,12 @@ export class People {
     fill(this.#me, heading, el(`a.lw-button${me ? "" : ".lw-primary"}`, { href }, words));
   }
 
-  #askToRetract(person) {
+  #askToRetract(person, isAssistant) {
     const { saved } = this.#session;
     const [pairs, assignments, fixes] = [saved.answers, saved.assignments, saved.fixes].map((all) => all.filter(({ by }) => by === person));
     const assigned = assignments.reduce((rows, { kind, size }) => rows + (kind === "assign" ? size : 0), 0);
-    const taken = `${counted(pairs.length, "pair")}, ${counted(assigned, "assigned row")} and ${fixes.length === 1 ? "1 fix" : `${number(fixes.length)} fixes`}`;
+    const all = `${counted(pairs.length, "pair")}, ${counted(assigned, "assigned row")} and ${fixes.length === 1 ? "1 fix" : `${number(fixes.length)} fixes`}`;
+    const taken = isAssistant ? `the ${counted(assigned, "row")} that it has assigned. People's answers stay` : all;
     const listed = fixes.toReversed().slice(0, MOST_FIXES).map((fix) => `• ${describeFix(fix, this.#session)}`);
     if (fixes.length > MOST_FIXES) listed.push(`• and ${number(fixes.length - MOST_FIXES)} more`);
     const words = {
@@ -69,12 +70,12 @@ export class People {
     askToConfirm(this.element, words, () => this.#session.act("retract-all", { whose: person }));
   }
 
-  #entry({ by, answers, assignments, error_rate: rate }, isPresent) {
-    const retract = () => this.#askToRetract(by);
+  #entry({ by, answers, assignments, error_rate: rate, is_assistant: isAssistant }, isPresent) {
+    const retract = () => this.#askToRetract(by, isAssistant);
     return el(
       "div.lw-entry.lw-person",
       { "data-key": by ?? "" },
-      el("span", { title: by ?? "" }, by ?? el("i", {}, "No name"), isPresent && el("small", { "data-tone": "good" }, " here now")),
+      el("span", { title: by ?? "" }, isAssistant && el("small.lw-assistant-mark", {}, "Model"), by ?? el("i", {}, "No name"), isPresent && el("small", { "data-tone": "good" }, " here now")),
       el("span", {}, number(answers)),
       el("span", {}, number(assignments)),
       el("span", {}, rate === null ? "–" : percent(rate)),

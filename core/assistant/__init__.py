@@ -1,0 +1,1 @@
+"""Asking a language model: what is sent to it, how, and what its replies mean."""
