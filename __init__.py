@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .core.assistant.chat import ChatModel
     from .core.errors import LinkwiseError
     from .core.estimators import (
         DEC,
@@ -30,6 +31,7 @@ __all__ = [
     "SCDEC",
     "SDEC",
     "Autoencoder",
+    "ChatModel",
     "ConstrainedKMeans",
     "GuidedClustering",
     "LinkwiseError",
@@ -39,6 +41,7 @@ __all__ = [
 ]
 
 _MODULE_OF = dict.fromkeys(__all__, ".core.estimators") | {
+    "ChatModel": ".core.assistant.chat",
     "LinkwiseError": ".core.errors",
     "Project": ".core.project.project",
     "load_model": ".core.project.saved_model",

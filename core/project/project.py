@@ -27,6 +27,7 @@ from ..store.origins import add_origins
 from ..store.store import Store
 from . import arguments, codebook, intake, plans, settings
 from .calls.answers import AnswerCalls
+from .calls.assistant import AssistantCalls
 from .calls.checks import CheckCalls
 from .calls.clusters import ClusterCalls
 from .calls.codebook import CodebookCalls
@@ -40,7 +41,14 @@ from .state import ProjectState
 
 @explained_by(GLOSSARY)
 class Project(
-    AnswerCalls, CodebookCalls, VersionCalls, ClusterCalls, FixCalls, CheckCalls, ExportCalls
+    AnswerCalls,
+    AssistantCalls,
+    CodebookCalls,
+    VersionCalls,
+    ClusterCalls,
+    FixCalls,
+    CheckCalls,
+    ExportCalls,
 ):
     """A data set, the answers given about it, and its clusters, all kept in one folder.
 
