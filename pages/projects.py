@@ -64,7 +64,10 @@ def _samples(workspaces: Workspaces) -> str | None:
             return create_digits_sample(workspaces.home)
         except LinkwiseError as error:
             show_problem(error)
-    st.write("300 made-up comments on a railway, with a codebook, to take as far as a report.")
+    st.write(
+        "300 made-up comments on a railway, with a codebook. Answer some in Review, make a spot "
+        "check under Quality, and export a report."
+    )
     return _comments_sample(workspaces)
 
 

@@ -104,7 +104,10 @@ def create_digits_sample(home: Path) -> str:
 def create_comments_sample(folder: Path, progress: Progress = no_progress) -> None:
     """Make a project of made-up comments on a railway, with their codebook."""
     comments, codebook = _SAMPLES / "railway-comments.csv", _SAMPLES / "railway-codebook.csv"
-    Project.create(folder, comments, groups=codebook, closed=True, progress=progress)
+    answers = ["N/A", "n/a", "None"]  # these would otherwise be read as empty cells
+    Project.create(
+        folder, comments, groups=codebook, closed=True, not_gaps=answers, progress=progress
+    )
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def test_it_says_who_labelled_how_many_rows(named):
         "3 rows were placed in bulk, as from a search, by Ben.",
         "2 rows were model-labelled by an AI assistant (tiny-llm), and not by a person.",
         "Linkwise's own model labelled the other 111 rows",
-        "Set aside, and left out of all these figures: 2 rows.",
+        "Left out of all figures, as empty or junk: 2 rows.",
     ):
         assert words in page.text
     assert page.line("Ants")[1] == f"{40 / 118:.1%}"

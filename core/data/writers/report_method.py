@@ -9,10 +9,10 @@ _MOST_NAMES = 4
 _MOST_CONFUSIONS = 2
 
 
-def how_labelled(labelling: Labelling) -> str:
-    return " ".join(
-        [*_about_codebook(labelling), *_about_placed(labelling), *_about_model(labelling)]
-    )
+def how_labelled(report: Report) -> str:
+    labelling = report.labelling
+    placed = _about_placed(labelling, has_spot_check=report.spot_check is not None)
+    return " ".join([*_about_codebook(labelling), *placed, *_about_model(labelling)])
 
 
 def how_checked(report: Report) -> str:
@@ -42,10 +42,11 @@ def _about_codebook(labelling: Labelling) -> Iterator[str]:
         yield f"The work began from a codebook of {groups}, and further groups were allowed."
 
 
-def _about_placed(labelling: Labelling) -> Iterator[str]:
+def _about_placed(labelling: Labelling, has_spot_check: bool) -> Iterator[str]:
     placed = labelling.placed
     if by := placed.get("person"):
-        yield f"{_were(by)} judged one by one, by {_people(by.names)}."
+        also = ", counting those of the check below" if has_spot_check else ""
+        yield f"{_were(by)} judged one by one, by {_people(by.names)}{also}."
     if by := placed.get("selection"):
         yield f"{_were(by)} placed in bulk, as from a search, by {_people(by.names)}."
     if by := placed.get("column"):

@@ -58,7 +58,7 @@ class _Page:
             self._shares(),
             section(
                 "How the rows were labelled",
-                el("p", how_labelled(report.labelling)),
+                el("p", how_labelled(report)),
                 el("p", how_checked(report)),
                 *(_audit(report.audit) if report.audit else ()),
             ),
@@ -101,7 +101,7 @@ class _Page:
             covered = percent(min(1, sum(share.share for _, _, share, _ in listed)))
             notes.append(f"These lines cover {covered} of the rows. Every group is listed below.")
         if aside := sum(len(each.rows) for each in report.branches if each.cluster == ASIDE):
-            notes.append(f"Set aside, and left out of all these figures: {counted(aside, 'row')}.")
+            notes.append(f"Left out of all figures, as empty or junk: {counted(aside, 'row')}.")
         if any(each.is_suggested for each in self._numbers):
             notes.append(_SUGGESTED)
         widest = max(share.high or share.share for _, _, share, _ in listed)
@@ -161,7 +161,7 @@ class _Page:
             caption = "Similar rows lie close together. The axes and long distances mean nothing."
             numbers = " A number stands for that group in the list above." * has_numbers
             note = el("p.note", caption + numbers)
-            yield section(heading, el("div.scroller", figure), note), has_numbers
+            yield section(heading, figure, note), has_numbers
 
 
 def _audit(audit: Audit) -> Iterator[Element]:

@@ -11,6 +11,8 @@ const NAME_GAP = 8; // or a name would hide a small cluster
 const LONGEST_NAME = 24;
 const NAME_HEIGHT = 20;
 const PICTURE_SIDE = 34;
+const MOST_LIFT = 50;
+const MOST_WEIGHED = 200; // of a group's rows
 
 /** Everything drawn over the points. */
 export class Overlay {
@@ -100,13 +102,14 @@ export class Overlay {
 }
 
 /** Puts each group's name or picture at its centre, largest first, leaving out those that would overlap. */
-function drawNames(pen, { groups, project }, images, room) {
+function drawNames(pen, { groups, layout, project }, images, room) {
   const drawn = [];
   for (const group of groups.toSorted((a, b) => b.rows.length - a.rows.length)) {
     if (group.id < 0) continue;
     const { name, picture, colour } = group;
     const text = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
-    const [centre, level] = project(...group.centre);
+    const [centre, middle] = project(...group.centre);
+    const level = picture ? topNear([centre, middle], group.rows, layout, project) : middle;
     const [width, height] = picture ? [PICTURE_SIDE, PICTURE_SIDE] : [pen.widthOf(text), NAME_HEIGHT];
     if (centre < 0 || centre > room) continue;
     const x = Math.max(width / 2, Math.min(centre, room - width / 2));
@@ -118,4 +121,14 @@ function drawNames(pen, { groups, project }, images, room) {
     if (picture) pen.picture([x, y], images.get(picture), PICTURE_SIDE, colour);
     else pen.name([x, y], text, colour, group.isSuggested);
   }
+}
+
+/** The upper edge of the rows round that place, so that a picture above it hides none of them. */
+function topNear([centre, middle], rows, { x, y }, project) {
+  let top = middle;
+  for (let at = 0; at < rows.length; at += Math.ceil(rows.length / MOST_WEIGHED)) {
+    const [across, down] = project(x[rows[at]], y[rows[at]]);
+    if (Math.abs(across - centre) < PICTURE_SIDE / 2 && down > middle - MOST_LIFT) top = Math.min(top, down);
+  }
+  return top;
 }
