@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.hosting.workspace import Workspace
 from ..core.project import arguments
+from .widgets import codebook_routes
 from .widgets.component import Json, Screen, ints, records, whole_number
 
 _SAMPLES = 24
@@ -50,4 +51,5 @@ SCREEN = Screen.in_browser(
     ("GET", "split", _split),
     ("GET", "suggested-parents", _suggested_parents),
     ("POST", "sorted", _sorted),
+    *codebook_routes.ROUTES,
 )

@@ -16,6 +16,7 @@ from ..core.hosting.tasks import Task
 from ..core.hosting.workspaces import Workspaces
 from ..core.project.project import Project
 from ..core.store.archive import is_archive, unpack
+from .widgets.intake.codebook import choose_codebook
 from .widgets.intake.columns import choose_columns
 from .widgets.intake.reading import Picked, is_picked, pick, read
 from .widgets.intake.rows import show_summary
@@ -69,11 +70,14 @@ def _preview(workspaces: Workspaces, picked: Picked) -> str | None:
     main, side = st.columns([3, 1], gap="medium")
     top = side.container()  # first, since the choices can outgrow a laptop's screen
     name = side.text_input("Project name", picked.path.name.partition(".")[0]).strip()
+    data_part, codebook_part = main.container(), main.container()
     if source is not None:
         label = FOLDER if FOLDER in source.usual_roles else likely_label(source.cells.names)
-        with main:
+        with data_part:
             show_summary(source, source.notes)
             chosen = choose_columns(_KEY, picked, source, Plan(label=label), side)
+    with codebook_part:
+        listed = choose_codebook("new-codebook")
     with side:
         clusters = st.number_input(
             "Number of clusters",
@@ -87,9 +91,9 @@ def _preview(workspaces: Workspaces, picked: Picked) -> str | None:
     # Not in an `st.empty`: each rerun would draw the button anew, and lose a click under way.
     with top:
         is_asked = st.session_state.get("create") and _CREATING not in st.session_state
-        if is_asked and chosen and source is not None:
+        if is_asked and chosen and listed and source is not None:
             choices, found = chosen
-            choices |= {"method": method, "clusters": clusters}
+            choices |= {"method": method, "clusters": clusters, **listed}
             try:
                 _start(workspaces, name, source, choices)
                 st.session_state[_CREATING] = (name, [*source.notes, *found.warnings])
@@ -97,7 +101,10 @@ def _preview(workspaces: Workspaces, picked: Picked) -> str | None:
                 show_problem(error)
         if _CREATING in st.session_state:
             return _finish(workspaces, *st.session_state[_CREATING])
-        st.button("Create project", "create", type="primary", disabled=not chosen, width="stretch")
+        is_ready = bool(chosen and listed)
+        st.button(
+            "Create project", "create", type="primary", disabled=not is_ready, width="stretch"
+        )
     return None
 
 

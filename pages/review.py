@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import get_args
 
+from ..core.hosting.checking import Checking
 from ..core.hosting.workspace import Workspace
 from ..core.project import arguments
 from ..core.questions.dealing import SECOND_OPINION, AnyQuestion, Ask
@@ -12,16 +13,40 @@ from .widgets.component import Json, Screen, row_numbers
 
 
 def _questions(workspace: Workspace, given: Json) -> list[Json]:
-    def describe(question: AnyQuestion) -> Json:
-        # A second opinion must not give the first away, which the clusters have learned.
-        described = asdict(question) | {"blind": question.reason == SECOND_OPINION}
-        if isinstance(question, Question):
-            return described
-        ids = sorted(question.offered) if described["blind"] else question.offered
-        return described | {"offered": [*map(vars, workspace.choices.previews_of(ids))]}
-
     ask: Ask = arguments.choice(given.get("ask", "pairs"), '"ask"', get_args(Ask))
-    return [*map(describe, workspace.dealer.deal(given["person"], ask))]
+    questions = workspace.dealer.deal(given["person"], ask)
+    checking, are_checks = Checking(workspace.state), ask in ("checks", "batch")
+    described = [_described(workspace, checking, each, are_checks) for each in questions]
+    if not are_checks or not checking.grid_size:
+        return described
+    usual = "grid" if checking.is_pictured else "single"
+    view = arguments.choice(given.get("view", usual), '"view"', ("single", "grid"))
+    if view == "grid" and described and "check" in described[0]:
+        described = [_grid(checking, described[0], only_batch=ask == "batch")]
+    return [each | {"view": view} for each in described]
+
+
+def _described(
+    workspace: Workspace, checking: Checking, question: AnyQuestion, is_check: bool
+) -> Json:
+    # A second opinion must not give the first away, which the clusters have learned.
+    described = asdict(question) | {"blind": question.reason == SECOND_OPINION}
+    if isinstance(question, Question):
+        return described
+    row, ids = question.row, sorted(question.offered) if described["blind"] else question.offered
+    if not described["blind"] and (is_check or checking.labelled_by(row) == "assistant"):
+        described["check"] = vars(checking.check(row, ids))
+    return described | {"offered": [*map(vars, workspace.choices.previews_of(ids))]}
+
+
+def _grid(checking: Checking, first: Json, only_batch: bool) -> Json:
+    """A row that is the only doubtful one of its group stays a question of its own."""
+    rows, group = checking.grid_around(first["row"], only_batch), first["offered"][0]
+    if len(rows) == 1:
+        return first
+    checks = [vars(checking.check(row, [group["cluster"]])) for row in rows]
+    reason = "These are the most doubtful rows of one group."
+    return {"rows": rows, "checks": checks, "group": group, "reason": reason}
 
 
 def _groups(workspace: Workspace, _given: Json) -> list[Json]:

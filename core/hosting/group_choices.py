@@ -111,7 +111,7 @@ class GroupChoices:
         return Listing(str(hash(str(rest))), *rest)
 
     def _preview_all(self, current: CurrentVersion) -> dict[int, Preview]:
-        geometry, suggested = self._state.geometry(current), clusters.suggested_names(self._state)
+        geometry, suggested = self._state.geometry(current), clusters.worded_names(self._state)
         labels, previews = geometry.labels, {}
         surest_first = np.lexsort((current.clustering.confidence, -labels))[::-1]
         starts = np.searchsorted(labels[surest_first], geometry.clusters)

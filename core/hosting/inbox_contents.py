@@ -10,7 +10,7 @@ from ..project.inbox import Proposal
 from ..project.state import ProjectState
 from ..records import Ints
 
-_SURE = 0.5  # a row with less confidence is doubtful
+_DOUBTFUL = 0.2  # a row is so if it is at least as likely to be wrong
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,7 @@ class InboxContents:
     batch: int  # its number, or 0 if nothing was appended
     rows: range
     proposals: list[tuple[Proposal, str]]  # each with a suggested name
-    doubtful: Ints  # of the rows in no proposal, those that nobody has placed. The worst first.
+    doubtful: Ints  # the head of the batch's checking queue, without the rows of proposals
     changes: pd.DataFrame
     warnings: list[str]
     can_take_out: bool
@@ -28,16 +28,22 @@ def inbox_contents(state: ProjectState) -> InboxContents:
     store, proposals = state.store, inbox.proposals(state)
     table = inbox.inbox_table(state, proposals)
     names = clusters.proposal_names(state, proposals)
-    placements = state.outset(store.log.standing()).placements
-    is_open = ~(placements.settled | placements.is_pinned)[table["row"]] & (table["candidate"] < 0)
-    doubtful = table[is_open & (table["unusual"] | (table["confidence"] < _SURE))]
     before = store.log.read(lambda replay: replay.data_before_batch())
     return InboxContents(
         batch=len(store.batch_ends(store.data())) - 1,
         rows=batches.latest_rows(state),
         proposals=[*zip(proposals, names, strict=True)],
-        doubtful=np.asarray(doubtful.sort_values("confidence", kind="stable")["row"]),
+        doubtful=_doubtful(state, table),
         changes=batches.share_changes(state, inbox.of_batches(proposals)),
         warnings=inbox.warnings(state, proposals),
         can_take_out=before is not None and store.has_data(before.manifest),
     )
+
+
+def _doubtful(state: ProjectState, table: pd.DataFrame) -> Ints:
+    """An unusual row is doubtful however sure the model is, as it may be of no known group."""
+    checks = state.checks(state.current(), state.store.log.standing())
+    queue = checks.queue(first_row=batches.latest_rows(state).start)
+    rows = table[table["candidate"] < 0]
+    is_doubtful = rows["unusual"] | (checks.wrong[rows["row"]] >= _DOUBTFUL)
+    return queue[np.isin(queue, rows["row"][is_doubtful])]

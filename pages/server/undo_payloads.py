@@ -69,6 +69,8 @@ def _action(replay: Replay, action: Action) -> Json:
     event, switch = action.event, action.switch
     own = event.given
     target = None if event.action == "return" else replay.given.get(event.target or 0)
+    given = (replay.given[id] for id in action.given)
+    assignments = [each for each in given if isinstance(each, Assignment)]
     return {
         "id": action.id,
         "type": event.action,
@@ -79,9 +81,17 @@ def _action(replay: Replay, action: Action) -> Json:
         "whose": event.whose,
         "version": event.version,
         "addedRows": switch.new.rows - switch.old.rows if switch else 0,
+        "assigned": sum(len(each.rows) for each in assignments),
+        "source": assignments[0].source if assignments else None,
         "choices": len(action.chosen),
-        "chosen": [_choice(*each) for each in islice(action.chosen.items(), _MOST_CHOICES)],
+        "chosen": [_choice(*each) for each in _main_choices(action)],
     }
+
+
+def _main_choices(action: Action) -> list[tuple[str, tuple[object, object]]]:
+    """A codebook's list comes before all that it says of each group."""
+    ordered = sorted(action.chosen.items(), key=lambda choice: choice[0] not in ("list", "closed"))
+    return ordered[:_MOST_CHOICES]
 
 
 def _first(replay: Replay, ids: list[int]) -> Given | None:
@@ -96,7 +106,9 @@ def _given(given: Given | None) -> Json | None:
     if isinstance(given, Fix):
         return {"fix": fix_payload(given)}
     about = {"kind": kind_of(given), "size": len(given.rows), "rows": samples(given)}
-    return about | {name: getattr(given, name) for name in ("id", "cluster", "name", "by")}
+    return about | {
+        name: getattr(given, name) for name in ("id", "cluster", "name", "by", "source")
+    }
 
 
 def _choice(subject: str, values: tuple[object, object]) -> Json:
@@ -104,5 +116,7 @@ def _choice(subject: str, values: tuple[object, object]) -> Json:
     value = values[1]
     if isinstance(value, list):
         value = path_of(tuple(value)) if kind == "parent" else len(value)
+    if kind in ("description", "keywords"):
+        value = bool(value)
     described = {"kind": kind, "of": int(about) if about.isdecimal() else None, "value": value}
     return described | {"old": values[0]} if kind == "name" else described

@@ -22,9 +22,9 @@ export function button(selector, onclick, ...children) {
 
 export const option = (value, text) => el("option", { value }, text);
 
-/** The next step, on another screen. That screen reads `part` from the address, after its "#". */
-export function linkTo(screen, project, text, part = "") {
-  const href = `/${screen}?${new URLSearchParams({ project })}${part && `#${part}`}`;
+/** The next step, on another screen. Review takes what it is to `ask` about. */
+export function linkTo(screen, project, text, ask) {
+  const href = `/${screen}?${new URLSearchParams(ask ? { project, ask } : { project })}`;
   return el("a.lw-button.lw-primary", { href }, text);
 }
 

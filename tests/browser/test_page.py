@@ -38,7 +38,8 @@ MISPLACED = """() => {
     const card = node.closest(".lw-card, .lw-screen").getBoundingClientRect();
     return Math.min(right, card.right) - Math.max(left, card.left) < box.width - 1;
   });
-  const words = shown(":not(svg *, option)").flatMap((node) =>
+  // The note on paused keys is clipped away until it has the focus.
+  const words = shown(":not(svg *, option, .lw-paused:not(:focus), .lw-paused *)").flatMap((node) =>
     [...node.childNodes].filter((child) => child.nodeValue?.trim()).flatMap((text) => {
       const range = new Range();
       range.selectNode(text);

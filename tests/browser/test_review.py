@@ -168,4 +168,4 @@ def test_group_is_kept_whole_or_apart_and_then_divided_on_its_own_map(screen, se
     expect(screen.receipt).to_contain_text("Saved: the division")
     (split,) = workspace.log.standing().fixes
     assert split.source == cluster and split.rows.tolist() in [[*rows_of(0)], [*rows_of(1)]]
-    assert sorted(workspace._state.groups().names.values()) == ["<b>ants", "bees"]
+    assert sorted(workspace.state.groups().names.values()) == ["<b>ants", "bees"]

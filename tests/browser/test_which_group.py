@@ -64,13 +64,13 @@ def test_back_takes_back_a_group_unsure_and_junk_in_turn(screen, workspace):
 def test_typing_finds_listed_names_founds_groups_and_names_a_cluster(screen, workspace):
     keys, rows = screen.page.keyboard, []
     screen.review(workspace.name, "Rows", one_key=False)
-    screen.button("Paste a list of groups").click()
-    screen.page.get_by_label("Group names").fill("Worker_Ants\n\n  queen bees \nworker_ants")
+    screen.button("Add a codebook").click()
+    screen.page.get_by_label("Groups to add").fill("Worker_Ants\n\n  queen bees \nworker_ants")
     for _ in range(2):  # out of the field, and then out of the dialog
         keys.press("Escape")
     screen.button("Keep working").click()
-    screen.button("Save the list").click()
-    expect(screen.button("Your list: 2 groups")).to_be_visible()
+    screen.button("Save the codebook").click()
+    expect(screen.receipt).to_have_text("Saved: your codebook of 2 groups.")
     for typed in ("worker a\n", f"/{MARKUP}\n", "/WORKER_ants \n"):
         rows.append(screen.shown_row())
         keys.type(typed)
@@ -120,7 +120,7 @@ def test_with_one_key_answers_a_stray_word_pauses_the_keys(screen, workspace):
     screen.page.reload()
     row = screen.shown_row()
     keys.type("bug 12\n")
-    expect(screen.page.locator(".lw-paused")).to_be_focused()
+    expect(screen.page.locator(".lw-paused:visible")).to_be_focused()
     keys.type("/2fa\n")
     screen.shown_row()
     keys.press("0")
@@ -233,7 +233,7 @@ def test_an_outweighed_answer_is_no_error_and_one_click_insists(screen, workspac
     screen.button("Refine now").click()
     expect(screen.links("outweighed")).to_have_text("1")
     expect(screen.links("broken")).to_have_text("0")
-    expect(screen.score("honoured")).to_have_text("100%")
+    expect(screen.score("honoured")).to_have_count(0)
     expect(screen.score("contradictions")).to_have_count(0)
 
     screen.go_to("see")
@@ -271,7 +271,7 @@ def test_a_double_click_or_a_held_enter_names_one_group_and_not_the_next(screen,
         page.keyboard.down("Enter")
     expect(unnamed).to_have_count(1)
     screen.wait_until_saved()
-    assert len(workspace._state.groups().names) == 2
+    assert len(workspace.state.groups().names) == 2
 
 
 def test_dividing_a_parent_asks_before_it_ends_a_named_group(screen, workspace):

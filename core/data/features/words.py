@@ -76,7 +76,8 @@ class Words:
         ]
 
 
-def row_texts(source: Source, columns: Sequence[str]) -> list[str]:
+def row_texts(source: Source, columns: Sequence[str], rows: Ints | None = None) -> list[str]:
     """Each row's texts as they are learned from, joined. It is empty without `columns`."""
-    texts = [source.column(name).texts_of(np.arange(len(source))) for name in columns]
+    rows = np.arange(len(source)) if rows is None else rows
+    texts = [source.column(name).texts_of(rows) for name in columns]
     return [*map(" ".join, zip(*texts, strict=True))]

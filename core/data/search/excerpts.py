@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -17,7 +18,7 @@ _BEFORE, _AFTER, _LAST_AFTER = 24, 24, 60  # characters around a match
 _MOST_REPEATS = 4  # of a pattern in a cell
 _MOST_PASSAGES, _MOST_CELLS = 3, 3
 
-_Span = tuple[int, int]
+Span = tuple[int, int]
 
 
 class Excerpt(NamedTuple):
@@ -33,8 +34,8 @@ def excerpts(
         return [[] for _ in rows]
     table = cells.take(rows)
     texts = [text for name in names for text in as_text(table[name]).tolist()]
-    firsts: list[list[_Span]] = [[] for _ in texts]
-    repeats: list[list[_Span]] = [[] for _ in texts]
+    firsts: list[list[Span]] = [[] for _ in texts]
+    repeats: list[list[Span]] = [[] for _ in texts]
     for clause in clauses:
         for pattern in patterns(term for term in clause if not term.is_excluded):
             for place, (first, *later) in _spans(texts, pattern).items():
@@ -48,9 +49,21 @@ def excerpts(
     return found
 
 
-def _spans(texts: Sequence[str], pattern: str) -> dict[int, list[_Span]]:
+def spans_of(text: str, clauses: Sequence[Clause]) -> list[Span]:
+    """Where the first few matches of the clauses' terms lie."""
+    wanted = patterns(term for clause in clauses for term in clause if not term.is_excluded)
+    return [span for pattern in wanted for span in _spans([text], pattern).get(0, [])]
+
+
+def marked_pieces(text: str, spans: list[Span]) -> list[str]:
+    """The whole text, as an excerpt's pieces."""
+    cuts = [0, *(end for span in _merged(spans) for end in span), len(text)]
+    return [text[start:stop] for start, stop in pairwise(cuts)]
+
+
+def _spans(texts: Sequence[str], pattern: str) -> dict[int, list[Span]]:
     """The first few matches, by the place of each text that has any."""
-    found: dict[int, list[_Span]] = {}
+    found: dict[int, list[Span]] = {}
     starts = dict.fromkeys(range(len(texts)), 0)
     for _ in range(_MOST_REPEATS):
         rests = [texts[place][start:].encode() for place, start in starts.items()]
@@ -68,7 +81,7 @@ def _spans(texts: Sequence[str], pattern: str) -> dict[int, list[_Span]]:
     return found
 
 
-def _pieces(text: str, firsts: list[_Span], repeats: list[_Span]) -> list[str]:
+def _pieces(text: str, firsts: list[Span], repeats: list[Span]) -> list[str]:
     """Passages around each term's first match, so that one term's repeats hide no other term."""
     passages = _merged([(begin - _BEFORE, end + _AFTER) for begin, end in firsts])[:_MOST_PASSAGES]
     passages[-1] = passages[-1][0], passages[-1][1] + _LAST_AFTER - _AFTER
@@ -86,7 +99,7 @@ def _pieces(text: str, firsts: list[_Span], repeats: list[_Span]) -> list[str]:
     return pieces
 
 
-def _at_spaces(text: str, start: int, stop: int) -> _Span:
+def _at_spaces(text: str, start: int, stop: int) -> Span:
     """Narrowed to whole words, if a space is near."""
     if start > 0 and (cut := re.match(r"\S*\s", text[start - 1 : start + _BEFORE // 2])):
         start += cut.end() - 1
@@ -95,8 +108,8 @@ def _at_spaces(text: str, start: int, stop: int) -> _Span:
     return max(start, 0), min(stop, len(text))
 
 
-def _merged(spans: list[_Span]) -> list[_Span]:
-    merged: list[_Span] = []
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
     for begin, end in sorted(spans):
         if merged and begin <= merged[-1][1]:
             merged[-1] = merged[-1][0], max(end, merged[-1][1])

@@ -2,6 +2,7 @@ import { Feed } from "./feed.js";
 
 const MOST_PICTURES = 6;
 const MOST_OTHERS = 3;
+const EDITED = ["name", "description", "keywords"];
 
 /** Names match whatever their case and spacing, as they do on the server. */
 export const sameName = (one, other) => tidy(one).toLowerCase() === tidy(other).toLowerCase();
@@ -13,8 +14,9 @@ export const titleOf = ({ cluster, name, suggested }) => name ?? suggested ?? `C
 /**
  * Every group that a row can be put in.
  *
- * A group has `cluster`, which is null for a name that no row has yet, the user's `name` or null,
- * and some `members`. One of the current version also has its `size` and a `suggested` name.
+ * A group has `cluster`, which is null until the server has founded it, the user's `name` or null,
+ * its `description` and `keywords`, and some `members`. One from the codebook `isListed`, and may not
+ * yet have rows. One of the current version also has its `size` and a `suggested` name.
  */
 export class Groups {
   #session;
@@ -49,9 +51,13 @@ export class Groups {
   all() {
     const { saved, actions } = this.#session;
     const assigned = Map.groupBy(saved.assignments, ({ cluster }) => cluster);
-    const groups = saved.groups.map(([cluster, name]) => ({
+    const groups = saved.groups.map(([cluster, name, description, keywords, isListed, hasRows]) => ({
       cluster,
       name,
+      description,
+      keywords,
+      isListed,
+      hasRows,
       ...(this.#previews.get(cluster) ?? { members: assigned.get(cluster)?.flatMap(({ rows }) => rows) ?? [] }),
     }));
     for (const { type, cluster, name, names = { [cluster]: name }, group, rows } of actions.waiting) {
@@ -61,10 +67,21 @@ export class Groups {
       if (taking) taking.name ??= name;
       const founds = type === "assign" && typeof group === "string";
       if (founds && !groups.some((each) => each.name && sameName(each.name, group))) {
-        groups.push({ cluster: null, name: group, members: rows });
+        groups.push({ cluster: null, name: group, members: rows, hasRows: true });
       }
     }
+    for (const { type, cluster, ...edits } of actions.waiting) {
+      const edited = type === "edit-group" && groups.find((each) => each.cluster === cluster);
+      for (const field of edited ? EDITED : []) edited[field] = edits[field] ?? edited[field];
+    }
     return groups;
+  }
+
+  /** A group that came with a question, with the name and the description that it has now. */
+  current(group, all = this.all()) {
+    if (group.cluster === null) return group;
+    const { name = null, description } = all.find(({ cluster }) => cluster === group.cluster) ?? {};
+    return { ...group, name, description };
   }
 
   /** For someone who is asked about these rows, and would learn nothing from seeing them again. */

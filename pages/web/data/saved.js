@@ -17,9 +17,12 @@ export class Saved {
   outweighed = new Set();
   /** The assignments and verdicts that the version on screen goes against. */
   broken = new Set();
-  /** Each group's cluster and name. One of the two may be null. */
+  /** Each group's fields, in the order in which `Groups.all` reads them. */
   groups = [];
+  /** The codebook: each group's name, description, keywords and parent. */
   listed = [];
+  /** Only the codebook's groups are to be used. */
+  closed = false;
   /** For each group that was merged away, the one that it is now a part of. */
   merged = {};
   /** The top of the tree. Each node has a `key`, and a parent also its `name` and `children`. */
@@ -45,8 +48,8 @@ export class Saved {
     for (const [id, a, b, kind, by, at] of added) {
       this.byId.set(id, { id, firstId: firstIds[id] ?? id, a, b, kind, by, at: 1000 * at });
     }
-    for (const [id, kind, chosen, name, size, rows, by, at] of assigned) {
-      this.byId.set(id, { id, kind, chosen, name, size, rows, by, at: 1000 * at });
+    for (const [id, kind, chosen, name, size, rows, by, at, source] of assigned) {
+      this.byId.set(id, { id, kind, chosen, name, size, rows, by, at: 1000 * at, source });
     }
     for (const fix of fixed) this.byId.set(fix.id, fix);
     const all = [...this.byId.values()].sort((one, other) => one.id - other.id);

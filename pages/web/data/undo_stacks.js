@@ -6,6 +6,7 @@ const SAYING_SOMETHING = ["answer", "fix"];
  *
  * `done` and `undone` each end with the action that is next to be undone, or redone. An action
  * has an `answer` if it did nothing but give one, and `audited` if it was a verdict on that pair.
+ * A spot check's verdict has its row as `spotChecked`.
  * Of the answers, `gone` will no longer stand and `added` will.
  */
 export function foreseen(saved, waiting) {
@@ -24,16 +25,19 @@ export function foreseen(saved, waiting) {
   return { done, undone, gone, added };
 }
 
-function stored({ type, subject, replaced, audited }) {
+function stored({ type, subject, replaced, audited, chosen }) {
+  if (chosen[0]?.kind === "spot") return { spotChecked: chosen[0].of };
   if (!SAYING_SOMETHING.includes(type) || replaced) return { audited };
   if (!subject.fix) return { answer: subject };
   const { id, kind, rows, samples, by } = subject.fix;
   return kind === "aside" && rows === 1 ? { answer: { id, kind: "junk", size: 1, rows: samples, by } } : {};
 }
 
-function unsent({ type, a, b, kind, rows, replacing }) {
+function unsent({ type, a, b, kind, row, rows, replacing }) {
+  if (type === "spot-check") return { spotChecked: row };
   if (type === "audit") return { audited: { a, b } };
   if (type === "answer") return { answer: { a, b, kind } };
+  if (type === "check") return { answer: { kind: "assign", size: rows.length, rows } };
   if (type === "unsure" || (type === "assign" && !replacing)) return { answer: { kind: type, size: rows.length, rows } };
   return type === "fix" && kind === "aside" && rows.length === 1 ? { answer: { kind: "junk", size: 1, rows } } : {};
 }

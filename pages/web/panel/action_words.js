@@ -1,9 +1,10 @@
 import { isPair } from "../data/saved.js";
-import { counted, percent } from "../format.js";
+import { counted, exactPercent, percent } from "../format.js";
 import { KINDS } from "../kinds.js";
 import { describeAssignment, describeFix } from "./fix_words.js";
 
 const VERDICTS = { same: "same group", different: "different groups", skipped: "skipped" };
+const WORDING = ["closed", "description", "keywords"];
 
 /** What one of the user's stored actions did, in a few words that can follow "Undone:". */
 export function describeAction(action, session) {
@@ -18,14 +19,14 @@ export function describeAction(action, session) {
     confirm: () => `that “${said(subject)}” is right`,
     settle: () => `settled as “${said(subject)}”${removed ? `, with ${withdrawn}` : ""}`,
     "retract-all": () => `the retraction of all by ${whose ?? "people with no name"}, ${counted(removed, "item")}`,
-    assign: () => `the assignment of rows to ${counted(added, "group")}`,
+    assign: () => describeBatch(action),
     divide: () => "the division into parts",
     import: () => `the import of ${counted(added, "answer")}`,
     return: () => (version ? `the return to version ${version}` : "the return to an earlier version"),
     adopt: () => "the adoption of an experiment's result",
     data: () =>
       addedRows ? `${counted(Math.abs(addedRows), "row")} ${addedRows > 0 ? "added" : "taken out"}` : "the change of the columns' roles",
-    choose: () => describeChoices(action),
+    choose: () => describeChoices(action, session),
   };
   return words[type]?.() ?? "nothing new, as that was so already";
 }
@@ -46,9 +47,20 @@ function describeChange(now, before) {
   return `${pair}, changed from “${verdictOf(before)}” to “${verdictOf(now)}”`;
 }
 
-function describeChoices({ chosen, choices, audited }) {
-  if (choices > 1 && chosen[0].kind === "name") return `the names of ${counted(choices, "cluster")}`;
-  if (chosen[0].kind === "parent") return describePlacing(chosen, choices);
+/** Rows that one action put in several groups. */
+function describeBatch({ assigned, added, source }) {
+  const rows = counted(assigned, "row");
+  return source === "assistant" ? `the assistant's labels for ${rows}` : `the assignment of ${rows} to ${counted(added, "group")}`;
+}
+
+function describeChoices({ chosen, choices, audited }, { groups }) {
+  const [first] = chosen;
+  const nameOf = (cluster) => `“${groups.nameFor({ cluster })}”`;
+  if (first.kind === "list") return describeCodebook(chosen);
+  const isAboutSeveral = choices > chosen.length || chosen.some(({ of }) => of !== first.of);
+  if (isAboutSeveral && chosen.some(({ kind }) => WORDING.includes(kind))) return "the changes to your codebook";
+  if (choices > 1 && chosen.every(({ kind }) => kind === "name")) return `the names of ${counted(choices, "cluster")}`;
+  if (first.kind === "parent") return describePlacing(chosen, choices);
   const words = {
     dismissed: () => "a proposed group dismissed",
     name: (value, of, old) => {
@@ -56,7 +68,13 @@ function describeChoices({ chosen, choices, audited }) {
       return old ? `“${old}” renamed “${value}”` : `cluster ${of} named “${value}”`;
     },
     judged: () => "an answer about whole groups", // only in the logs of earlier releases
-    list: (value) => `your list of ${counted(value, "group")}`,
+    closed: (value) => (value ? "using only the codebook's groups" : "allowing groups beyond the codebook"),
+    description: (value, of) => `the description of ${nameOf(of)}${value ? "" : " taken away"}`,
+    keywords: (value, of) => `the keywords of ${nameOf(of)}${value ? "" : " taken away"}`,
+    parent: (value, of) => `${nameOf(of)} ${value ? `put under “${value}”` : "moved to the top level"}`,
+    spot: (value, of) => `the spot check's verdict on row ${of}, ${value.group === null ? "skipped" : `“${value.name}”`}`,
+    target: (value) => (value ? `a target of ${exactPercent(value)}` : "no target"),
+    quotes: (value, of) => (value === null ? `the quotes of ${nameOf(of)} left to Linkwise` : `the quotes of ${nameOf(of)}`),
     method: (value) => `the method ${value}`,
     clusters: (value) => (value === null ? "the number of clusters left open" : "the new number of clusters"),
     overrides: () => "the expert settings",
@@ -68,6 +86,12 @@ function describeChoices({ chosen, choices, audited }) {
     verdict: (value) => `the audit's verdict on rows ${audited.a} and ${audited.b}, ${VERDICTS[value]}`,
   };
   return chosen.map(({ kind, value, of, old }) => words[kind](value, of, old)).join(", and ");
+}
+
+function describeCodebook([list, next]) {
+  if (!list.value) return "your codebook emptied";
+  const isClosed = next?.kind === "closed" && next.value;
+  return `your codebook of ${counted(list.value, "group")}${isClosed ? ", and no others" : ""}`;
 }
 
 function describePlacing(chosen, count) {

@@ -28,7 +28,11 @@ export function describeFix({ kind, cluster, source, rows, leftOut, overruled },
 }
 
 export function describeAssignment(assignment, groups) {
-  const { kind, size, rows } = assignment;
-  if (kind === "unsure") return `unsure of row ${rows[0]}`;
-  return `${size === 1 ? `row ${rows[0]} is` : `${counted(size, "row")} are`} in ${groups.nameFor(assignment)}`;
+  const { kind, size, rows, source } = assignment;
+  const which = size === 1 ? `row ${rows[0]}` : counted(size, "row");
+  if (kind === "unsure") return `unsure of ${which}`;
+  const name = groups.nameFor(assignment);
+  if (source === "assistant") return `${which} model-labelled as ${name}`;
+  if (size === 1) return `${which} is in ${name}`;
+  return source === "person" ? `${which} confirmed in ${name}` : `${which} are in ${name}`;
 }

@@ -34,6 +34,7 @@ export class GroupChooser {
   #turn = 0;
   /** Null while they are being fetched. */
   #offered = null;
+  #rejected = null;
   /** What the list shows: groups, and perhaps a `{ newName }` last. */
   #entries = [];
   #highlighted = 0;
@@ -70,10 +71,13 @@ export class GroupChooser {
     this.show([]);
   }
 
-  /** Without `offered`, it asks the server for the rows' likeliest groups. No rows hide it. */
-  show(rows, offered = null) {
+  /**
+   * Without `offered`, it asks the server for the rows' likeliest groups, and puts the one that the
+   * user has `rejected` last. No rows hide it.
+   */
+  show(rows, offered = null, rejected = null) {
     const stride = Math.ceil(rows.length / MOST_WEIGHED);
-    [this.#rows, this.#offered] = [rows, offered];
+    [this.#rows, this.#offered, this.#rejected] = [rows, offered, rejected];
     this.#turn++;
     this.#asked = rows.filter((_, at) => at % stride === 0);
     this.element.hidden = !rows.length;
@@ -86,11 +90,11 @@ export class GroupChooser {
     this.#field.focus();
   }
 
-  /** Takes 0 to 5, which choose, and 1 to 5 with Shift, which name. Returns whether it did. */
+  /** Takes the digits, which choose, and 1 to 9 with Shift, which name. Returns whether it did. */
   press(event) {
     if (!this.element.checkVisibility() || this.#text) return false;
-    const chooses = /^[0-5]$/.test(event.key);
-    const digit = chooses ? event.key : event.shiftKey && /^Digit([1-5])$/.exec(event.code)?.[1];
+    const chooses = /^\d$/.test(event.key);
+    const digit = chooses ? event.key : event.shiftKey && /^Digit([1-9])$/.exec(event.code)?.[1];
     if (!digit) return false;
     event.preventDefault();
     const group = digit === "0" ? { newName: OTHER } : this.#entries[digit - 1];
@@ -123,15 +127,16 @@ export class GroupChooser {
   #takeOffered(reply) {
     if (this.#offered || (reply && reply.rows !== this.#rows)) return;
     // Before there are clusters, the user's own groups are all that there is to offer.
-    this.#offered = reply?.offered.length ? reply.offered : this.#session.groups.all().slice(0, OFFERED);
+    const offered = reply?.offered.length ? reply.offered : this.#session.groups.all().slice(0, OFFERED);
+    const isRejected = ({ cluster }) => cluster === this.#rejected;
+    this.#offered = offered.toSorted((one, other) => isRejected(one) - isRejected(other));
     this.#draw();
   }
 
   #draw(highlighted = this.#highlighted) {
     const [groups, text] = [this.#session.groups.all(), this.#text];
     const { matches, newName, comesFirst } = text ? searchGroups(groups, text) : {};
-    const names = new Map(groups.map(({ cluster, name }) => [cluster, name]));
-    const named = (group) => (group.cluster === null ? group : { ...group, name: names.get(group.cluster) ?? null });
+    const named = (group) => this.#session.groups.current(group, groups);
     this.#entries = text ? matches.slice(0, MOST_MATCHES) : (this.#offered ?? []).map(named);
     if (newName) this.#entries[comesFirst ? "unshift" : "push"]({ newName });
     this.#highlighted = Math.max(0, Math.min(highlighted, this.#entries.length - 1));
@@ -197,7 +202,7 @@ export class GroupChooser {
   }
 
   #startNaming(group) {
-    const listed = this.#session.groups.all().filter(({ cluster }) => cluster === null);
+    const listed = this.#session.groups.all().filter(({ hasRows }) => !hasRows);
     this.#naming = group;
     fill(this.#listedNames, listed.map(({ name }) => option(name)));
     this.#field.setAttribute("list", this.#listedNames.id);
@@ -210,7 +215,7 @@ export class GroupChooser {
   /** Returns false if the name cannot be had. */
   #finishNaming() {
     const name = tidy(this.#field.value);
-    const hasIt = (group) => group.members.length > 0 && group.name && sameName(group.name, name);
+    const hasIt = (group) => group.hasRows && group.name && sameName(group.name, name);
     if (this.#session.groups.all().some(hasIt)) {
       this.#hooks.onHint("Another group has that name. Choose that group, or merge the two in Groups.");
       return false;

@@ -11,7 +11,7 @@ import { tableLines } from "./member_table.js";
  * `columns`. An unnamed one has a button for `onName()`.
  */
 export function groupOption(session, group, { asked, columns, key, onChoose, onName }) {
-  const { cluster, name, suggested, size, members } = group;
+  const { cluster, name, suggested, description, size, members } = group;
   const title = titleOf(group);
   const extent = size ? counted(size, "row") : members.length ? "new" : "from your list";
   const heading = el(
@@ -24,7 +24,8 @@ export function groupOption(session, group, { asked, columns, key, onChoose, onN
   const rows = session.groups.membersToShow(group, asked);
   const only = asked.length === 1 && session.items.get(asked[0]);
   const shown = columns.length ? tableLines(session, rows, columns, only) : gists(session, rows);
-  const content = el("span.lw-option-content", {}, heading, el("span.lw-members", {}, shown));
+  const meaning = description && el("span.lw-description", { title: description }, description);
+  const content = el("span.lw-option-content", {}, heading, meaning, el("span.lw-members", {}, shown));
   const naming = { type: "button", "aria-label": `Name ${title}`, onclick: onName, ...(key && { title: "Or add Shift to the group's key" }) };
   return el(
     "div.lw-option",

@@ -1,4 +1,4 @@
-import { el, fill } from "../dom.js";
+import { el, fill, marked } from "../dom.js";
 import { pairMarkers } from "../widgets/markers.js";
 import { comparison } from "./comparison.js";
 import { clusterOf, picture } from "./item.js";
@@ -12,6 +12,7 @@ export class PairView {
   #rows = [];
   #options;
   #isBlind = false;
+  #marks = {};
 
   /** A `blind` one hides the clusters. With `onSimilar(row)`, it offers each row's neighbours. */
   constructor(session, signal, options = {}) {
@@ -20,9 +21,12 @@ export class PairView {
     signal.addEventListener("abort", () => (this.#rows = []));
   }
 
-  /** A `single` row takes the whole width, and leaves no place for a second. */
-  show(rows, single = false, blind = false) {
-    [this.#rows, this.#isBlind] = [rows, blind];
+  /**
+   * A `single` row takes the whole width, and leaves no place for a second. `marks` has its texts
+   * in marked pieces, by their columns.
+   */
+  show(rows, single = false, blind = false, marks = {}) {
+    [this.#rows, this.#isBlind, this.#marks] = [rows, blind, marks];
     this.element.classList.toggle("lw-single", single);
     this.#draw();
     this.#load(rows);
@@ -58,7 +62,8 @@ export class PairView {
       );
     };
     const texts = (item) => item?.fields.filter(({ role }) => role === "text") ?? [];
-    const passage = ({ name, text }, _, all) => el("p", {}, all.length > 1 && el("small", {}, name), text);
+    const words = ({ name, text }) => (Object.hasOwn(this.#marks, name) ? marked(this.#marks[name]) : text);
+    const passage = (field, _, all) => el("p", {}, all.length > 1 && el("small", {}, field.name), words(field));
     const frame = (item) => el("div.lw-frame", {}, item && picture(item));
     const page = (item) => el("div.lw-page", { tabindex: 0 }, texts(item).map(passage));
     const cells = (item) => item?.fields.filter(({ role }) => role !== "text");

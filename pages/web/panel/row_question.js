@@ -27,11 +27,11 @@ export class RowQuestion {
     this.buttons = el("div.lw-minor", { hidden: "" }, answer("U", "Unsure"), answer("J", "Junk"), others);
   }
 
-  /** Without a row, it is hidden. */
-  show(row, offered) {
+  /** Without a row, it is hidden. `offered` and `rejected` are the chooser's. */
+  show(row, offered, rejected) {
     this.#row = row;
     this.buttons.hidden = row === undefined;
-    this.chooser.show(row === undefined ? [] : [row], offered);
+    this.chooser.show(row === undefined ? [] : [row], offered, rejected);
   }
 
   /** Takes the chooser's keys, U and J. Returns whether it did. */

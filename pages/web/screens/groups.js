@@ -6,6 +6,7 @@ import { counted } from "../format.js";
 import { MapView } from "../map/map_view.js";
 import { clusterMarker } from "../map/palette.js";
 import { ClusterView } from "../widgets/cluster_view.js";
+import { codebookButton } from "../widgets/codebook_dialog.js";
 import { footer } from "../widgets/footer.js";
 import { GroupTree } from "../widgets/group_tree.js";
 import { suggestParents } from "../widgets/parent_suggestions.js";
@@ -41,7 +42,7 @@ export class GroupsScreen {
     const escape = () => (session.selection.rows.size ? session.selection.replace([]) : this.#clusterView.closePreview());
     this.keys = { ...undo.keys, ...selection.keys, ...tree.keys, ESCAPE: escape };
     this.elements = [
-      el("section.lw-column.lw-card", {}, el("div.lw-title", {}, this.#heading), this.#nothing, tree.element, this.#next),
+      el("section.lw-column.lw-card", {}, el("div.lw-title", {}, this.#heading, codebookButton(session, signal)), this.#nothing, tree.element, this.#next),
       this.#clusterView.element,
       this.#parentView.element,
       el("section.lw-column.lw-aside.lw-card", {}, selection.element, map.element, undo.element),
@@ -54,7 +55,9 @@ export class GroupsScreen {
 
   #take(clusters, refusal) {
     const { layout, saved, theme } = this.#session;
-    this.#clusters = clusters ?? [];
+    const isAbsent = ({ cluster }) => !clusters.some((each) => each.cluster === cluster);
+    const empty = clusters?.length ? this.#session.groups.all().filter((group) => group.isListed && isAbsent(group)) : [];
+    this.#clusters = [...(clusters ?? []), ...empty.map(({ cluster, name }) => ({ cluster, name, size: 0, locked: false }))];
     this.#nothing.hidden = this.#clusters.length > 0;
     this.#tree.element.hidden = !this.#clusters.length;
     if (!this.#clusters.length) {
@@ -62,7 +65,7 @@ export class GroupsScreen {
       this.#nothing.textContent = refusal ?? "The first refinement brings them.";
       return;
     }
-    this.#heading.textContent = counted(clusters.length, "group");
+    this.#heading.textContent = counted(this.#clusters.length, "group");
     const group = (each) => ({
       ...each,
       ...clusterMarker(each.cluster, layout.version, theme),
@@ -70,7 +73,7 @@ export class GroupsScreen {
       name: this.#titleOf(each.cluster),
       isSuggested: !(each.cluster in layout.version.names),
     });
-    this.#tree.show(treeOf(clusters.map(group), saved.outline));
+    this.#tree.show(treeOf(this.#clusters.map(group), saved.outline));
     this.#drawNextSteps();
   }
 
@@ -93,7 +96,7 @@ export class GroupsScreen {
     const names = Object.fromEntries(offered.map(({ cluster, suggested }) => [cluster, suggested]));
     const useNames = () => this.#session.act("rename", { names });
     const suggest = () => suggestParents(this.#tree.element, this.#session, (id) => this.#titleOf(id));
-    const lacksParents = this.#clusters.length >= FEWEST_FOR_PARENTS && this.#clusters.some(({ cluster, name }) => !saved.tree.has(cluster) && !sameName(name, "Other"));
+    const lacksParents = this.#clusters.length >= FEWEST_FOR_PARENTS && this.#clusters.some(({ cluster, name, size }) => size && !saved.tree.has(cluster) && !sameName(name, "Other"));
     fill(
       this.#next,
       lacksParents && button(".lw-button", suggest, "Suggest parents…"),

@@ -109,7 +109,8 @@ export class InboxScreen {
     if (isOverview) fill(this.#shares, shareTable(changes, this.#session, (cluster) => this.#choose("known", cluster)));
     else this.#table.show(`${part.key}/${this.#opened}`, opened || part.rows, { withGroups: !opened });
     const back = opened && button(".lw-button", () => this.#choose("known"), "Back");
-    fill(this.#explanation, el("p.lw-reason", {}, opened ? `The batch's rows in ${nameOf(this.#opened, version)}.` : part.explanation), back);
+    const check = part.key === "doubtful" && linkTo("review", this.#session.project, "Check them", "batch");
+    fill(this.#explanation, el("p.lw-reason", {}, opened ? `The batch's rows in ${nameOf(this.#opened, version)}.` : part.explanation), back, check);
     this.#map.setLook({ found: [...(opened || part.rows)] });
   }
 
@@ -146,7 +147,7 @@ function partsOf({ batch, first, size, proposals, doubtful, changes }) {
   const elsewhere = new Set([...unsure, ...proposed.flatMap(({ rows }) => [...rows])]);
   const known = Array.from({ length: size }, (_, at) => first + at).filter((row) => !elsewhere.has(row));
   const [grew, shrank] = [1, -1].map((way) => number(changes.filter(({ trend }) => trend === way).length));
-  const doubts = unsure.length ? "These fit their groups poorly. Tick some to say where they belong, or that they fit no group." : "No row is doubtful.";
+  const doubts = unsure.length ? "The rows likeliest to be wrong come first. Check them in turn, or tick some and say where they belong." : "No row is doubtful, but you can still check the batch.";
   return [
     ...proposed,
     { key: "doubtful", name: "Doubtful", rows: unsure, explanation: doubts },

@@ -36,9 +36,12 @@ export function assignmentEntries(session, assignments, onLook, onChange) {
 }
 
 function destination({ groups, layout, theme }, assignment, isOneRow) {
-  if (assignment.kind === "unsure") return el("span.lw-destination", {}, "Unsure of its group");
+  const { kind, size, source } = assignment;
+  const how = source === "assistant" ? "model-labelled" : source === "person" && size > 1 && "each checked";
+  const facts = [!isOneRow && counted(size, "row"), how].filter(Boolean).join(", ");
+  const count = facts && el("small", {}, facts);
+  if (kind === "unsure") return el("span.lw-destination", {}, size === 1 ? "Unsure of its group" : "Unsure", count);
   const name = groups.nameFor(assignment);
-  const count = !isOneRow && el("small", {}, counted(assignment.size, "row"));
   return el("span.lw-destination", { title: name }, swatch(clusterMarker(assignment.cluster, layout.version, theme)), el("b", {}, name), count);
 }
 

@@ -11,6 +11,9 @@ import { openOwnMap } from "./own_map.js";
 import { RowTable } from "./row_table.js";
 import { showTicks, tiles } from "./tiles.js";
 import { traitPlot } from "./trait_plot.js";
+import { WordingForm } from "./wording_form.js";
+
+const NO_ROWS = "No row is in this group yet. Describe it, or put a row in it: find one on the Map, or choose the group in Review.";
 
 /** One cluster: its name, its members, and the previews of a merge and a split. */
 export class ClusterView {
@@ -30,6 +33,8 @@ export class ClusterView {
   #listsAll = false;
   #views = ["Overview", "All rows"].map((words, at) => button("", () => this.#setView(Boolean(at)), words));
   #table;
+  #wording;
+  #tools;
   #feed = new Feed((reply, refusal) => this.#draw(reply, refusal));
 
   /**
@@ -39,6 +44,9 @@ export class ClusterView {
   constructor(session, hooks, signal) {
     [this.#session, this.#hooks] = [session, hooks];
     this.#table = new RowTable(session, signal);
+    this.#wording = new WordingForm(session, signal);
+    const views = el("div.lw-segments.lw-views", {}, this.#views);
+    this.#tools = el("div.lw-actions", {}, views, this.#partner, this.#split, this.#ownMap, this.#lock);
     this.#ownMap.title = "Lay out these rows alone, and divide them into several groups";
     const onsubmit = (event) => {
       event.preventDefault();
@@ -53,7 +61,8 @@ export class ClusterView {
       {},
       el("form", { onsubmit }, this.#name, el("button.lw-button.lw-primary", {}, "Name it, and next")),
       this.#facts,
-      el("div.lw-actions", {}, el("div.lw-segments.lw-views", {}, this.#views), this.#partner, this.#split, this.#ownMap, this.#lock),
+      this.#wording.element,
+      this.#tools,
       this.#content,
       this.#table.element,
     );
@@ -67,6 +76,8 @@ export class ClusterView {
     if (isAnother) [this.#preview, this.#content.scrollTop] = [null, 0];
     if (isAnother || document.activeElement !== this.#name) this.#name.value = this.#name.dataset.saved = given;
     this.#cluster = cluster;
+    this.#wording.show(cluster.cluster);
+    this.#tools.hidden = !cluster.size;
     this.#name.placeholder = cluster.suggested ?? `Name cluster ${cluster.cluster}`;
     this.#lock.textContent = cluster.locked ? "Unlock" : "Lock";
     this.#lock.title = "No row leaves or joins a locked cluster";
@@ -84,7 +95,7 @@ export class ClusterView {
   #saveName(name) {
     if (name === null || name === this.#name.dataset.saved) return true;
     const { cluster } = this.#cluster;
-    const namesake = this.#session.groups.all().find((each) => ![null, cluster].includes(each.cluster) && each.name && sameName(each.name, name));
+    const namesake = this.#session.groups.all().find((each) => each.hasRows && ![null, cluster].includes(each.cluster) && each.name && sameName(each.name, name));
     if (namesake) {
       this.#warnOf(namesake, cluster);
       return false;
@@ -131,6 +142,7 @@ export class ClusterView {
   #refresh() {
     if (!this.#cluster || this.element.hidden) return;
     const [{ api, layout }, id, preview] = [this.#session, this.#cluster.cluster, this.#preview];
+    if (!this.#cluster.size) return this.#feed.want([id], () => ({}));
     this.#feed.want([id, preview, layout.id, this.#session.saved.tree.get(id)], async () => ({
       profile: await api.get("cluster", { id }),
       halves: preview === "split" && (await api.get("split", { id })),
@@ -146,6 +158,7 @@ export class ClusterView {
       return fill(this.#content, el("p.lw-nothing", { "data-tone": "bad" }, refusal, back));
     }
     const { profile, halves, other } = reply;
+    if (!profile) return this.#drawEmpty();
     const { version } = this.#session.layout;
     const share = percent(profile.size / version.labels.length, 1);
     const nearest = profile.nearest.length ? ` Nearest: ${this.#hooks.titleOf(profile.nearest[0])}.` : "";
@@ -159,6 +172,15 @@ export class ClusterView {
     if (halves) this.#drawSplit(halves);
     else if (other) this.#drawMerge(other);
     else this.#drawProfile();
+  }
+
+  #drawEmpty() {
+    this.#profile = null;
+    this.#facts.textContent = this.#facts.title = "From your codebook.";
+    this.element.dataset.cluster = this.#cluster.cluster;
+    this.#showTable(false);
+    fill(this.#content, el("p.lw-nothing", {}, NO_ROWS));
+    this.#hooks.onParts([[]]);
   }
 
   #drawProfile() {

@@ -1,10 +1,11 @@
 import { contentsOf } from "../data/contents.js";
 import { Feed } from "../data/feed.js";
 import { ints } from "../data/wire.js";
-import { button, el, option } from "../dom.js";
+import { button, el, linkTo, option } from "../dom.js";
 import { counted } from "../format.js";
 import { clusterOf } from "../panel/item.js";
 import { FilterForm } from "./filter_form.js";
+import { askWhoseKeywords } from "./keywords_dialog.js";
 import { Paged } from "./paged.js";
 import { SearchHits, hasSyntax, syntaxHint } from "./search_hits.js";
 import { gists, showTicks, tickBox } from "./tiles.js";
@@ -13,7 +14,6 @@ const WAYS = {
   search: "Search by text or id",
   meaning: "Search by meaning only",
   filter: "Filter by a column",
-  uncertain: "Least certain rows",
   outliers: "Outliers",
   aside: "Rows set aside",
 };
@@ -32,6 +32,7 @@ export class Finder {
   #filter;
   #count = el("small", { role: "status" });
   #tickAll = button(".lw-text-button", () => this.#session.selection.replace(this.#rows), "Tick all");
+  #keep = button(".lw-text-button", () => askWhoseKeywords(this.#session, this.element, this.#found), "Save as keywords…");
   #list = new Paged();
   #feed = new Feed((found, refusal) => this.#show(found, refusal));
   #meaningFeed = new Feed((found, refusal) => this.#showClosest(found, refusal));
@@ -55,6 +56,8 @@ export class Finder {
     }, console.warn);
     this.#filter = new FilterForm(session, refresh);
     this.#text.addEventListener("input", refresh);
+    const checks = linkTo("review", session.project, "Check doubtful rows", "checks");
+    checks.className = "lw-text-button";
     this.element = el(
       "section.lw-finder.lw-card",
       { hidden: "", "aria-label": "Find rows" },
@@ -64,6 +67,7 @@ export class Finder {
       this.#filter.element,
       el("div.lw-title", {}, this.#count, this.#tickAll),
       this.#list.element,
+      el("div.lw-finder-foot", {}, checks, this.#keep),
     );
     session.on(["change"], refresh, signal);
     session.on(["selection"], () => showTicks(this.element, session.selection), signal);
@@ -119,6 +123,7 @@ export class Finder {
     const how = found?.query.by === "meaning" ? ", the closest first" : this.#closest ? " with these words" : "";
     this.#count.textContent = refusal ?? (found ? counted(this.#rows.length, "row") + how : "");
     this.#tickAll.hidden = !this.#rows.length;
+    this.#keep.hidden = !(text && this.#hasTexts);
     this.#drawList();
   }
 

@@ -51,7 +51,7 @@ export class ProposalForm {
   }
 
   #sayWhatAcceptDoes() {
-    const isTaken = this.#session.saved.groups.some(([id, name]) => id !== null && name && sameName(name, this.#typed()));
+    const isTaken = this.#session.groups.all().some(({ hasRows, name }) => hasRows && name && sameName(name, this.#typed()));
     this.#accept.textContent = isTaken ? "That group exists: merge into it" : "Accept as a new group";
   }
 }

@@ -69,11 +69,16 @@ def _on_disk(files: list[UploadedFile], stamp: object) -> Picked:
     with explained_os_errors("keep the upload"):
         folder.mkdir()
         for number, file in enumerate(files):
-            name = re.sub(r'[/\\:*?"<>|\x00-\x1f]', "_", file.name).lstrip(".") or "file"
-            path = folder / name.encode()[-200:].decode(errors="ignore")
+            path = folder / safe_name(file.name)
             path = path.with_stem(f"{path.stem} ({number})") if path.exists() else path
             path.write_bytes(file.getbuffer())
     return Picked(path if len(files) == 1 else folder, stamp, scratch)
+
+
+def safe_name(uploaded: str) -> str:
+    """One that any system takes, and that leads out of no folder."""
+    name = re.sub(r'[/\\:*?"<>|\x00-\x1f]', "_", uploaded).lstrip(".") or "file"
+    return name.encode(errors="replace")[-200:].decode(errors="ignore")
 
 
 def read(name: str, picked: Picked) -> Source | None:
