@@ -8,13 +8,14 @@ from scipy.special import expit, log_expit, logit
 from scipy.stats import entropy
 
 from ..records import Bools, Floats
+from .intervals import Interval
 from .spot_check import Sample
 
 _SUREST = 0.999
 # How far the confidence may be off before any verdict: in its log-odds, and in their slope.
 _PRIOR_WIDTHS = np.array([0.5, 0.25])
 _MOST_WEIGHED = 20_000  # rows, which stand for all
-_GROUPS_FOR_HALF = 70  # with so many groups, errors fall as the square root of the answers
+_GROUPS_FOR_HALF = 25  # with so many groups, errors fall as the square root of the answers
 
 
 def checks_left(sample: Sample, target: float, answered: int) -> int:
@@ -23,18 +24,22 @@ def checks_left(sample: Sample, target: float, answered: int) -> int:
     A check mends its own row, and the model learns from it: the other rows' errors fall as a power
     of the rows that are `answered`. The more groups there are, the more is left to learn.
     """
-    rows = int(sample.sizes.sum())
-    lacking = math.ceil(round(rows * (target - sample.accuracy.estimate), 6))
-    if lacking <= 0:
+    if is_reached(target, sample.accuracy):
         return 0
     errors = np.sort(1 - _chances(sample))
     remaining = np.append(errors.cumsum()[::-1], 0) / len(errors)
-    checks = np.linspace(0, rows, len(remaining))
+    checks = np.linspace(0, sample.sizes.sum(), len(remaining))
     groups = math.exp(entropy(sample.sizes))  # as many of equal size are as hard to tell apart
     power = groups / (groups + _GROUPS_FOR_HALF)
     remaining *= ((answered + groups) / (answered + groups + checks)) ** power
-    left = max(float(checks[np.argmax(remaining <= 1 - target)]), lacking)
+    # The chances may be content where the verdicts are not.
+    allowed = min(1 - target, remaining[0] - (target - sample.accuracy.estimate) / 2)
+    left = checks[np.argmax(remaining <= max(allowed, 0))]
     return int(float(f"{left:.2g}"))
+
+
+def is_reached(target: float, accuracy: Interval) -> bool:
+    return accuracy.estimate >= target or math.isclose(accuracy.estimate, target)
 
 
 def calibrated(confidence: Floats, of_sample: Floats, is_right: Bools) -> Floats:

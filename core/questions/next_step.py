@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..data.names import counted
+from .checks_left import is_reached
 from .intervals import Interval
 from .stopping import LEAST_ANSWERS, POOR, Advice, Step
 
@@ -25,7 +26,7 @@ class Outlook:
 
     @property
     def is_reached(self) -> bool:
-        return self.target is not None and round(self.accuracy.estimate - self.target, 6) >= 0
+        return self.target is not None and is_reached(self.target, self.accuracy)
 
     @property
     def is_early(self) -> bool:
@@ -50,7 +51,8 @@ def _without_target(from_changes: Advice, outlook: Outlook) -> tuple[Step, str]:
     if outlook.is_early and not outlook.due:
         return from_changes.step, changes
     if outlook.wanted:
-        return "spot-check", f"{changes} {_why_spot_check(outlook)}"
+        why = _why_spot_check(outlook)
+        return "spot-check", f"{changes} {why}" if from_changes.stop else why
     found = f"{changes} {_found(outlook.accuracy)}"
     if from_changes.stop and outlook.accuracy.high < POOR:
         return "check", f"{found} Checking the likeliest errors will raise that."

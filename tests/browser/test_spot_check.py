@@ -18,10 +18,10 @@ def test_a_spot_check_is_blind_takes_one_key_a_row_and_leads_to_the_target(scree
         row = screen.shown_row()
         assert screen.offered() == sorted(ids)
         page.keyboard.press(str(1 + sorted(ids).index(ids[row % 3])))
-        expect(card).to_contain_text(f"From {judged} random row")
+        expect(card).to_contain_text(f"{judged} done")
     assert card.locator(".lw-cluster").count() == len(project.assignments()) == 0
     page.keyboard.press("Alt+z")
-    expect(card).to_contain_text("From 2 random rows")
+    expect(card).to_contain_text("2 done, 98 to go")
     assert screen.shown_row() == row
     screen.button("Skip").click()
     expect(screen.chooser).not_to_have_attribute("data-rows", str(row))

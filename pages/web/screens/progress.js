@@ -29,7 +29,7 @@ export class ProgressScreen {
       el("section.lw-next-step.lw-card", {}, this.#advice, this.#target),
       el("div.lw-measuring", {}, this.#spotCheck.element, this.#audit.element, this.#scores.element),
     ];
-    this.#target.hidden = this.#spotCheck.element.hidden = true;
+    this.#target.hidden = true;
     const load = () => Promise.all(["advice", "curve"].map((route) => session.api.get(route)));
     const refresh = () => session.layout && this.#feed.want([session.situation, session.theme], load);
     session.on(["change"], refresh, signal);
@@ -43,7 +43,7 @@ export class ProgressScreen {
     this.#advice.dataset.step = advice.step;
     fill(this.#advice, adviceContent(advice, project, () => this.#spotCheck.run(true)));
     this.#target.hidden = !advice.named;
-    this.#spotCheck.element.hidden = !advice.named && !state.accuracy?.checked;
+    this.#spotCheck.offer(advice.named || state.accuracy?.checked > 0);
     this.#audit.offer(!advice.named);
     const scored = points.filter(({ scores }) => scores);
     const lines = { ACC: scored.map(({ scores }) => scores.acc), NMI: scored.map(({ scores }) => scores.nmi) };

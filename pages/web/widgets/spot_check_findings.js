@@ -2,7 +2,7 @@ import { el } from "../dom.js";
 import { counted, number, percent } from "../format.js";
 import { intervalBar, range } from "./measure.js";
 
-const MOST_CONFUSIONS = 8;
+const MOST_CONFUSIONS = 10;
 
 /** What the spot check says of each group, and which groups it found confused. */
 export function spotCheckFindings({ overall, groups, confusions }) {
@@ -11,18 +11,24 @@ export function spotCheckFindings({ overall, groups, confusions }) {
   const headings = isMeasured ? ["Group", "Rows", "Corrected share", "", "Of its rows, right"] : ["Group", "Rows", "Share, unchecked"];
   const head = el("tr", {}, headings.map((words) => el("th", { scope: "col" }, words)));
   const lines = groups.map((group) => groupLine(group, isMeasured, end));
-  return [
-    overallFigure(overall),
-    el("table.lw-findings", {}, el("thead", {}, head), el("tbody", {}, lines)),
-    confusions.length > 0 && el("h3", {}, "Mistakes in the sample"),
-    confusions.length > 0 && el("ul.lw-confusions", {}, confusions.slice(0, MOST_CONFUSIONS).map(confusionLine)),
-    confusions.length > MOST_CONFUSIONS && el("p.lw-nothing", {}, `And ${counted(confusions.length - MOST_CONFUSIONS, "other pair")} of groups.`),
-  ];
+  const table = el("table.lw-findings", {}, el("thead", {}, head), el("tbody", {}, lines));
+  return [overallFigure(overall), el("div.lw-by-group", {}, table, confusions.length > 0 && mistakes(confusions))];
+}
+
+function mistakes(confusions) {
+  const unlisted = confusions.length - MOST_CONFUSIONS;
+  return el(
+    "section",
+    {},
+    el("h3", {}, "Mistakes in the sample"),
+    el("ul.lw-confusions", {}, confusions.slice(0, MOST_CONFUSIONS).map(confusionLine)),
+    unlisted > 0 && el("p.lw-nothing", {}, `And ${counted(unlisted, "other pair")} of groups.`),
+  );
 }
 
 function overallFigure({ estimate, low, high }) {
   const basis = low === null ? "by the model's own estimate, which can be far off" : `between ${percent(low)} and ${percent(high)}`;
-  const figure = el("div", {}, el("strong", {}, `${percent(estimate)} right`), el("span", {}, `, ${basis}`));
+  const figure = el("div", {}, el("strong", {}, `${percent(estimate)} right`), el("span", {}, ` ${basis}`));
   return el("div.lw-measure.lw-overall", {}, figure, low !== null && intervalBar({ estimate, low, high }));
 }
 

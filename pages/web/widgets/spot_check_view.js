@@ -1,7 +1,7 @@
 import { Feed } from "../data/feed.js";
 import { sameName } from "../data/groups.js";
 import { button, el, fill, keycap } from "../dom.js";
-import { counted } from "../format.js";
+import { counted, number } from "../format.js";
 import { GroupChooser } from "../panel/group_chooser.js";
 import { PairView } from "../panel/pair_view.js";
 import { Receipt } from "../panel/receipt.js";
@@ -48,10 +48,9 @@ export class SpotCheckView {
       this.#receipt.element,
     );
     const title = el("div.lw-actions", {}, el("h2", {}, "Spot check"), this.#switch);
-    this.element = el("section.lw-column.lw-spot-check.lw-card", {}, title, this.#note, this.#findings);
+    this.element = el("section.lw-column.lw-spot-check.lw-card", { hidden: "" }, title, this.#note, this.#findings);
     document.addEventListener("keydown", (event) => this.#pressDigit(event), { capture: true, signal });
     session.on(["change"], () => this.#refresh(), signal);
-    this.#refresh();
   }
 
   run(running) {
@@ -59,6 +58,13 @@ export class SpotCheckView {
     this.element.lastChild.replaceWith(running ? this.#asking : this.#findings);
     document.activeElement?.blur();
     this.#refresh();
+  }
+
+  /** It fetches nothing until it is offered. */
+  offer(isOffered) {
+    this.element.hidden = !isOffered;
+    if (this.isRunning && !isOffered) this.run(false);
+    else this.#refresh();
   }
 
   /** Takes the digits. Returns whether it did. */
@@ -73,18 +79,25 @@ export class SpotCheckView {
   }
 
   #refresh() {
-    const { state, layout, api, acknowledged, saved } = this.#session;
+    const { state, layout, api, acknowledged, saved, groups } = this.#session;
     const accuracy = state?.accuracy;
     const isJustFinished = this.isRunning && this.#wanted > 0 && accuracy?.wanted === 0;
     this.#wanted = accuracy?.wanted ?? 0;
     if (isJustFinished) return this.run(false);
     this.#switch.disabled = !accuracy;
     this.#switch.textContent = this.isRunning ? "Pause" : accuracy?.checked ? "Go on" : "Start a spot check";
-    this.#note.textContent = note(accuracy, this.isRunning && !this.#question && this.#queue === null);
-    if (!accuracy) return;
+    this.#note.textContent = this.isRunning ? this.#task(accuracy) : basis(accuracy);
+    if (!accuracy || this.element.hidden) return;
+    groups.wantPreviews();
     const situation = [layout?.version?.number, acknowledged, saved.digest];
     if (this.isRunning) this.#questions.want(situation, () => this.#fetchQuestions());
     else this.#found.want(situation, () => api.get("findings"));
+  }
+
+  #task(accuracy) {
+    if (!this.#question && this.#queue === null) return "Every row has a verdict.";
+    const { checked = 0, wanted = 0 } = accuracy ?? {};
+    return `Which group is this row in? ${number(checked)} done${wanted ? `, ${number(wanted)} to go` : ""}.`;
   }
 
   async #fetchQuestions() {
@@ -140,12 +153,11 @@ export class SpotCheckView {
   }
 }
 
-function note(accuracy, isExhausted) {
+function basis(accuracy) {
   if (!accuracy) return "A spot check needs a trained version. The first is on its way.";
   const { checked, wanted, due } = accuracy;
-  if (isExhausted) return "Every row has a verdict.";
   if (!checked) return `Label ${counted(wanted, "random row")} without seeing their groups. Your verdicts measure every later version too, and are never learned from.`;
-  const basis = `From ${counted(checked, "random row")}, with 95% margins.`;
-  if (due) return `${basis} They are wide until you label ${counted(wanted, "more row")}, because new rows have come.`;
-  return `${basis} ${wanted ? `${wanted} to go.` : "That is enough. More would narrow the margins."}`;
+  const source = `From ${counted(checked, "random row")}, with 95% margins.`;
+  if (due) return `${source} They are wide until you label ${counted(wanted, "more row")}, because new rows have come.`;
+  return `${source} ${wanted ? `${wanted} to go.` : "That is enough. More would narrow the margins."}`;
 }
