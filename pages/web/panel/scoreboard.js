@@ -66,7 +66,8 @@ export class Scoreboard {
 
   #answers() {
     const { given, answers } = this.#session;
-    const all = given.reduce((count, { kind }) => count + (kind !== "junk"), 0);
+    // Rows that a person has judged one by one count singly, even if they came in one action.
+    const all = given.reduce((count, { kind, source, size }) => count + (source === "person" ? size : kind !== "junk"), 0);
     const { verdicts } = this.#session.saved;
     const others = verdicts.length ? `, with ${counted(verdicts.length, "verdict")} on whole groups` : "";
     const meaning = `Answers that stand: ${counted(answers.length, "pair")} and ${counted(all - answers.length, "assignment")}${others}`;
