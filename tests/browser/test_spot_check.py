@@ -32,7 +32,7 @@ def test_a_spot_check_is_blind_takes_one_key_a_row_and_leads_to_the_target(scree
         project.spot_check(row, "cat" if row % 3 == 1 and row > 60 else KINDS[row % 3])
     found = project.accuracy()
     assert (found.checked, found.skipped) == (100, 1)
-    expect(card.locator(".lw-overall")).to_contain_text(f"{found.estimate:.0%} right, between")
+    expect(card.locator(".lw-overall")).to_contain_text(f"{found.estimate:.0%} right between")
     expect(card.locator(".lw-confusions")).to_contain_text("rows in bee belong in cat")
     expect(screen.score("right")).to_have_text(f"{found.estimate:.0%}")
 

@@ -38,7 +38,10 @@ export class ProgressScreen {
 
   #draw(reply) {
     const { project, state, theme } = this.#session;
-    if (!reply) return fill(this.#advice, el("h2", {}, "The first refinement brings something to measure."));
+    if (!reply) {
+      fill(this.#advice, el("h2", {}, "The next refinement brings something to measure."));
+      return this.#audit.offer(!this.#session.groups.all().some(({ name }) => name));
+    }
     const [advice, points] = reply;
     this.#advice.dataset.step = advice.step;
     fill(this.#advice, adviceContent(advice, project, () => this.#spotCheck.run(true)));

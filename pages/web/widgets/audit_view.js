@@ -25,7 +25,7 @@ export class AuditView {
   #leftOpen = [];
   #receipt;
   #running = false;
-  #isOffered = true;
+  #isOffered = false;
   #hasFigures = false;
   #figures = el("div.lw-measures");
   #note = el("p.lw-note-line");
@@ -52,7 +52,7 @@ export class AuditView {
       this.#receipt.element,
     );
     const title = el("div.lw-actions", {}, el("h2", {}, "How good are the clusters?"), this.#switch);
-    this.element = el("section.lw-column.lw-audit.lw-card", {}, title, this.#note, this.#figures, this.#asking);
+    this.element = el("section.lw-column.lw-audit.lw-card", { hidden: "" }, title, this.#note, this.#figures, this.#asking);
     session.on(["change"], () => this.#refresh(), signal);
     this.#refresh();
   }
