@@ -27,7 +27,14 @@ export class CheckBar {
       return Object.assign(button("", choose, words), { value: view });
     };
     this.#views = el("div.lw-segments", { role: "group", "aria-label": "View", hidden: "" }, Object.entries(VIEWS).map(choice));
-    this.#target = el("div", {}, targetControl(session, signal));
+    // After a choice with the mouse, Enter must accept the check and not open the menu again.
+    let isClicked = false;
+    const handlers = {
+      onpointerdown: () => (isClicked = true),
+      onkeydown: () => (isClicked = false),
+      onchange: ({ target }) => isClicked && target.blur(),
+    };
+    this.#target = el("div", handlers, targetControl(session, signal));
     this.#batch = el("p.lw-note-line", {}, "Only the latest batch.", button(".lw-text-button", onAllRows, "Check all rows"));
     this.element = el("div.lw-check-bar", {}, this.#target, this.#batch, this.#views);
   }

@@ -5,6 +5,7 @@ import { button, el, fill, linkTo } from "../dom.js";
 import { counted } from "../format.js";
 import { MapView } from "../map/map_view.js";
 import { clusterMarker } from "../map/palette.js";
+import { assistantButton } from "../widgets/assistant_button.js";
 import { ClusterView } from "../widgets/cluster_view.js";
 import { codebookButton } from "../widgets/codebook_dialog.js";
 import { footer } from "../widgets/footer.js";
@@ -31,6 +32,7 @@ export class GroupsScreen {
     this.#session = session;
     session.isPicking = () => session.selection.rows.size > 0; // or the rows would shift between two ticks
     const undo = footer(session, signal);
+    const assistant = el("div.lw-next", {}, assistantButton(session, signal));
     const tree = (this.#tree = new GroupTree(session, { onChoose: (node) => this.#show(node), onHint: undo.hint }));
     const map = new MapView(session, (row) => tree.choose(session.layout.version?.labels[row]), signal, { plain: true });
     const onParts = (parts) => map.setLook({ found: parts.flatMap((rows) => [...rows]), marked: parts[1] ?? [] });
@@ -42,7 +44,7 @@ export class GroupsScreen {
     const escape = () => (session.selection.rows.size ? session.selection.replace([]) : this.#clusterView.closePreview());
     this.keys = { ...undo.keys, ...selection.keys, ...tree.keys, ESCAPE: escape };
     this.elements = [
-      el("section.lw-column.lw-card", {}, el("div.lw-title", {}, this.#heading, codebookButton(session, signal)), this.#nothing, tree.element, this.#next),
+      el("section.lw-column.lw-card", {}, el("div.lw-title", {}, this.#heading, codebookButton(session, signal)), this.#nothing, tree.element, assistant, this.#next),
       this.#clusterView.element,
       this.#parentView.element,
       el("section.lw-column.lw-aside.lw-card", {}, selection.element, map.element, undo.element),

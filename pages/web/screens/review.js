@@ -166,7 +166,7 @@ export class ReviewScreen {
       questions.restore({ row, rejected: group.cluster, ask, view, since, reason: MARKED });
     }
     const right = rows.filter((row) => !strays.has(row));
-    if (right.length) this.#send("check", { rows: right, groups: right.map(() => group.cluster) });
+    if (right.length) this.#send("check", { rows: right, groups: right.map(() => group.cluster), members: group.members });
     else this.#show(questions.next());
   }
 
