@@ -24,7 +24,8 @@ _LONGEST_NAME = 200  # in bytes; file systems stop at 255
 _NOT_ON_WINDOWS = re.compile(r'[<>"|?*]|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *(\..*)?", re.I)
 KEPT_DAYS = 30
-_SAMPLES = Path(__file__).with_name("samples")
+SAMPLE_COMMENTS = Path(__file__).parent / "samples" / "railway-comments.csv"
+SAMPLE_CODEBOOK = SAMPLE_COMMENTS.with_name("railway-codebook.csv")
 _FOLDERS_OF_PROJECTS = (".deleted", ".public-demo")
 _BOOKKEEPING = (".signed-in", ".signed-out", ".DS_Store")
 
@@ -103,10 +104,14 @@ def create_digits_sample(home: Path) -> str:
 
 def create_comments_sample(folder: Path, progress: Progress = no_progress) -> None:
     """Make a project of made-up comments on a railway, with their codebook."""
-    comments, codebook = _SAMPLES / "railway-comments.csv", _SAMPLES / "railway-codebook.csv"
     answers = ["N/A", "n/a", "None"]  # these would otherwise be read as empty cells
     Project.create(
-        folder, comments, groups=codebook, closed=True, not_gaps=answers, progress=progress
+        folder,
+        SAMPLE_COMMENTS,
+        groups=SAMPLE_CODEBOOK,
+        closed=True,
+        not_gaps=answers,
+        progress=progress,
     )
 
 

@@ -117,6 +117,7 @@ def test_a_group_of_images_is_shown_by_a_picture_until_it_has_a_name(tmp_path, p
     assert [given["href"] for tag, given in page.tags if tag == "image"] == [in_app[0]]
     assert len([given for _, given in page.tags if given.get("alt") == "An example"]) >= 8
     assert page.line("Cluster 0") and "discs" not in page.text and "Like row" not in page.text
+    assert [each.suggested for each in workspace.choices.previews().values()] == [None, None]
     assert workspace.contrast(np.arange(8), np.arange(8, 16)) == ["Group 1", "Group 2"]
 
 
