@@ -44,9 +44,9 @@ class RowTexts:
         return [texts[at] for at in places]
 
     def _cells(self, name: str, cells: pa.ChunkedArray) -> list[str]:
-        """As they are learned from: without markup and boilerplate, and empty in the gaps."""
+        """Without markup, and empty in the gaps. A reader may need what many texts repeat."""
         newest = self._source.parts[-1]  # it has the codes for gaps of all the files before it
-        column = Column(name, cells, [replace(newest, rows=len(cells))])
+        column = Column(name, cells, [replace(newest, rows=len(cells), boilerplate=())])
         is_prose = self._roles[name] == "text"
         filled = column.filled_texts() if is_prose else iter(column.text[~column.gaps])
         return ["" if is_gap else next(filled) for is_gap in column.gaps]
