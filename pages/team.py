@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from ..core.hosting.disputes import open_disputes
 from ..core.hosting.workspace import Workspace
+from ..core.project.team import spot_checked
 from .widgets.component import Json, Screen, records
 
 _MOST_ROWS = 1000  # of one disagreement. The rest are listed once these are settled.
@@ -14,6 +15,7 @@ def _team(workspace: Workspace, given: Json) -> Json:
     disputes = [*open_disputes(workspace.log.standing(), project.disagreements())]
     return {
         "people": records(project.people()),
+        "spotChecked": spot_checked(workspace.state),
         "present": workspace.dealer.greet(given["person"]),
         "agreement": asdict(project.agreement()),
         "disagreements": [ids for ids, _ in disputes],

@@ -133,6 +133,8 @@ def _export(options: Namespace, progress: Progress) -> str:
             project.export_report(out, columns=options.column)
         case "answers":
             project.export_answers(out, exact=exact)
+        case "codebook":
+            project.export_codebook(out, exact=exact)
         case "embedding":
             project.export_embedding(out, exact=exact)
         case "map":

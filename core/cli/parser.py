@@ -60,7 +60,7 @@ def parser() -> ArgumentParser:
     _add_assisting(command("assist", "have a language model read rows", folder=None))
     out = "its extension picks the format"
     add = command("export", "write the rows with their clusters", folder=None, out=out).add_argument
-    things = ("labels", "report", "answers", "embedding", "map", "model", "project")
+    things = ("labels", "report", "answers", "codebook", "embedding", "map", "model", "project")
     add("--what", choices=things, default="labels", help="default: %(default)s")
     add("--exact", action="store_true", help=_EXACT)
     more = "also show this column in a report or a map, though it is not learned from; repeatable"

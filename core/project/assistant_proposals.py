@@ -92,14 +92,14 @@ class NamingProposal:
             )
             ids = [each.id for each in lacking if each.id in with_rows and not each.is_other]
         self._groups = [state.groups()[id] for id in ids]
-        self._samples = {}
+        self.samples: dict[int, list[str]] = {}
         for id in ids:
             typical = clusters.profile(state, id).typical
-            self._samples[id] = [*dict.fromkeys(texts.of(np.array(typical)))][:_TYPICAL_ROWS]
+            self.samples[id] = [*dict.fromkeys(texts.of(np.array(typical)))][:_TYPICAL_ROWS]
 
     def preview(self) -> Preview:
         sample = [self._messages(each, self._names) for each in self._groups]
-        rows, endpoint = sum(map(len, self._samples.values())), self._model.connection.endpoint
+        rows, endpoint = sum(map(len, self.samples.values())), self._model.connection.endpoint
         return Preview.of(endpoint, self._columns, rows, len(sample), sample)
 
     def proposals(self, progress: Progress, stopped: threading.Event) -> Iterator[Proposed]:
@@ -119,7 +119,7 @@ class NamingProposal:
 
     def _messages(self, group: Group, names: Sequence[str]) -> Messages:
         others = [each for each in dict.fromkeys(names) if each != group.name]
-        sample, name = self._samples[group.id], self._kept_name(group)
+        sample, name = self.samples[group.id], self._kept_name(group)
         return prompts.naming_messages(sample, name, others[-_MOST_OTHER_NAMES:])
 
     def _kept_name(self, group: Group) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from ..assistant.chat import ChatModel, Reading, notes_on, read_each
 from ..assistant.connection import Trouble
 from ..assistant.prompts import Brief, reading_messages
+from ..assistant.row_texts import RowTexts
 from ..data.known_labels import is_column
 from ..data.names import counted
 from ..data.values import label_key
@@ -62,6 +63,7 @@ class AssistantRun:
             usual_name = "Assistant"
         self.by = self._checked_name(usual_name if by is None else by)
         self._columns = row_texts(state).columns
+        offered_groups(state, fewest=2)  # so that this is said before any long refinement
         self.budget = min(rows, int(open_rows(self._state, self.by).sum()))
         self.tally = Tally()
 
@@ -71,8 +73,8 @@ class AssistantRun:
         brief = brief_for(self._state, offered_groups(self._state), texts)
         some = np.random.default_rng(0).permutation(np.flatnonzero(open_rows(self._state, self.by)))
         sample = [reading_messages(brief, each) for each in texts.of(some[:_PREVIEWED_ROWS])]
-        rows = self.budget + len(brief.examples) if self.budget else 0
-        return Preview.of(model.connection.endpoint, self._columns, rows, self.budget, sample)
+        endpoint, rows = model.connection.endpoint, self.budget
+        return Preview.of(endpoint, self._columns, rows, rows, sample, len(brief.examples))
 
     def run(self, progress: Progress, refine: Callable[[Progress], object] | None = None) -> None:
         """Whatever ends it, the replies so far are stored. The app brings its own `refine`."""
@@ -81,8 +83,6 @@ class AssistantRun:
             if not is_alone:
                 raise LinkwiseError("An assistant is at work on this project already.")
             while True:
-                offered = offered_groups(self._state)
-                brief_for(self._state, offered, row_texts(self._state))  # before any long wait
                 if pending_changes(self._store) or not self._store.versions.current():
                     refine(lambda _stage, _fraction: self._report(progress, "Refining"))
                 if not self._read_batch(partial(self._report, progress, "Reading")):
@@ -93,7 +93,8 @@ class AssistantRun:
 
     def _read_batch(self, heartbeat: Callable[[], None]) -> bool:
         """Returns whether there was one."""
-        texts, offered = row_texts(self._state), offered_groups(self._state)
+        data = self._store.data()
+        texts, offered = RowTexts(data.source, data.survey), offered_groups(self._state, fewest=2)
         if not {*texts.columns} <= {*self._columns}:
             raise LinkwiseError("The project now learns from other columns, so no more were sent.")
         brief = brief_for(self._state, offered, texts)
@@ -124,7 +125,11 @@ class AssistantRun:
         try:
             self._ask([each for each in rows_of if each not in replies], brief, keep, heartbeat)
         finally:
-            self.tally.assigned += store_answers(self._state, self.by, dict(answers))
+            if self._store.data().name == data.name:
+                self.tally.assigned += store_answers(self._state, self.by, dict(answers))
+            else:  # the numbers may be other rows' now, so the replies are found again by text
+                for row in [*answers]:
+                    del self.tally.readings[row]
         heartbeat()
         return True
 

@@ -11,7 +11,7 @@ from ..assistant.connection import Messages
 from ..assistant.endpoint import Endpoint
 from ..assistant.prompts import Brief, Example, rough_tokens
 from ..assistant.row_texts import RowTexts
-from ..data.names import counted, listing
+from ..data.names import counted
 from ..errors import LinkwiseError
 from ..evidence.groups import Group
 from .state import ProjectState
@@ -27,6 +27,7 @@ class Preview:
     url: str
     model: str
     rows: int  # at most
+    examples: int  # further rows, which people have answered
     columns: list[str]
     tokens: int  # roughly, over all its requests, and without the replies
     messages: Messages  # of one request, exactly as they would be sent
@@ -40,21 +41,36 @@ class Preview:
         rows: int,
         requests: int,
         sample: Sequence[Messages],
+        examples: int = 0,
     ) -> "Preview":
         """`sample` has the messages of some of the requests."""
         tokens = requests * sum(map(rough_tokens, sample)) // max(len(sample), 1)
         rounded = round(tokens, 2 - len(str(tokens)))
         first = sample[0] if sample else []
         return cls(
-            endpoint.url, endpoint.model, rows, columns, rounded, first, endpoint.whereabouts
+            endpoint.url,
+            endpoint.model,
+            rows,
+            examples,
+            columns,
+            rounded,
+            first,
+            endpoint.whereabouts,
         )
 
     @property
+    def amount(self) -> str:
+        examples = f", with {counted(self.examples, 'answered row')} as examples" * bool(
+            self.examples
+        )
+        return f"Up to {counted(self.rows, 'row')}{examples}, in about {self.tokens:,} tokens."
+
+    @property
     def summary(self) -> str:
-        columns = listing([f'"{each}"' for each in self.columns], len(self.columns))
+        columns = ", ".join(f'"{each}"' for each in self.columns)
         return (
-            f'This sends up to {counted(self.rows, "row")} to "{self.model}" at {self.url}, in '
-            f"about {self.tokens:,} tokens. {self.whereabouts} Of the columns it sends {columns}."
+            f'Goes to: "{self.model}" at {self.url}. {self.whereabouts}\n'
+            f"How much: {self.amount}\nColumns: {columns}"
         )
 
     def __str__(self) -> str:
@@ -67,22 +83,22 @@ def row_texts(state: ProjectState) -> RowTexts:
     return RowTexts(data.source, data.survey)
 
 
-def offered_groups(state: ProjectState) -> dict[str, Group]:
+def offered_groups(state: ProjectState, fewest: int = 0) -> dict[str, Group]:
     """By name: the listed groups, and any others that the user has named."""
     groups = [*state.groups().listed, *(e for e in state.present_groups() if not e.is_other)]
     offered: dict[str, Group] = {}
     for each in groups:
         if each.name:
             offered.setdefault(each.name, each)
-    return offered
-
-
-def brief_for(state: ProjectState, offered: dict[str, Group], texts: RowTexts) -> Brief:
-    if len(offered) < 2:
+    if len(offered) < fewest:
         raise LinkwiseError(
             "An assistant needs at least two named groups to choose from. List a codebook, or "
             "have it propose one."
         )
+    return offered
+
+
+def brief_for(state: ProjectState, offered: dict[str, Group], texts: RowTexts) -> Brief:
     names = {each.id: name for name, each in offered.items()}
     chosen = _example_rows(state, names)
     shown = texts.of(np.array([*chosen], np.int64))

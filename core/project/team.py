@@ -8,10 +8,12 @@ import pandas as pd
 
 from ..evidence.agreement import is_split, krippendorff_alpha, shared_verdicts
 from ..grouping.posterior import Chains
-from ..records import Answer, Assignment, Fix, person_code
+from ..records import ASIDE, Answer, Assignment, Fix, person_code
 from ..store.replay import Replay
 from ..store.standing import Standing
 from ..store.store import Store
+from . import spot_checks
+from .state import ProjectState
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,22 @@ def disagreements(store: Store) -> list[list[int]]:
 def assistants(standing: Standing) -> set[str | None]:
     """The names of those whose work stands."""
     return {each.by for each in standing.assignments if each.source == "assistant"}
+
+
+def spot_checked(state: ProjectState) -> dict[str | None, tuple[int, int]]:
+    """For each assistant, how many of its rows a spot check has found wrong, and has judged.
+
+    Unlike the estimate, this also shows the mistakes that the model has learned from it.
+    """
+    standing = state.store.log.standing()
+    names, data = assistants(standing), state.store.data(standing)
+    if not names or state.store.versions.sound(data.features_id) is None:
+        return {}
+    said, lines = spot_checks.verdicts(state, state.trained()).groups, standing.work.assigned
+    lines = lines[(lines.sources == "assistant") & lines.decided & (said[lines.rows] != ASIDE)]
+    is_wrong = standing.groups.surviving(lines.groups) != said[lines.rows]
+    own = {name: is_wrong[lines.people == person_code(name)] for name in names}
+    return {name: (int(each.sum()), len(each)) for name, each in own.items() if len(each)}
 
 
 def people_who_answered(standing: Standing) -> set[str | None]:

@@ -7,8 +7,11 @@ from ...core.assistant.endpoint import USUAL_ROWS
 from ...core.hosting.assistants import Assistants, Desk, Errand, Order, terms_of
 from ...core.hosting.workspace import Workspace
 from ...core.project import arguments, team
+from ...core.project.assistant_proposals import NamingProposal
 from ...core.project.assisting import AssistantRun
 from ..widgets.component import Handler, Json
+
+_SHOWN_OF_A_ROW = 200
 
 
 class AssistantRoutes:
@@ -45,7 +48,7 @@ class AssistantRoutes:
 
     def _preview(self, workspace: Workspace, given: Json) -> Json:
         preview = self._assistants.preview(workspace, _order(given))
-        return asdict(preview) | {"terms": terms_of(preview)}
+        return asdict(preview) | {"amount": preview.amount, "terms": terms_of(preview)}
 
     def _start(self, workspace: Workspace, given: Json) -> Json:
         self._assistants.start(workspace, _order(given), given.get("terms"))
@@ -79,6 +82,9 @@ def _task(desk: Desk) -> Json:
         "problem": task.problem if state == "failed" else None,
         "proposals": [each._asdict() for each in [*desk.proposals]],
     }
+    if isinstance(work, NamingProposal):
+        typical = {id: texts[0][:_SHOWN_OF_A_ROW] for id, texts in work.samples.items() if texts}
+        return described | {"typical": typical}
     if not isinstance(work, AssistantRun):
         return described
     tally = work.tally

@@ -10,6 +10,7 @@ import pytest
 from benchmarks.chat_stand_in import completion, failure
 from linkwise import ChatModel, LinkwiseError, Project
 from linkwise.core.errors import StorageError
+from linkwise.core.project.team import spot_checked
 from linkwise.core.store.answer_log import AnswerLog
 
 from ..reports import PARTS
@@ -160,6 +161,26 @@ def test_a_refused_row_is_not_sent_again_but_one_that_was_too_long_is(project, s
     assert server.rows == [table["text"][1]]
 
 
+def test_rows_that_come_while_it_reads_cost_no_reply(project, table):
+    def answer(text):
+        if len(project) == 120:
+            project.append(table[:1].assign(text="a new knee"))
+        return text.split()[-1]
+
+    reader = Reader(answer)
+    assert project.assist(reader, rows=3) == 3
+    assert sorted(reader.texts) == sorted(table["text"][read_rows(project)["row"]])
+
+
+def test_a_spot_check_counts_its_mistakes(project):
+    project.assist(lambda texts, groups: ["knee"] * len(texts), rows=25, by="Careless")
+    own = {*read_rows(project)["row"]}
+    judged = [row for row in project.spot_check_rows(120) if row in own][:4]
+    for row, group in zip(judged, ["knee", "ankle", "finger", None], strict=True):
+        project.spot_check(row, group)
+    assert spot_checked(project._state) == {"Careless": (2, 3)}
+
+
 def test_only_one_assistant_works_on_a_project_at_a_time(project, folder):
     with pytest.raises(LinkwiseError, match="at work on this project already"):
         project.assist(lambda texts, groups: Project.open(folder).assist(Reader()))
@@ -173,7 +194,7 @@ def test_what_is_sent_is_what_the_preview_shows_and_the_key_is_kept_nowhere(
     model = ChatModel(server.url, "tiny", key=KEY)
     preview = project.preview_assist(model)
     assert server.requests == []
-    assert (preview.url, preview.rows, preview.columns) == (server.url, 4, ["text"])
+    assert (preview.url, preview.rows, preview.examples) == (server.url, 1, 3)
     assert project.assist(model) == 1
     (request,) = server.requests
     assert request.body["messages"] == preview.messages
@@ -182,7 +203,7 @@ def test_what_is_sent_is_what_the_preview_shows_and_the_key_is_kept_nowhere(
     assert sent[-1] == f"<row>\n{table['text'][119]}\n</row>"
     assert 0.5 < preview.tokens / len("".join(sent).split()) < 3
     assert "secret" not in str(request.body)
-    assert f'up to 4 rows to "tiny" at {server.url}' in caplog.text
+    assert f'"tiny" at {server.url}' in caplog.text and 'Columns: "text"\n' in caplog.text
     assert project.people()["by"].tolist() == [None, "tiny"]
     project.save_archive(tmp_path / "p.zip")
     with zipfile.ZipFile(tmp_path / "p.zip") as archive:

@@ -32,7 +32,7 @@ def test_it_shows_what_it_would_send_and_waits_for_a_yes(folder, server, capsys,
         monkeypatch.setattr("sys.stdin", typed)
         assert run(*command) == 2
         shown = capsys.readouterr().err
-        assert f'up to 3 rows to "tiny" at {server.url}, in about ' in shown
+        assert f'"tiny" at {server.url}' in shown and "Up to 3 rows, in about " in shown
         assert "<row>" in shown and "Nothing was sent" in shown
     assert server.requests == []
     monkeypatch.setattr("sys.stdin", Terminal("y\n"))
@@ -58,4 +58,6 @@ def test_a_proposed_codebook_is_a_file_that_new_and_revise_take(
         project = Project.open(folder)
         wording = project.codebook()[["name", "description"]].to_numpy().tolist()
         assert wording == [["Low", "Small, or so."], ["=High", "Large."]]
+        assert run("export", folder, tmp_path / "again.csv", "--what", "codebook") == 0
+        assert 'Low,"Small, or so."' in (tmp_path / "again.csv").read_text()
         assert project._state.groups().is_closed == is_closed

@@ -62,8 +62,8 @@ class AssistantCalls(Calls):
     ) -> Preview:
         """Return what `assist` would send, and send nothing. Print the record to read it.
 
-        It has the `url`, the `model`, the most `rows` that would go, their `columns`, roughly how
-        many `tokens` that takes, and the `messages` of one request.
+        It has the `url`, the `model`, the most `rows` that it would read, how many `examples` go
+        along, their `columns`, roughly how many `tokens` that takes, and one request's `messages`.
         """
         return self._assistant_run(model, rows, by).preview(_chat_model(model))
 

@@ -1,6 +1,5 @@
 import { Feed } from "../data/feed.js";
 import { el, fill } from "../dom.js";
-import { counted, number } from "../format.js";
 import { field, openRequest } from "./assistant_dialog.js";
 
 const WORDS = {
@@ -25,21 +24,24 @@ export function askConsent(parent, api, { errand, usualRows }, start) {
     go.disabled = !preview;
     problem.textContent = refusal ?? "";
     fill(view, preview ? shown(preview) : []);
+    // The row itself comes last, and matters most here.
+    view.lastElementChild?.scrollTo(0, view.lastElementChild.scrollHeight);
   });
   let edits = 0;
   const refresh = () => {
     go.disabled = true;
     if (errand === "propose" && !instruction.value.trim()) return fill(view);
+    if (!view.hasChildNodes()) fill(view, el("p.lw-note-line", {}, "Working out what would be sent…"));
     feed.want(++edits, () => api.post("assistant-preview", order()));
   };
   setting?.addEventListener("input", refresh);
   refresh();
 }
 
-function shown({ url, model, whereabouts, rows, columns, tokens, messages }) {
+function shown({ url, model, whereabouts, amount, columns, messages }) {
   const facts = {
     "Goes to": `${model} at ${url}. ${whereabouts}`,
-    "How much": `Up to ${counted(rows, "row")}, in about ${number(tokens)} tokens.`,
+    "How much": amount,
     Columns: `${columns.join(", ")}. No other column is sent.`,
   };
   const message = ({ role, content }) => el("div", {}, el("small", {}, role), el("pre", {}, content));

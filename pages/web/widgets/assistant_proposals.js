@@ -7,7 +7,7 @@ const ADVICE = "A language model wrote these. Change what you like, and untick w
 /** Lets the user accept, change or leave out each of the assistant's proposals. */
 export function reviewProposals(parent, session, { task, listed, closed }, onAccepted) {
   const isCodebook = task.errand === "propose";
-  const lines = task.proposals.map((each) => line(each, isCodebook ? null : session.groups.nameFor(each)));
+  const lines = task.proposals.map((each) => line(each, isCodebook ? null : `${session.groups.nameFor({ cluster: each.cluster })}, such as: ${task.typical[each.cluster]}`));
   const only = el("input", { type: "checkbox" });
   only.checked = closed;
   const accept = () => {
@@ -40,15 +40,14 @@ function onceStored(session, then) {
   look();
 }
 
-function line({ cluster, ...proposed }, presentName) {
+function line({ cluster, ...proposed }, context) {
   const box = el("input", { type: "checkbox", checked: "", "aria-label": `Use ${proposed.name}` });
   const name = el("input", { value: proposed.name, "aria-label": "Name", maxlength: 200, required: "" });
   const description = el("textarea", { "aria-label": "Description", rows: 2, maxlength: 2000 }, proposed.description);
   box.addEventListener("change", () => (name.disabled = description.disabled = !box.checked));
-  const former = presentName && presentName !== proposed.name && el("small", {}, `Now: ${presentName}`);
   return {
     box,
     read: () => ({ cluster, name: tidy(name.value), description: description.value }),
-    element: el("div.lw-assistant-proposal", {}, box, el("div", {}, name, former), description),
+    element: el("div.lw-assistant-proposal", {}, box, name, description, context && el("small", { title: context }, context)),
   };
 }

@@ -7,6 +7,7 @@ import { Paged } from "./paged.js";
 const OVERLAPS = [0, 0.05, 0.1, 0.2, 0.3, 0.5, 1];
 const FEW_PAIRS = 20;
 const MOST_FIXES = 6;
+const UNMEASURED = "This estimate misses the mistakes that Linkwise shares with it. A spot check, on Progress, finds those.";
 
 /** Who is answering, how far they agree, and how much each person's answers weigh. */
 export class People {
@@ -34,7 +35,8 @@ export class People {
     );
   }
 
-  show({ people, present, agreement, overlap }) {
+  show({ people, spotChecked, present, agreement, overlap }) {
+    const found = new Map(Object.entries(spotChecked));
     this.#drawMe();
     const alpha = agreement.alpha?.toFixed(2) ?? "–";
     fill(this.#agreement, el("b", {}, "Krippendorff's α"), el("strong", {}, alpha), el("small", {}, reading(agreement)));
@@ -42,7 +44,7 @@ export class People {
       fill(this.#overlap, [...new Set([...OVERLAPS, overlap])].map((share) => option(share, percent(share))));
       this.#overlap.value = overlap;
     }
-    this.#list.show(people, (some) => some.map((person) => this.#entry(person, present.includes(person.by))));
+    this.#list.show(people, (some) => some.map((person) => this.#entry(person, present.includes(person.by), found.get(person.by))));
   }
 
   #drawMe() {
@@ -70,7 +72,7 @@ export class People {
     askToConfirm(this.element, words, () => this.#session.act("retract-all", { whose: person }));
   }
 
-  #entry({ by, answers, assignments, error_rate: rate, is_assistant: isAssistant }, isPresent) {
+  #entry({ by, answers, assignments, error_rate: rate, is_assistant: isAssistant }, isPresent, found) {
     const retract = () => this.#askToRetract(by, isAssistant);
     return el(
       "div.lw-entry.lw-person",
@@ -80,6 +82,7 @@ export class People {
       el("span", {}, number(assignments)),
       el("span", {}, rate === null ? "–" : percent(rate)),
       button(".lw-button", retract, "Retract all"),
+      isAssistant && el("small.lw-assistant-note", {}, found ? `The spot check found ${found[0]} wrong among ${counted(found[1], "row")} that it assigned.` : UNMEASURED),
     );
   }
 }
