@@ -1,10 +1,12 @@
 """Which rows an assistant may read, which it reads first, and storing its answers."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+from sklearn.metrics.pairwise import cosine_similarity
 
 from ..records import ASIDE, Assignment, Bools, person_code
 from ..store.answer_log import Write
@@ -13,6 +15,8 @@ from ..store.standing import Standing
 from . import assignments
 from .briefing import offered_groups
 from .state import ProjectState
+
+_WEIGHED_FOR_EACH = 3  # rows, for each that is chosen
 
 
 def open_rows(state: ProjectState, by: str) -> Bools:
@@ -26,9 +30,31 @@ def open_rows(state: ProjectState, by: str) -> Bools:
 
 
 def most_worth_knowing(state: ProjectState, is_open: Bools, count: int) -> list[int]:
+    """In the user's groups, the least certain rows. A cluster that is none of those needs central
+    ones, as Review would ask, since its confidence says nothing of which group it is.
+    """
     current, outset = state.current(), state.outset(state.store.log.standing())
-    ranked = state.row_questions(current).ranked(outset, np.flatnonzero(~is_open).tolist())
-    return [question.row for _, question in islice(ranked, count)]
+    is_named = np.isin(outset.labels, [each.id for each in offered_groups(state).values()])
+    is_unnamed = is_open & ~is_named
+    wanted = math.ceil(count * is_unnamed.sum() / max(is_open.sum(), 1))
+    questions = state.row_questions(current).ranked(outset, np.flatnonzero(~is_unnamed).tolist())
+    central = [question.row for _, question in islice(questions, wanted)]
+    return central + _least_certain(state, is_open & is_named, count - len(central))
+
+
+def _least_certain(state: ProjectState, is_open: Bools, count: int) -> list[int]:
+    """Each one taken lowers the worth of those like it, which its answer may settle too."""
+    rows, confidence = np.flatnonzero(is_open), state.current().clustering.confidence
+    rows = rows[np.argsort(confidence[rows], kind="stable")[: _WEIGHED_FOR_EACH * count]]
+    if (points := state.points()) is None or not len(rows):
+        return [*rows[:count].tolist()]
+    likeness, worth = cosine_similarity(points[rows]).clip(0, 1) ** 2, 1 - confidence[rows]
+    chosen: list[int] = []
+    while len(chosen) < min(count, len(rows)):
+        chosen.append(int(worth.argmax()))
+        worth = worth * (1 - likeness[chosen[-1]])
+        worth[chosen] = -1
+    return [*rows[chosen].tolist()]
 
 
 def store_answers(state: ProjectState, by: str, group_of: Mapping[int, int]) -> int:
