@@ -5,9 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
-from numbers import Real
 from typing import NamedTuple
 
 from ..data.names import counted
@@ -35,7 +33,6 @@ class Reading(NamedTuple):
     is_shortened: bool = False
 
 
-@dataclass(init=False)
 class ChatModel:
     """A reader for `Project.assist` that asks a language model, by OpenAI's chat protocol.
 
@@ -50,17 +47,17 @@ class ChatModel:
         timeout: How many seconds to wait for one reply.
     """
 
-    url: str
-    model: str
-
     def __init__(
         self, url: str, model: str, *, key: str | None = None, timeout: float = 120
     ) -> None:
-        if not isinstance(timeout, Real) or not 0 < timeout < math.inf:
+        if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
             raise LinkwiseError(f"The timeout must be a number of seconds, not {timeout!r}.")
         endpoint = Endpoint.checked(url, model, key)
         self.url, self.model = endpoint.url, endpoint.model
         self.connection = Connection(endpoint, timeout)
+
+    def __repr__(self) -> str:
+        return f"ChatModel(url={self.url!r}, model={self.model!r})"
 
     def __call__(self, texts: Sequence[str], groups: Mapping[str, str]) -> list[str | None]:
         readings: dict[str, Reading] = {}

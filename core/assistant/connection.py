@@ -68,11 +68,11 @@ class Connection:
                 return self._parsed(self._body(messages, options))
             except APIStatusError as error:
                 said = _message_of(error)
-                if trouble := _trouble_of(error.status_code, f"{error.code} {said}"):
-                    return Reply("", trouble)
                 if error.status_code == 400 and (plainer := _without_refused(options, said)):
                     self._options = plainer
                     continue
+                if trouble := _trouble_of(error.status_code, f"{error.code} {said}"):
+                    return Reply("", trouble)
                 pause = _pause_before_retry(error, attempt)
                 if pause is None or stopped.wait(pause):
                     problem = self._explained(error.status_code, said)
@@ -197,12 +197,17 @@ def _trouble_of(status: int, said: str) -> Trouble | None:
 
 
 def _without_refused(options: dict[str, Any], said: str) -> dict[str, Any] | None:
-    """OpenAI's reasoning models take no temperature, and know the limit by a newer name."""
+    """OpenAI's reasoning models take no temperature, and know the limit by a newer name.
+
+    A small context may have no room for a reply as long as the limit.
+    """
     plainer = dict(options)
     if "temperature" in said:
         plainer.pop("temperature", None)
-    if "max_completion_tokens" in said and "max_tokens" in plainer:
-        plainer["max_completion_tokens"] = plainer.pop("max_tokens")
+    if "max_tokens" in said and "max_tokens" in plainer:
+        limit = plainer.pop("max_tokens")
+        if "max_completion_tokens" in said and not _TOO_LONG.search(said):
+            plainer["max_completion_tokens"] = limit
     return None if plainer == options else plainer
 
 

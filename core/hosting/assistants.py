@@ -62,7 +62,7 @@ class Assistants:
         self.is_offered = not hosting.public_demo
         # Otherwise anyone who is signed in could have the server call any address.
         self.may_connect = not hosting.is_shared
-        self.model = hosting.assistant and _chat_model(hosting.assistant)
+        self.model = _chat_model(hosting.assistant) if hosting.assistant else None
         self._lock = threading.Lock()
         self._desks: dict[str, Desk] = {}  # by the project's identity
 

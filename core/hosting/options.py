@@ -51,6 +51,8 @@ class Hosting:
             [*map(_folder, samples)],
             None if public_demo else Endpoint.of(assistant_url, assistant_model),
         )
+        if assistant_model and hosting.assistant is None:
+            raise LinkwiseError("--assistant-model needs the address, as --assistant-url.")
         hosting._check()
         return hosting
 

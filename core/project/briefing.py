@@ -123,4 +123,4 @@ def _example_rows(state: ProjectState, names: dict[int, str]) -> dict[int, str]:
         if pinned.group[row] in names:
             rows_of[pinned.group[row]].append(row)
     in_turn = [row for row in chain(*zip_longest(*rows_of.values())) if row is not None]
-    return {row: names[pinned.group[row]] for row in in_turn[:_MOST_EXAMPLES]}
+    return {row: names[int(pinned.group[row])] for row in in_turn[:_MOST_EXAMPLES]}

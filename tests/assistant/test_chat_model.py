@@ -110,6 +110,12 @@ def test_a_rate_limit_is_waited_out(server):
     assert ask(server) == ["Knee"]
 
 
+def test_a_context_with_no_room_for_a_long_reply_still_serves(server):
+    no_room = failure(400, "'max_tokens' is too large. The maximum context length is 2048.")
+    server.respond = lambda request: no_room if "max_tokens" in request.body else "Knee"
+    assert ask(server) == ["Knee"]
+
+
 def test_a_model_that_takes_no_temperature_is_asked_without(server):
     def respond(request):
         if "max_tokens" in request.body:
