@@ -20,10 +20,11 @@ from ..errors import LinkwiseError
 from ..evidence.tree import path_of
 from ..map.projection import principal_plane
 from ..project import arguments, assignments, clusters, intake, parents
-from ..project.accuracy import Measurement
+from ..project.accuracy import Measurement, target
 from ..project.answers import question_source
 from ..project.any_export import ExportKind, write_export
 from ..project.project import Project
+from ..project.spot_checks import verdict_events
 from ..project.state import CurrentVersion, ProjectState
 from ..questions.dealing import Dealer
 from ..questions.next_step import Outlook
@@ -206,9 +207,14 @@ class Workspace:
         return self._advice(version and version.number, self.log.last_event())
 
     def outlook(self) -> Outlook | None:
-        """How right the current version is, and how far the target. Cheap to poll."""
-        version = self.version()
-        return self._outlook(version and version.number, self.log.last_event())
+        """How right the current version is, and how far the target.
+
+        Cheap to poll. An answer changes it only with the next version, so saving one stays quick.
+        """
+        version, standing = self.version(), self.log.standing()
+        groups = *standing.groups.names.items(), *standing.groups.heirs.items()
+        chosen = self.log.read(verdict_events), target(self.state)
+        return self._outlook(version and version.number, standing.manifest, groups, chosen)
 
     def _measure(self) -> Outlook | None:
         version = self.version()

@@ -97,7 +97,7 @@ class Measurement:
             due=due,
             disputed=int(np.sum(is_disputed & is_confirmed)),
             answered=answered,
-            groups=np.count_nonzero(self.sample.sizes),
+            groups=int(np.count_nonzero(self.sample.sizes)),
             target=goal,
             checks_left=left and min(left, unchecked),
         )

@@ -20,7 +20,7 @@ from ..store.replay import Replay
 from . import group_names
 from .state import CurrentVersion, ProjectState
 
-VERDICT = "spot"  # the kind of choice, which is about a row
+_VERDICT = "spot"  # the kind of choice, which is about a row
 _DRAW = "spot_draw"  # the seed of the rows' priorities, and the highest that was handed out
 
 
@@ -29,7 +29,7 @@ class Verdicts:
     """Those that count now. The arrays have an entry for each row."""
 
     groups: Ints  # after any merge or split since. `ASIDE` for none.
-    events: Ints  # the last of the log when it was given
+    events: Ints  # of the log
     is_judged: Bools  # or skipped
     names: Mapping[int, str]  # of the groups that only verdicts know
     by: list[str | None]  # whoever gave any
@@ -68,8 +68,8 @@ def judge(state: ProjectState, row: int, group: int | str | None, author: Author
 
     def write(writer: LogWriter) -> None:
         replay = writer.replay
-        given = {"group": id, "name": name, "by": writer.by, "after": replay.last_event}
-        writer.choose({f"{VERDICT}/{row}": given | {"batch": replay.data.batch_of(row)}})
+        given = {"group": id, "name": name, "event": replay.last_event + 1}
+        writer.choose({f"{_VERDICT}/{row}": given | {"batch": replay.data.batch_of(row)}})
 
     log.act(author, write)
 
@@ -91,10 +91,16 @@ def verdicts(state: ProjectState, current: CurrentVersion) -> Verdicts:
             id = by_name.setdefault(label_key(each["name"]), id)
             if id not in known:
                 names.setdefault(id, each["name"])
-        said[row], events[row], is_judged[row] = id, each["after"], True
+        said[row], events[row], is_judged[row] = id, each["event"], True
     _follow_splits(state, said, events)
-    by = [*dict.fromkeys(each["by"] for each in given.values())]
-    return Verdicts(said, events, is_judged, names, by)
+    counted = events[said != ASIDE].tolist()
+    authors = state.store.log.read(lambda replay: [replay.actions[e].event.by for e in counted])
+    return Verdicts(said, events, is_judged, names, [*dict.fromkeys(authors)])
+
+
+def verdict_events(replay: Replay) -> tuple[int, ...]:
+    """Equal for as long as the same verdicts stand."""
+    return tuple(each["event"] for each in replay.choices.values(_VERDICT).values())
 
 
 def lagging(state: ProjectState, current: CurrentVersion, is_judged: Bools) -> tuple[Ints, Bools]:
@@ -119,7 +125,7 @@ def _drawn(replay: Replay) -> tuple[int, float] | None:
 
 def _given(state: ProjectState, current: CurrentVersion) -> dict[int, dict[str, Any]]:
     """Without those on rows that have gone, though other rows may have their numbers."""
-    stored = state.store.log.read(lambda replay: replay.choices.values(VERDICT))
+    stored = state.store.log.read(lambda replay: replay.choices.values(_VERDICT))
     if not stored:
         return {}
     data = state.store.state_of(current.data)

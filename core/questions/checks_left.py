@@ -47,7 +47,7 @@ def calibrated(confidence: Floats, of_sample: Floats, is_right: Bools) -> Floats
 
     def terms(chances: Floats) -> Floats:
         odds = logit(chances.astype(float).clip(1 - _SUREST, _SUREST))
-        return np.c_[np.ones(len(odds)), odds]
+        return np.column_stack([np.ones(len(odds)), odds])
 
     known, signs, as_it_is = terms(of_sample), np.where(is_right, 1, -1), np.array([0.0, 1.0])
 

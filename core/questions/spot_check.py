@@ -94,7 +94,7 @@ class Sample:
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.sum([each.sizes for each in self.strata], axis=0)
+        return np.asarray(np.sum([each.sizes for each in self.strata], axis=0))
 
     @cached_property
     def labels(self) -> Ints:
@@ -113,8 +113,10 @@ class Sample:
         return weighted_mean([each.accuracy() for each in self.strata], [*map(len, self.strata)])
 
     def accuracy_in(self, group: int) -> Interval:
+        """The share of its rows that is right. Some of them must have a verdict."""
         parts = [each.accuracy_in(group) for each in self.strata]
-        return weighted_mean(parts, [int(each.sizes[group]) for each in self.strata])
+        found = weighted_mean(parts, [int(each.sizes[group]) for each in self.strata])
+        return found.around(float(np.mean(self.verdicts[self.labels == group] == group)))
 
     def confusions(self) -> Counter[tuple[int, int]]:
         """By label and verdict."""

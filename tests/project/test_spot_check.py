@@ -6,7 +6,7 @@ import pytest
 
 from linkwise import LinkwiseError, Project
 from linkwise.core.hosting.workspace import Workspace
-from linkwise.core.project import assignments
+from linkwise.core.project import assignments, spot_checks
 from linkwise.core.store.log_writer import Author
 
 KINDS = ["ant", "bee", "cat"]
@@ -137,6 +137,14 @@ def test_after_an_append_the_sample_is_topped_up_from_the_new_rows(project, refi
     project.append(blobs[::-1])
     project.refine()
     assert project.accuracy().checked == 60
+
+
+def test_only_the_log_knows_who_gave_a_verdict(project, refined_folder):
+    project.spot_check(project.spot_check_rows()[0], "ant", by="Anastasia")
+    project._store.replace_authors({"Anastasia": "Visitor 1"})
+    assert b"Anastasia" not in (refined_folder / "project.db").read_bytes()
+    state = Project.open(refined_folder)._state
+    assert spot_checks.verdicts(state, state.trained()).by == ["Visitor 1"]
 
 
 def test_rows_set_aside_are_neither_drawn_nor_counted(project):

@@ -65,6 +65,8 @@ def test_one_verdict_on_a_new_batch_does_not_throw_the_estimate(coded):
     strata, wrong = (np.arange(ROWS) >= 750).astype(int), np.flatnonzero(labels != truth)[-1]
     before = sampled(coded, np.arange(100), strata).accuracy
     after = sampled(coded, np.r_[:100, wrong], strata).accuracy
+    right = sampled(coded, np.arange(100), strata).accuracy_in(0).estimate
+    assert right == np.mean(truth[:100][labels[:100] == 0] == 0)
     assert before.high - before.low > 0.5
     assert after.estimate == pytest.approx(before.estimate, abs=0.03)
 

@@ -66,11 +66,10 @@ export class Scoreboard {
 
   #answers() {
     const { given, answers } = this.#session;
-    // Rows that a person has judged one by one count singly, even if they came in one action.
-    const all = given.reduce((count, { kind, source, size }) => count + (source === "person" ? size : kind !== "junk"), 0);
+    const all = given.reduce((count, each) => count + answersIn(each), 0);
     const { verdicts } = this.#session.saved;
     const others = verdicts.length ? `, with ${counted(verdicts.length, "verdict")} on whole groups` : "";
-    const meaning = `Answers that stand: ${counted(answers.length, "pair")} and ${counted(all - answers.length, "assignment")}${others}`;
+    const meaning = `People's answers that stand: ${counted(answers.length, "pair")} and ${counted(all - answers.length, "assignment")}${others}`;
     return tile("answers", "Answers", meaning, number(all + verdicts.length));
   }
 
@@ -134,6 +133,12 @@ export class Scoreboard {
     const mend = el("a", { href: `/answers?${new URLSearchParams({ project })}` }, "mend");
     return tile("contradictions", "Contradictions", meaning, `${conflicts.length}${moreConflicts ? "+" : ""}`, mend);
   }
+}
+
+/** Rows that a person has judged one by one count singly, even if they came in one action. */
+function answersIn({ kind, source, size }) {
+  if (kind === "junk" || source === "assistant") return 0;
+  return source === "person" ? size : 1;
 }
 
 function tile(id, name, title, value, aside) {

@@ -97,7 +97,8 @@ export class SpotCheckView {
   #task(accuracy) {
     if (!this.#question && this.#queue === null) return "Every row has a verdict.";
     const { checked = 0, wanted = 0 } = accuracy ?? {};
-    return `Which group is this row in? ${number(checked)} done${wanted ? `, ${number(wanted)} to go` : ""}.`;
+    const hint = this.#groups().length > KEYS ? " If none of these fits, look it up by its name." : "";
+    return `Which group is this row in?${hint} ${number(checked)} done${wanted ? `, ${number(wanted)} to go` : ""}.`;
   }
 
   async #fetchQuestions() {
@@ -119,10 +120,14 @@ export class SpotCheckView {
     return this.#queue?.find(({ row }) => !this.#judged.has(row)) ?? null;
   }
 
+  /** "Other" has a key of its own. */
+  #groups() {
+    return this.#session.groups.all().filter(({ name }) => !sameName(name ?? "", "Other"));
+  }
+
   /** In an order that says nothing of the row. If all groups fit on the keys, each keeps its key. */
   #offered({ likeliest }) {
-    const groups = this.#session.groups.all().filter(({ name }) => !sameName(name ?? "", "Other"));
-    groups.sort((one, other) => one.cluster - other.cluster);
+    const groups = this.#groups().sort((one, other) => one.cluster - other.cluster);
     return groups.length <= KEYS ? groups : groups.filter(({ cluster }) => likeliest.includes(cluster));
   }
 
