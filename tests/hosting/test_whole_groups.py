@@ -186,7 +186,7 @@ def test_division_is_one_action_that_lasts_under_the_groups_parent(coarse):
     for id in project.assignments()["id"]:
         project.retract(id)
     coarse.editor("Ana").undo()
-    assert (refined(coarse) == before).all() and not coarse._state.groups().names
+    assert (refined(coarse) == before).all() and not coarse.state.groups().names
 
 
 def test_dividing_several_groups_anew_keeps_the_named_one_and_ends_the_spare(fine):
