@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from multiprocessing.pool import ThreadPool
@@ -14,6 +15,7 @@ from .connection import Connection, Trouble
 from .endpoint import Endpoint
 from .prompts import LONGEST_TEXT, Brief, group_in, reading_messages
 
+_USUAL_SECONDS = 120
 _AT_ONCE = 4
 _HEARTBEAT_SECONDS = 0.1
 _MOST_TROUBLES = 8  # in a row: then the fault is not the rows'
@@ -48,7 +50,7 @@ class ChatModel:
     """
 
     def __init__(
-        self, url: str, model: str, *, key: str | None = None, timeout: float = 120
+        self, url: str, model: str, *, key: str | None = None, timeout: float = _USUAL_SECONDS
     ) -> None:
         if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
             raise LinkwiseError(f"The timeout must be a number of seconds, not {timeout!r}.")
@@ -65,6 +67,16 @@ class ChatModel:
         read_each(self.connection, distinct, Brief(groups), readings.__setitem__, lambda: None)
         report(notes_on([*readings.values()]))
         return [readings[each].group for each in texts]
+
+
+def chat_model(endpoint: Endpoint) -> ChatModel:
+    """For the app and the command line, whose time limit the environment may set."""
+    given = os.environ.get("LINKWISE_ASSISTANT_TIMEOUT") or _USUAL_SECONDS
+    try:
+        seconds = float(given)
+    except ValueError:
+        raise LinkwiseError("LINKWISE_ASSISTANT_TIMEOUT must be a number of seconds.") from None
+    return ChatModel(endpoint.url, endpoint.model, key=endpoint.key, timeout=seconds)
 
 
 def read_each(

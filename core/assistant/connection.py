@@ -130,7 +130,8 @@ class Connection:
         if time.monotonic() >= deadline:
             raise LinkwiseError(
                 f"{self.endpoint.url} did not answer within {self._timeout:g} seconds. "
-                "It may be overloaded, or still loading its model."
+                "It may be overloaded, or still loading its model. A slow one needs a longer "
+                "timeout, which LINKWISE_ASSISTANT_TIMEOUT sets for the app and the command line."
             )
         if body:
             raise LinkwiseError(f"The reply from {self.endpoint.url} was cut off: {cause}.")

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 import pyarrow as pa
 
-from ..assistant.chat import ChatModel
+from ..assistant.chat import ChatModel, chat_model
 from ..assistant.endpoint import Endpoint
 from ..data.names import counted
 from ..data.writers.delimited import write_delimited
@@ -26,7 +26,7 @@ def run(options: Namespace) -> None:
     )
     if endpoint is None:
         raise LinkwiseError("Give the assistant's address with --url, and its model with --model.")
-    model = ChatModel(endpoint.url, endpoint.model, key=endpoint.key)
+    model = chat_model(endpoint)
     state = ProjectState(Store.open(options.folder.expanduser()))
     if options.propose is None:
         _read(state, model, options)

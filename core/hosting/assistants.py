@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
-from ..assistant.chat import ChatModel
+from ..assistant.chat import chat_model
 from ..assistant.endpoint import Endpoint
 from ..errors import LinkwiseError
 from ..project.assistant_proposals import CodebookProposal, NamingProposal, Proposed
@@ -62,7 +62,7 @@ class Assistants:
         self.is_offered = not hosting.public_demo
         # Otherwise anyone who is signed in could have the server call any address.
         self.may_connect = not hosting.is_shared
-        self.model = _chat_model(hosting.assistant) if hosting.assistant else None
+        self.model = chat_model(hosting.assistant) if hosting.assistant else None
         self._lock = threading.Lock()
         self._desks: dict[str, Desk] = {}  # by the project's identity
 
@@ -73,7 +73,7 @@ class Assistants:
         new, last = Endpoint.checked(url, model, key), self.model and self.model.connection.endpoint
         if last and new.key is None and new.url == last.url:
             new = Endpoint(new.url, new.model, last.key)
-        self.model = _chat_model(new)
+        self.model = chat_model(new)
 
     def preview(self, workspace: Workspace, order: Order) -> Preview:
         return self._prepared(workspace, order)[1]
@@ -134,10 +134,6 @@ class Assistants:
 
 def terms_of(preview: Preview) -> object:
     return [preview.url, preview.model, preview.columns]
-
-
-def _chat_model(endpoint: Endpoint) -> ChatModel:
-    return ChatModel(endpoint.url, endpoint.model, key=endpoint.key)
 
 
 def _carry_out(workspace: Workspace, desk: Desk, progress: Progress) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import threading
 
 import pytest
 
@@ -40,6 +41,15 @@ def test_it_shows_what_it_would_send_and_waits_for_a_yes(folder, server, capsys,
     assert run(*command, "--by", "Reader") == 0
     assert capsys.readouterr().out == "Reader has assigned 3 rows.\n"
     assert server.requests[0].headers["authorization"] == "Bearer made-up-key"
+
+
+def test_the_environment_sets_the_time_limit(folder, server, capsys, monkeypatch):
+    over = threading.Event()
+    server.respond = lambda request: str(over.wait(300))
+    monkeypatch.setenv("LINKWISE_ASSISTANT_TIMEOUT", "0.1")
+    code = run("assist", folder, "--url", server.url, "--model", "tiny", "--yes")
+    over.set()
+    assert code == 2 and "did not answer within 0.1 seconds" in capsys.readouterr().err
 
 
 def test_a_proposed_codebook_is_a_file_that_new_and_revise_take(
