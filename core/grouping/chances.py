@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
+from scipy.special import softmax
 
 from ..records import ASIDE, Bools, Floats, Ints
 from .coverage import coverage
@@ -14,15 +15,17 @@ from .diffusion import Space
 from .doubts import are_doubted
 from .examples import Examples
 from .regions import Regions
+from .unanswered import sought, with_room_left
 from .view_weights import ViewWeights
 from .views import View, cluster_views, cluster_votes, graph_view, region_view, views_of
-from .wording_views import wording_views
+from .wording_views import summed_wording, wording_views
 
 _LEAST_REMAINDER = 0.2  # of a suggested cluster, for it to stay one
 # Questions seldom try the rows that look sure. Of a group with one example, so many of those are
 # still of another, and fewer with each further one.
 _UNTRIED = 0.12
 _FIRST_EXAMPLES = 10  # so few cannot show that the suggested clusters are wrong
+_FAINTEST = 1e-20
 _EXPLORING = 4  # times the share of the answers that founded a group
 
 
@@ -36,6 +39,7 @@ class Chances:
     foreseen: Floats  # (examples, their ids + 1): the chances of each, from the others
     views: Sequence[View]
     weights: ViewWeights
+    sought: Ints  # (tries, 2): a row, and the listed group that it may be the first example of
 
     @classmethod
     def infer(
@@ -50,7 +54,8 @@ class Chances:
         def views_by(examples: Examples) -> tuple[list[View], Floats]:
             graph, heard = graph_view(space, examples)
             views = [graph, region_view(regions, examples), *cluster_views(parts, examples)]
-            views += [*views_of(space, described, examples), *wording_views(described, examples)]
+            views += views_of(space, described, examples)
+            views += wording_views(space, described, examples, parts, regions.is_blurred)
             return views, heard
 
         views, heard = views_by(examples)
@@ -61,16 +66,19 @@ class Chances:
             views, heard = views_by(examples := examples[~is_doubted])
             foreseen = weights.foreseen(views, examples)
         of_groups = _with_first_clusters(weights.chances(views)[:, :-1], parts, examples)
+        by_wording = _by_wording(views, examples, is_closed)
+        of_groups *= np.maximum(coverage(space, described, parts, examples), by_wording)
         if is_closed:
-            of_groups /= of_groups.sum(1, keepdims=True) + 1e-30
-        else:
-            of_groups *= coverage(space, described, parts, examples)
-        of_groups *= 1 - _UNTRIED / examples.marks[:, :-1].sum(0).clip(min=1)
+            of_groups += _FAINTEST
+            of_groups /= of_groups.sum(1, keepdims=True)
+        of_groups = with_room_left(of_groups, by_wording, examples)
+        of_groups *= 1 - _UNTRIED * ~examples.is_listed / examples.marks[:, :-1].sum(0).clip(min=1)
         of_none = (1 - of_groups.sum(1)).clip(min=0) * (not is_closed)
         given = examples.worth > 0
         of_groups[examples.rows[given]] = examples.marks[given, :-1]
         of_none[examples.rows[given]] = 0
-        return cls(examples, parts, of_groups, of_none, heard, foreseen, views, weights)
+        tries = sought(by_wording, examples, space)
+        return cls(examples, parts, of_groups, of_none, heard, foreseen, views, weights, tries)
 
     @cached_property
     def ids(self) -> Ints:
@@ -138,6 +146,15 @@ class Chances:
         exploring = min(_EXPLORING * self.examples.is_alone.sum() / max(len(self.examples), 1), 1)
         silence = np.exp(-self.heard / (np.median(self.heard) + 1e-12))
         return np.asarray(np.max([1 - first + second, self.of_none, exploring * silence], axis=0))
+
+
+def _by_wording(views: Sequence[View], examples: Examples, is_closed: bool) -> Floats:
+    """The listed groups' chances before any answer."""
+    if not examples.is_listed.any():
+        return np.zeros((1, len(examples.ids)), np.float32)
+    scores = summed_wording(views, examples)
+    chances = softmax(scores[:, :-1] if is_closed else scores, axis=1)[:, : len(examples.ids)]
+    return np.asarray(chances * examples.is_listed)
 
 
 def _with_first_clusters(of_groups: Floats, parts: Ints, examples: Examples) -> Floats:

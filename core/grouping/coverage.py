@@ -42,7 +42,6 @@ def coverage(space: Space, described: Descriptions, parts: Ints, examples: Examp
 
     places, columns = examples.places, np.arange(len(examples.ids))
     has_bulk = np.bincount(places, examples.is_bulk, len(columns)) > 0
-    has_bulk &= ~examples.is_listed  # its wording speaks for all rows
     usual = np.where(has_bulk, ndimage.median(own, places[bulk], columns), 1).astype(np.float32)
     uncovered = (1 - _LEEWAY * likeness[:, None] / usual).clip(min=0) * has_bulk
     taken_whole = np.isin(examples.ids, examples.groups[examples.worth == 0])

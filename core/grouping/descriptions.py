@@ -17,6 +17,7 @@ _COLUMNS = 256
 class Keywords:
     hits: sparse.csr_array  # (rows, keywords)
     groups: Ints  # the id that each is for
+    words: list[str]  # those that each looks for
 
 
 @dataclass(frozen=True, eq=False)

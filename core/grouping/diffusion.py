@@ -15,6 +15,7 @@ _NEIGHBOURS = 12
 _FALL = 3.0  # of a link's log weight, from a copy to the furthest of those neighbours
 _RESTARTS, _RESTART_BY_DENSITY = (0.1, 0.4), 2.0  # the share that returns to its source each round
 ROUNDS = 16
+_AVERAGINGS, _ONWARD = 6, 0.8  # the rounds, and the neighbours' share in each
 _ROUNDING = 1e-4
 
 
@@ -57,6 +58,13 @@ class Space:
             heard *= np.float32(1 - restart)
             heard += kept
         return heard
+
+    def averaged(self, values: Floats) -> Floats:
+        """`(rows, …)`: each row's mean with those around it."""
+        mean, onward = values, np.float32(_ONWARD) / self.graph.sum(1)[:, None]
+        for _ in range(_AVERAGINGS):
+            mean = onward * (self.graph @ mean) + np.float32(1 - _ONWARD) * values
+        return mean
 
     def membership(self, labels: Ints, ids: Ints, rows: Ints) -> Floats:
         """`(rows, ids)`: the shares that these rows take from the labelled rows around them.

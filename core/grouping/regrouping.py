@@ -194,6 +194,7 @@ class Regrouping:
         """Whoever names a cluster, or puts rows in it from elsewhere, takes it for a group."""
         from_within = examples.groups[parts[examples.rows] == examples.groups]
         wanted = self.outset.vouched | self.outset.held.difference(from_within.tolist())
+        wanted -= {id for id in examples.listed.tolist() if self.outset.groups[id].is_from_list}
         free, points, found = parts.copy(), self._space.points, [examples.rows[:0]]
         free[examples.rows] = ASIDE
         for group in sorted(wanted - {*self.outset.groups.locked}):

@@ -12,7 +12,7 @@ from .views import column_weights
 
 _TOLD = 5  # words or columns
 _LEAST_SHARE = 0.15  # of all that the views say for a group, for one of them to be named
-_NOT_OF_ROWS = ("sizes", "unreached", "none")
+_NOT_OF_ROWS = ("sizes", "misfit", "unreached", "none")
 
 
 class Sources(NamedTuple):

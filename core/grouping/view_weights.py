@@ -1,6 +1,6 @@
 """How much each view counts: as much as foresees the examples best, each from the others."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,10 +27,27 @@ PRIOR = {
     "unreached": (4, 2),
     "none": (1, 2),
 }
+# Under a codebook, the names' scores are standardised, and a few examples have more to overturn.
+WITH_CODEBOOK = {
+    "neighbours": (0.4, 0.5),
+    "cluster": (0.5, 1.5),
+    "words": (4, 4),
+    "name's words": (0.7, 0.5),
+    "name's meaning": (1.1, 0.7),
+    "name's rows": (2, 0.8),
+    "sizes": (0.5, 0.5),
+    "misfit": (1, 0.5),
+    "unreached": (0, 2),
+    "none": (0, 2),
+}
 # Some rows, and some answers, go by the scores only faintly. These are how faintly, and how many
 # answers go by them in full for each that does not, before any is given.
 _FAINTLY, _PRIOR_ODDS = 0.25, 12
 _BARRED = -1e4
+
+
+def priors(examples: Examples) -> Mapping[str, tuple[float, float]]:
+    return PRIOR | WITH_CODEBOOK if examples.is_listed.any() else PRIOR
 
 
 @dataclass(frozen=True)
@@ -44,7 +61,8 @@ class ViewWeights:
         lines = examples.fitted[examples.worth[examples.fitted] > 0]
         scores = np.stack([view.left_out[lines] for view in views], dtype=float)
         barred, due = (each[lines] for each in _barred_and_due(examples))
-        worth, (mean, width) = examples.worth[lines], np.transpose([PRIOR[v.name] for v in views])
+        worth = examples.worth[lines]
+        mean, width = np.transpose([priors(examples)[view.name] for view in views])
 
         def loss(values: Floats) -> tuple[float, Floats]:
             weights, slip = values[:-1], values[-1]

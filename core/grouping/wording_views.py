@@ -1,30 +1,97 @@
 """The views of what the user has written of each group: its name, description and keywords."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
+from scipy.special import ndtri, softmax
 
 from ..data.features.words import Words
-from ..records import Floats
+from ..records import Floats, Ints
 from .descriptions import Descriptions, Keywords
+from .diffusion import Space
 from .examples import Examples
 from .members import member_matrix
+from .view_weights import priors
 from .views import View, spread_of
 
+WORDING_VIEWS = ("name's words", "name's meaning", "name's rows", "keywords", "misfit")
 _SAMPLE_ROWS = 2048
+_CENTRINGS = 2
+_FITTING_CLUSTERS = 1.5
 # Before any answer, a keyword is taken to be right so often, and that counts as so many hits.
 _PRIOR_WORTH, _PRIOR_HITS = 0.7, 2
 
 
-def wording_views(described: Descriptions, examples: Examples) -> Iterator[View]:
+def wording_views(
+    space: Space, described: Descriptions, examples: Examples, parts: Ints, is_blurred: bool
+) -> list[View]:
     ids = {*examples.ids.tolist()}
+    by_words, by_meaning, by_keywords = list[View](), list[View](), list[View]()
     if described.words is not None and ids & described.wordings.keys():
-        yield _name_words(described.words, examples, described)
+        by_words.append(_name_words(described.words, examples, described))
     if ids & described.name_features.keys():
-        yield _name_meaning(examples, described)
-    if described.keywords is not None:
-        yield _keywords(described.keywords, examples)
+        by_meaning.append(_name_meaning(examples, described))
+    if described.words is not None and described.keywords is not None:
+        by_keywords.append(_keywords(described.words, described.keywords, examples))
+    if not examples.is_listed.any():
+        return [*by_words, *by_meaning, *by_keywords]
+
+    # A codebook has to place rows without any example, so more is made of its wording.
+    by_meaning = [_averaged(each, space, examples) for each in by_meaning]
+    views = [*map(_standardised, [*by_words, *by_meaning]), *by_keywords]
+    if by_meaning and not is_blurred:
+        by_names = views
+        for _ in range(_CENTRINGS):
+            scores = summed_wording([*views, _misfit(views, examples, parts)], examples)
+            centred = _name_rows(described.features, examples, softmax(scores, axis=1))
+            views = [*by_names, _standardised(_averaged(centred, space, examples))]
+    return [*views, _misfit(views, examples, parts)]
+
+
+def summed_wording(views: Sequence[View], examples: Examples) -> Floats:
+    """What the wording alone says, before any answer has weighed it."""
+    own = (view for view in views if view.name in WORDING_VIEWS)
+    return np.asarray(sum(priors(examples)[view.name][0] * view.scores() for view in own))
+
+
+def _averaged(view: View, space: Space, examples: Examples) -> View:
+    scores = space.averaged(view.scores())
+    return replace(view, left_out=scores[examples.rows], scores=lambda: scores)
+
+
+def _standardised(view: View) -> View:
+    """Long texts are less like any name than short ones are."""
+    scale = 1 / (float(np.sqrt(np.square(view.scores()[:, :-1]).mean())) or 1)
+    scores = scale * view.scores()
+    by_grams = None if view.by_grams is None else scale * view.by_grams
+    by_features = None if view.by_features is None else scale * view.by_features
+    return View(view.name, scale * view.left_out, lambda: scores, by_grams, by_features)
+
+
+def _misfit(views: Sequence[View], examples: Examples, parts: Ints) -> View:
+    """The score that a row must beat, to fit a listed group rather than none.
+
+    By chance alone, as many rows beat it as one and a half suggested clusters have.
+    """
+    spread = summed_wording(views, examples)[:, :-1][:, examples.is_listed].std()
+    bar = np.zeros((1, len(examples.ids) + 1), np.float32)
+    bar[0, -1] = -spread * ndtri(min(_FITTING_CLUSTERS / len(np.unique(parts)), 0.5))
+    return View("misfit", bar.repeat(len(examples), 0), lambda: bar)
+
+
+def _name_rows(features: Floats, examples: Examples, found: Floats) -> View:
+    """A name is a poor likeness of its rows. The centre of the rows that it finds is a better one.
+
+    In blurred data those centres go by the texts' main theme, and lead away from the names.
+    """
+    lengths = np.linalg.norm(features, axis=1, keepdims=True).clip(min=1e-6)
+    centres = features.T @ (found / lengths)
+    centres /= np.linalg.norm(centres, axis=0).clip(min=1e-6)
+    centres[:, -1] = 0
+    scores, weights = features @ centres / lengths, centres / lengths.mean()
+    return View("name's rows", scores[examples.rows], lambda: scores, by_features=weights)
 
 
 def _name_words(words: Words, examples: Examples, described: Descriptions) -> View:
@@ -50,7 +117,7 @@ def _name_meaning(examples: Examples, described: Descriptions) -> View:
     return View("name's meaning", scores[examples.rows], lambda: scores, by_features=weights)
 
 
-def _keywords(keywords: Keywords, examples: Examples) -> View:
+def _keywords(words: Words, keywords: Keywords, examples: Examples) -> View:
     """A row goes by its worthiest keyword: the share of its hits that answers bear out."""
     is_known = np.isin(keywords.groups, examples.ids)
     hits, places = keywords.hits[:, is_known], examples.ids.searchsorted(keywords.groups[is_known])
@@ -67,5 +134,11 @@ def _keywords(keywords: Keywords, examples: Examples) -> View:
 
     of_others = worth(right.sum(0) - right, heard.sum(0) - heard)
     left_out = best(sparse.coo_array(hits[examples.rows] * of_others))
-    scores = best(sparse.coo_array(hits * worth(right.sum(0), heard.sum(0))))
-    return View("keywords", left_out, lambda: scores)
+    worths = worth(right.sum(0), heard.sum(0))
+    scores = best(sparse.coo_array(hits * worths))
+    # The network cannot search, so it gets each keyword's letters, scaled to give a hit its worth.
+    grams = Words.of(np.array(keywords.words)[is_known].tolist(), words.rarity).vectors()
+    of_hits = ((hits.T @ words.counts) @ words.grams * grams).sum(1)
+    scales = np.divide(worths * hits.sum(0), of_hits, np.zeros(len(worths)), where=of_hits > 0)
+    by_grams = member_matrix(places, np.arange(len(examples.ids) + 1)) @ (grams * scales[:, None])
+    return View("keywords", left_out, lambda: scores, by_grams.T.toarray().astype(np.float32))

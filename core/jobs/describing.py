@@ -11,7 +11,7 @@ from scipy import sparse
 from ..data.features.pretrained import Pretrained
 from ..data.features.step import Encoders
 from ..data.features.words import Words, row_texts
-from ..data.search.keywords import parse_keywords
+from ..data.search.keywords import parse_keywords, words_sought
 from ..data.search.matching import matching
 from ..data.search.query import Clause
 from ..errors import LinkwiseError
@@ -102,14 +102,14 @@ def _name_features(
 
 def _keywords(texts: _Texts, wordings: dict[int, Wording]) -> Keywords | None:
     found = [
-        (id, texts.rows_meeting(tuple(clauses)))
+        (id, texts.rows_meeting(tuple(clauses)), words_sought(clauses))
         for id, wording in wordings.items()
         for clauses in parse_keywords(wording.keywords)
     ]
     if not found:
         return None
-    groups, hits = zip(*found, strict=True)
+    groups, hits, words = zip(*found, strict=True)
     ends, rows = np.cumsum([0, *map(len, hits)]), np.concatenate(hits)
     shape = len(texts.texts), len(found)
     table = sparse.csc_array((np.ones(len(rows), np.float32), rows, ends), shape)
-    return Keywords(table.tocsr(), np.array(groups))
+    return Keywords(table.tocsr(), np.array(groups), [*words])

@@ -158,8 +158,10 @@ class SampleGrouping:
         if (chances := regrouping.chances) is None:
             return arrays
         lines = AssignedRows.of(regrouping.outset.placements)
+        sought = chances.sought
         return {
             **arrays,
+            "sought": np.c_[rows[sought[:, 0]], sought[:, 1]],
             **prefixed("likeliest", LikeliestGroups.of(chances, regrouping.ids, rows).arrays()),
             **prefixed("sources", source_arrays(chances, self.described)),
             "beliefs": np.c_[lines.events, rows[lines.rows], regrouping.belief],

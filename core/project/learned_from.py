@@ -15,6 +15,7 @@ _PHRASES = {
     "words": "their words",
     "name's words": "the group's wording",
     "name's meaning": "the group's wording",
+    "name's rows": "the group's wording",
     "keywords": "its keywords",
 }
 

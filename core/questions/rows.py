@@ -28,6 +28,7 @@ _MET_ROWS, _MET_BEYOND = 9, 4.0  # an answer settles so many rows, and those tha
 # though a pair still takes a central one, which is of its likeliest group more often.
 _HOPS, _HOPS_IF_BLURRED = 4, 1
 _MOST_SPREAD_SINGLY = 32
+_SEEKING_EVERY = 8  # questions
 _IN_ANOTHER_GROUP = 0.05  # the chance of a group, for a row that lies in another of the user's
 # Puts the need that an answer meets on the scale of a pair's worth. It was set by the benchmark.
 _WORTH_OF_A_NEED = 2.5
@@ -72,6 +73,7 @@ class RowQuestions:
         self._likeliest = LikeliestGroups(**kept) if kept else None
         self._beliefs = saved.get("beliefs", np.empty((0, 3)))
         self._taught = saved.get("sources.ids", self._ids)
+        self._sought = saved.get("sought", np.empty((0, 2), np.int64))
         self._lock = threading.Lock()
         self._taken_in: tuple[Ints, Floats] = np.empty(0, np.int64), self._first_need
 
@@ -80,8 +82,17 @@ class RowQuestions:
     ) -> Iterator[tuple[float, GroupQuestion]]:
         """With the share of all rows that each is expected to put right. It leaves out `taken`."""
         hops = _HOPS_IF_BLURRED if self._clustering.regions["is_blurred"] else _HOPS
+        lines, asked = outset.placements.work.assigned, {*taken}
+        sought = self._sought_questions(outset, asked)
         for worth, row, at_stake in self.neediest(outset, taken, hops=hops):
-            yield worth, GroupQuestion(row, self.offered([row], outset), rows_at_stake(at_stake))
+            is_due = (len(lines) + len(asked) - len(taken)) % _SEEKING_EVERY == _SEEKING_EVERY // 2
+            if is_due and (question := next(sought, None)):
+                asked.add(question.row)
+                yield worth, question
+            if row not in asked:
+                asked.add(row)
+                offered = self.offered([row], outset)
+                yield worth, GroupQuestion(row, offered, rows_at_stake(at_stake))
 
     def neediest(
         self, outset: Outset, taken: Collection[int], known: Ints | None = None, hops: int = _HOPS
@@ -164,6 +175,20 @@ class RowQuestions:
         _, own, kept = np.intersect1d(lines.events * size + lines.rows, saved, return_indices=True)
         believed[own] = self._beliefs[kept, 2]
         return 1 - believed
+
+    def _sought_questions(self, outset: Outset, asked: set[int]) -> Iterator[GroupQuestion]:
+        """A rare listed group causes little doubt, so no other question would find it."""
+        placements, originals = outset.placements, self.originals()
+        seen = {*originals[placements.settled | placements.is_pinned].tolist()}
+        seen.update(originals[placements.work.assigned.rows].tolist())
+        for row, id in self._sought.tolist():
+            group = outset.groups[id]
+            is_wanted = id in outset.groups.listed_ids and not group.is_assigned
+            if is_wanted and row not in asked and originals[row] not in seen:
+                seen.add(int(originals[row]))
+                offered = [*dict.fromkeys([id, *self.offered([row], outset)])]
+                reason = f"No answer has put a row in {group.title} yet. This may be one."
+                yield GroupQuestion(row, offered[:OFFERED], reason)
 
     @cached_property
     def _first_need(self) -> Floats:

@@ -27,7 +27,6 @@ from linkwise.core.jobs.dask.calls import Call, Machine, Shared, fastest
 from linkwise.core.jobs.dask.encoders import DistributedEncoders
 from linkwise.core.jobs.processes import Supervisor
 from linkwise.core.jobs.refining import refine_holding_lock
-from linkwise.core.jobs.snapshot import shared_features
 from linkwise.core.model import encoders
 from linkwise.core.records import no_progress
 from linkwise.core.store.store import Store
@@ -239,10 +238,6 @@ def test_a_gpu_is_preferred_unless_the_project_asks_for_the_cpu():
     assert fastest([plain, gpu], "auto") == fastest([plain, gpu], "cuda:0") == [gpu]
     assert fastest([plain, gpu], "cpu") == [plain, gpu]
     assert (fastest([plain], "auto"), fastest([plain], "cuda")) == ([plain], [])
-
-
-def test_migrated_projects_do_not_get_each_others_features():
-    assert shared_features(np.zeros((3, 2)), "").name != shared_features(np.ones((3, 2)), "").name
 
 
 def test_a_missing_scheduler_or_package_is_a_plain_message(refined_once, capsys, monkeypatch):

@@ -32,6 +32,11 @@ def matching_keywords(table: pa.Table, text: str) -> Bools:
     return found
 
 
+def words_sought(clauses: list[Clause]) -> str:
+    terms = (term for clause in clauses for term in clause if not term.is_excluded)
+    return " ".join(word.text for term in terms for word in term.words)
+
+
 def _at_start(term: Term) -> Term:
     plain = Word(term.words[0].text)
     return term._replace(words=(plain._replace(starts=True),)) if term.words == (plain,) else term
