@@ -126,6 +126,10 @@ class Chances:
         is_known &= founder[rows] != groups
         return np.where(is_known, foreseen[np.arange(len(rows)), places], unknown)
 
+    def of_rivals(self, rows: Ints, groups: Ints) -> Floats:
+        """For each row, the chance of its likeliest group but for its entry in `groups`."""
+        return np.asarray((self.of_groups[rows] * (self.examples.ids != groups[:, None])).max(1))
+
     def linear_weights(self) -> tuple[Floats | None, Floats | None]:
         """The part of the groups' scores that is linear in the grams, and in the features."""
 

@@ -94,10 +94,19 @@ class Regrouping:
         parts[examples.rows[is_sole]] = ASIDE
         parts = self._filled(parts)
         examples += self._typical_examples(parts, examples)
-        self.chances = Chances.infer(
-            self._space, described, self._regions, parts, examples, self._is_closed
-        )
+
+        def infer(examples: Examples) -> Chances:
+            given = self._space, described, self._regions, parts
+            return Chances.infer(*given, examples, self._is_closed)
+
+        self.chances = infer(examples)
         chance = self.chances.foreseen_at(lines.rows, lines.groups, UNKNOWN)
+        # A selection's strays vouch for each other, so its rows are also judged without it.
+        is_selected = lines.in_force & (lines.sources == "selection")
+        rest = examples[~np.isin(examples.rows, lines.rows[is_selected])]
+        if is_selected.any() and len(rest.ids):
+            rivalry = infer(rest).of_rivals(lines.rows[is_selected], lines.groups[is_selected])
+            chance[is_selected] = np.minimum(chance[is_selected], 1 - rivalry)
         self.belief, self.error_rates = belief_and_error_rates(lines, chance)
         prevailing = lines.prevailing(self.error_rates)
         prevailing = prevailing[np.isin(lines.groups[prevailing], self.chances.ids)]

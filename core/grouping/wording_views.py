@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.special import ndtri, softmax
 
 from ..data.features.words import Words
+from ..data.phrases import FILLERS
 from ..records import Floats, Ints
 from .descriptions import Descriptions, Keywords
 from .diffusion import Space
@@ -97,13 +98,19 @@ def _name_rows(features: Floats, examples: Examples, found: Floats) -> View:
 def _name_words(words: Words, examples: Examples, described: Descriptions) -> View:
     own = [described.wordings.get(id, []) for id in examples.ids.tolist()]
     places = np.repeat(np.arange(len(own)), [*map(len, own)])
-    vectors = Words.of([phrase for each in own for phrase in each], words.rarity).vectors()
+    vectors = Words.of(
+        [_without_fillers(phrase) for each in own for phrase in each], words.rarity
+    ).vectors()
     summed = member_matrix(places, np.arange(len(own) + 1)) @ vectors
     weights = sparse.csr_array(summed.T).toarray().astype(np.float32)
     weights /= np.sqrt(np.bincount(places, minlength=len(own) + 1).clip(min=1), dtype=np.float32)
     scores = words.scores(weights)
     scores -= scores.mean(0)
     return View("name's words", scores[examples.rows], lambda: scores, by_grams=weights)
+
+
+def _without_fillers(phrase: str) -> str:
+    return " ".join(word for word in phrase.split() if word.lower() not in FILLERS) or phrase
 
 
 def _name_meaning(examples: Examples, described: Descriptions) -> View:

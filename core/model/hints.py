@@ -20,6 +20,7 @@ from .networks import to_tensor
 _KEPT_GRAMS = 8192
 # The reduced features are about 8 long together, and a hint should weigh as much.
 _LENGTH = 8.0
+_LOUDNESS = 3.0  # of a listed group's first weights, beside those of the features
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,18 @@ class Hints:
         return torch.cat([x, to_tensor(_LENGTH * softmax(scores, axis=1), x.device)], 1)
 
 
-def encoder_for(hints: Hints | None, network: Arrays, width: int) -> Arrays:
-    """That network's, for `width` reduced features and these hints. A new hint starts unheard."""
+def encoder_for(hints: Hints | None, network: Arrays, width: int, listed: Ints) -> Arrays:
+    """That network's, for `width` reduced features and these hints.
+
+    A new hint starts unheard, so that the map stays still. But that of a `listed` group must be
+    heard at once, or the network would learn the codebook's rows by heart instead.
+    """
     encoder, earlier = section(network, "encoder"), Hints.load(network)
     first = encoder["weights.0"]
     further = np.zeros((len(first), len(hints.ids) if hints else 0), np.float32)
+    if hints:
+        noise = np.random.default_rng(0).normal(size=further.shape).astype(np.float32)
+        further = _LOUDNESS * first[:, :width].std() * noise * np.isin(hints.ids, listed)
     if hints and earlier:
         _, now, then = np.intersect1d(hints.ids, earlier.ids, return_indices=True)
         further[:, now] = first[:, width + then]

@@ -39,10 +39,8 @@ def checked(entries: Sequence[Entry], is_closed: bool) -> list[Entry]:
     return [*distinct.values()]
 
 
-def list_groups(
-    state: ProjectState, entries: Sequence[Entry], is_closed: bool, author: Author
-) -> None:
-    """One action. A group that bears a listed name already is that group."""
+def as_choices(state: ProjectState, entries: Sequence[Entry], is_closed: bool) -> dict[str, Any]:
+    """A group that bears a listed name already is that group."""
     groups, known = state.groups(), group_names.ids_by_name(state)
     new = [each.name for each in entries if label_key(each.name) not in known]
     first = state.store.ids.reserve(len(new))
@@ -57,8 +55,7 @@ def list_groups(
         if entry.parent is not None and (entry.parent or groups[id].parent):
             paths[id] = entry.parent
     chosen |= parents.as_choices(state, paths)
-    chosen |= {"list": listed or None, "closed": is_closed or None}
-    state.store.log.choose(author, chosen)
+    return chosen | {"list": listed or None, "closed": is_closed or None}
 
 
 def edit_group(state: ProjectState, id: int, entry: Entry, author: Author) -> None:

@@ -101,7 +101,7 @@ class Project(
         add_origins(store.folder, source.origins)
         project = cls(ProjectState(store))
         if entries:
-            codebook.list_groups(project._state, entries, bool(closed), project._author)
+            store.log.preset(codebook.as_choices(project._state, entries, bool(closed)))
         project._report_new_notes(())
         return project
 

@@ -136,7 +136,7 @@ class ProjectState:
         if not placed:
             return Tree({})
         outset = self.outset(standing)
-        ids = np.union1d(outset.ids, ids_in(outset.before)).tolist()
+        ids = [*np.union1d(outset.ids, ids_in(outset.before)).tolist(), *outset.groups.listed_ids]
         return Tree({id: placed[id] for id in ids if id in placed})
 
     def file_map(self) -> Floats | None:

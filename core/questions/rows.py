@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from ..evidence.assignment_lines import AssignmentLines
-from ..evidence.assignments import UNKNOWN, AssignedRows, belief
+from ..evidence.assignments import UNKNOWN, AssignedRows, belief, belief_in_unread
 from ..evidence.reliability import Reliability
 from ..grouping.diffusion import Space
 from ..grouping.examples import Examples
@@ -171,6 +171,7 @@ class RowQuestions:
             found = (likeliest.chances[places] * (groups == lines.groups[:, None])).sum(1)
             chance = np.where(np.isin(lines.groups, self._taught), found, UNKNOWN)
         believed = belief(chance, reliability.of_people(lines.people))
+        believed = np.where(lines.is_unread, belief_in_unread(lines, chance), believed)
         saved = self._beliefs[:, 0] * size + self._beliefs[:, 1]
         _, own, kept = np.intersect1d(lines.events * size + lines.rows, saved, return_indices=True)
         believed[own] = self._beliefs[kept, 2]

@@ -101,6 +101,11 @@ class AnswerLog:
 
         self.act(author, write)
 
+    def preset(self, values: Mapping[str, Any]) -> None:
+        """For a new project: choices that only the log keeps, and that no undo takes back."""
+        chosen = {subject: (None, value) for subject, value in values.items() if value}
+        self.act(Author(), lambda log: log.append("preset", chosen=chosen))
+
     def step(
         self,
         step: StepKind,

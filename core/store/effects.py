@@ -88,5 +88,6 @@ def _counted(given: Given) -> Counts:
     if isinstance(given, Answer):
         return Counts(1, 0, 0, given.kind != "unsure", 1)
     if isinstance(given, Assignment):
-        return Counts(0, 0, given.is_decided * len(given.rows), given.is_decided, 1)
+        answers = len(given.rows) if given.source in ("person", "assistant") else 1
+        return Counts(0, 0, given.is_decided * len(given.rows), given.is_decided * answers, answers)
     return Counts(0, 1, 0, 1, given.is_verdict)

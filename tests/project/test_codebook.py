@@ -40,7 +40,7 @@ def test_the_first_version_is_in_the_listed_groups_and_so_are_new_rows(tmp_path)
     )
     assert project.refine().number == 1
     assert np.mean(named(project) == TRUE_NAMES) > 0.95 and {*named(project)} == {*PARTS}
-    assert project.assignments().empty
+    assert project.assignments().empty and not project.undo()
     assert project.describe("knee").learned_from.startswith("Learned from the codebook")
 
     later, part = reports(60, 2)
@@ -94,9 +94,28 @@ def test_answers_find_out_a_misleading_keyword(project):
     project.refine()
     ankles = np.flatnonzero(TRUE_NAMES == "ankle")
     assert np.mean(named(project)[ankles] == "A") > 0.9
-    project.assign(ankles[:8], ["D"] * 8)
+    project.assign(range(24), np.array([*"ABCD"])[PART[:24]])
     project.refine()
-    assert np.mean(named(project) == np.array([*"ABCD"])[PART]) > 0.9
+    assert np.mean(named(project)[ankles] == "A") < 0.1
+    assert np.mean(named(project)[TRUE_NAMES == "knee"] == "A") > 0.9
+
+
+@pytest.mark.parametrize("count", [8, 60])
+def test_answers_for_one_group_leave_the_others_their_rows(project, count):
+    project.list_groups(PARTS, closed=True)
+    knees = np.flatnonzero(TRUE_NAMES == "knee")[:count]
+    project.assign(knees, ["knee"] * count if count < 10 else "knee")
+    project.refine()
+    assert np.mean(named(project) == "knee") < 1.5 * np.mean(TRUE_NAMES == "knee")
+
+
+def test_the_strays_of_a_selection_are_checked_before_its_other_rows(project):
+    project.list_groups(PARTS, closed=True)
+    knees, strays = (np.flatnonzero(each == TRUE_NAMES)[:25] for each in ("knee", "ankle"))
+    project.assign([*knees, *strays], "knee")
+    project.refine()
+    asked = [each.row for each in project.check_questions(400) if each.row in {*knees, *strays}]
+    assert {*asked[:25]} == {*strays}
 
 
 def test_review_asks_about_rows_and_looks_for_a_rare_group(tmp_path):

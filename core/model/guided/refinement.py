@@ -32,10 +32,13 @@ def refine_guided(setup: TrainingSetup, on_regrouped: Callable[[], None]) -> Tra
         every = hints.added_to(setup.x, described.features, described.words)
     x = every if sample.is_whole else every[to_tensor(sample.rows, every.device)]
     target, ids, width = _target(setup, unbound), regrouping.ids, setup.x.shape[1]
+    listed = np.array(regrouping.outset.groups.listed_ids)
     z = None if known is None else to_tensor(known[sample.rows], x.device)
-    network = _trained(setup, encoder_for(hints, setup.resumed, width), x, z, target)
+    network = _trained(setup, encoder_for(hints, setup.resumed, width, listed), x, z, target)
     if _has_diverged(network, x):
-        network = _trained(setup, encoder_for(hints, setup.pretrained, width), x, None, target)
+        network = _trained(
+            setup, encoder_for(hints, setup.pretrained, width, listed), x, None, target
+        )
     if is_leading := _leaves_all_to_the_network(regrouping):
         regrouping.follow(learned := Proposal(network.assign(x)[1]))
         regrouping.settle(lambda: learned, answers, belief)

@@ -19,7 +19,8 @@ class CodebookCalls(Calls):
         With texts, its groups take the rows that fit them. Review offers them in any project.
         """
         entries = codebook.checked(read_codebook(groups), closed)
-        codebook.list_groups(self._state, entries, bool(closed), self._author)
+        chosen = codebook.as_choices(self._state, entries, bool(closed))
+        self._store.log.choose(self._author, chosen)
 
     def edit_group(
         self, cluster: int | str, *, description: str | None = None, keywords: str | None = None
