@@ -22,7 +22,7 @@ PRIOR = {
     "words": (2, 4),
     "name's words": (6, 8),
     "name's meaning": (5, 4),
-    "keywords": (5, 4),
+    "keywords": (5, 2),
     "sizes": (0.2, 0.5),
     "unreached": (4, 2),
     "none": (1, 2),

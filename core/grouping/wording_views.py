@@ -9,7 +9,7 @@ from scipy.special import ndtri, softmax
 
 from ..data.features.words import Words
 from ..data.phrases import FILLERS
-from ..records import Floats, Ints
+from ..records import ASIDE, Floats, Ints
 from .descriptions import Descriptions, Keywords
 from .diffusion import Space
 from .examples import Examples
@@ -22,7 +22,7 @@ _SAMPLE_ROWS = 2048
 _CENTRINGS = 2
 _FITTING_CLUSTERS = 1.5
 # Before any answer, a keyword is taken to be right so often, and that counts as so many hits.
-_PRIOR_WORTH, _PRIOR_HITS = 0.7, 2
+_PRIOR_WORTH, _PRIOR_HITS = 0.7, 4
 
 
 def wording_views(
@@ -125,27 +125,18 @@ def _name_meaning(examples: Examples, described: Descriptions) -> View:
 
 
 def _keywords(words: Words, keywords: Keywords, examples: Examples) -> View:
-    """A row goes by its worthiest keyword: the share of its hits that answers bear out."""
-    is_known = np.isin(keywords.groups, examples.ids)
-    hits, places = keywords.hits[:, is_known], examples.ids.searchsorted(keywords.groups[is_known])
+    """A keyword speaks for its own group at first, and then for those that its hits are put in."""
+    hits, marks = keywords.hits, examples.marks
     heard = hits[examples.rows].toarray() * examples.worth[:, None]
-    right = heard * (examples.places[:, None] == places)
-
-    def worth(right: Floats, heard: Floats) -> Floats:
-        return np.asarray((right + _PRIOR_WORTH * _PRIOR_HITS) / (heard + _PRIOR_HITS))
-
-    def best(weighed: sparse.coo_array) -> Floats:
-        scores = np.zeros((weighed.shape[0], len(examples.ids) + 1), np.float32)
-        np.maximum.at(scores, (weighed.row, places[weighed.col]), weighed.data)
-        return scores
-
-    of_others = worth(right.sum(0) - right, heard.sum(0) - heard)
-    left_out = best(sparse.coo_array(hits[examples.rows] * of_others))
-    worths = worth(right.sum(0), heard.sum(0))
-    scores = best(sparse.coo_array(hits * worths))
-    # The network cannot search, so it gets each keyword's letters, scaled to give a hit its worth.
-    grams = Words.of(np.array(keywords.words)[is_known].tolist(), words.rarity).vectors()
+    own = keywords.groups[:, None] == np.append(examples.ids, ASIDE)
+    votes, totals = heard.T @ marks + _PRIOR_WORTH * _PRIOR_HITS * own, heard.sum(0) + _PRIOR_HITS
+    shares = np.asarray(votes / totals[:, None], np.float32)
+    scores = np.minimum(hits @ shares, 1)
+    without_own = (heard > 0) / (totals - heard)
+    left_out = without_own @ votes - marks * np.sum(without_own * heard, axis=1, keepdims=True)
+    # The network cannot search, so it gets each keyword's letters, scaled to make a hit 1.
+    grams = Words.of(keywords.words, words.rarity).vectors()
     of_hits = ((hits.T @ words.counts) @ words.grams * grams).sum(1)
-    scales = np.divide(worths * hits.sum(0), of_hits, np.zeros(len(worths)), where=of_hits > 0)
-    by_grams = member_matrix(places, np.arange(len(examples.ids) + 1)) @ (grams * scales[:, None])
-    return View("keywords", left_out, lambda: scores, by_grams.T.toarray().astype(np.float32))
+    scales = np.divide(hits.sum(0), of_hits, np.zeros(len(shares), np.float32), where=of_hits > 0)
+    by_grams = np.asarray(grams.T @ (scales[:, None] * shares), np.float32)
+    return View("keywords", np.minimum(left_out, 1), lambda: scores, by_grams)
