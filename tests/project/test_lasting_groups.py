@@ -138,8 +138,9 @@ def test_names_stay_with_their_rows_when_rows_are_appended(project, start, ids):
 @pytest.mark.parametrize("mistake", ["pairs", "rows"])
 def test_a_named_group_gives_back_what_a_mistake_brought_it(project, members, mistake):
     project.configure(clusters=None)
-    start, (large, small) = refined(project), (members[1], members[12])
+    start, (large, small) = refined(project), (members[2], members[11])
     project.rename(mine := start[small[0]], "Mine")
+    assert mine not in start[large]
     if mistake == "pairs":
         wrong = [project.answer(a, b, "must") for a, b in zip(small[:12], large[:12], strict=True)]
     else:
