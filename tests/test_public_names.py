@@ -15,6 +15,7 @@ import linkwise
 from linkwise.core.cli.parser import parser
 from linkwise.core.data.options import ReadOptions
 from linkwise.core.hosting.options import Hosting
+from linkwise.core.project.accuracy import Accuracy
 from linkwise.core.project.audits import Quality
 from linkwise.core.project.clusters import Profile
 from linkwise.core.project.fixes import Receipt
@@ -30,6 +31,7 @@ PINNED = set((ROOT / "tests" / "saved" / "public-names.txt").read_text().splitli
 
 # The docs show a record by the call that gives it, and not by its class.
 RECORDS = {
+    "accuracy": Accuracy,
     "advice": Advice,
     "agreement": Agreement,
     "describe": Profile,

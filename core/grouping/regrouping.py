@@ -41,6 +41,7 @@ _TYPICAL_ROWS = 3  # that stand for a group of the user's in which they have pla
 class Regrouping:
     def __init__(self, outset: Outset, space: Space, regions: Regions, count: int | None) -> None:
         self.outset, self._space, self._regions = outset, space, regions
+        self._asked_count = count
         self._count = None if outset.groups.is_closed else count
         self.labels = outset.labels.copy()
         self.suggested, self.decided_at = outset.suggested.copy(), outset.decided_at.copy()
@@ -163,8 +164,13 @@ class Regrouping:
 
     def count_notice(self) -> str | None:
         """Why the fixed number of clusters does not hold."""
-        if self._count is None or (count := len(self.ids)) == self._count:
+        count = len(self.ids)
+        if self._asked_count in (None, count):
             return None
+        if self._count is None:
+            return (
+                f"There are {count:,} groups, and not {self._asked_count:,}: the codebook decides."
+            )
         if count > self._count:
             return (
                 f"There are {count:,} clusters, and not {self._count:,}. You have named, assigned "
