@@ -46,7 +46,7 @@ def of_population(hits: int, drawn: int, population: int, *, exact: bool = True)
 
 
 def independent_sum(parts: Sequence[Interval], weights: Sequence[float]) -> Interval:
-    """The margins on each side add in squares (Zou and Donner 2008), so skewed ones stay so."""
+    """The margins on each side add in squares (the MOVER method), so skewed ones stay so."""
     estimates, lows, highs = np.array(parts).T * weights
     total = float(estimates.sum())
     below, above = np.linalg.norm([estimates - lows, highs - estimates], axis=1).tolist()

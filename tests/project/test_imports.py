@@ -34,7 +34,7 @@ def test_only_what_is_needed_is_added_to_the_columns_of_an_export(project, tmp_p
     project.answer(0, 2, "must", insist=False)
     assert columns() == [*released, "insist"]
     project.assign(3, "Cards")
-    assert columns() == [*released, "insist", "group"]
+    assert columns() == [*released, "insist", "group", "labelled_by"]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
