@@ -23,7 +23,9 @@ _LEAST_DOUBT, _LEAST_SHARE = 0.05, 0.25
 class Check:
     labelled_by: str
     instead: int | None  # the group that the model would choose, if another has placed the row
-    marks: dict[str, list[str]]  # by column: its text in pieces, by turns plain and marked
+    # By column: its text in pieces, by turns plain and marked. The marked words spoke for the
+    # group `instead` if there is one, or else for the row's own.
+    marks: dict[str, list[str]]
 
 
 class Checking:
@@ -58,8 +60,12 @@ class Checking:
         is_placed = self._outset.placements.is_pinned[row]
         questions = self._state.row_questions(self._current)
         is_disputed = is_placed and questions.disagrees(np.array([row]), np.array([group]))[0]
-        instead = others[0] if is_disputed and others else None
-        return Check(self.labelled_by(row), instead, self._marks(row, group))
+        if not is_disputed:
+            return Check(self.labelled_by(row), None, self._marks(row, group))
+        # Any of its words would speak for its own group, only because the model was taught it.
+        if not others:
+            return Check(self.labelled_by(row), None, {})
+        return Check(self.labelled_by(row), others[0], self._marks(row, others[0]))
 
     def grid_around(self, row: int, only_batch: bool) -> list[int]:
         """This row of the queue, and after it the most doubtful others of its group."""

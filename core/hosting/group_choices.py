@@ -105,7 +105,7 @@ class GroupChoices:
             Entry(e.name, e.description, e.keywords, path_of(e.parent)) for e in groups.listed
         ]
         # The screens draw the current version, which may still have a group that a fix has ended.
-        sizes = dict.fromkeys(ids, 0) | _sizes(outset.before)
+        sizes = dict.fromkeys([*ids, *groups.listed_ids], 0) | _sizes(outset.before)
         outline = [*map(_described, self._state.tree().limbs(sizes))]
         rest = choices, listed, groups.is_closed, groups.heirs, outline
         return Listing(str(hash(str(rest))), *rest)

@@ -10,7 +10,7 @@ from ..project.inbox import Proposal
 from ..project.state import ProjectState
 from ..records import Ints
 
-_DOUBTFUL = 0.2  # a row is so if it is at least as likely to be wrong
+_DOUBTFUL = 0.1  # a row is so if it is at least as likely to be wrong
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,6 +52,9 @@ def marked(query, text):
         ('ear -"ear"', [1]),
         ("-ear", [3, 5, 6]),
         ("cut OR -ear", [0, 3, 5, 6]),
+        ("ear NOT knee AND NOT cut", [1, 2]),
+        ('left AND "ear" NOT "left ear"', [2]),
+        ('"AND" knee', [4]),
         ('"c++"', [5]),
     ],
 )
@@ -77,6 +80,7 @@ def test_words_phrases_stems_alternatives_and_exclusions(query, rows):
         ("OR cut OR OR hand OR", [0, 1]),
         ("knee or", [4]),
         ("OR", [4]),
+        ("cut NOT", [0]),
         ("-", [3, 4]),
         ("*", [5]),
         ('"', [3]),

@@ -68,6 +68,7 @@ def test_a_check_of_an_assistants_label_names_the_models_own_choice(workspace):
     checking = Checking(workspace.state)
     wrong, right = (checking.check(row, [arm, leg]) for row in (MISLABELLED, 31))
     assert (wrong.labelled_by, wrong.instead, right.instead) == ("assistant", leg, None)
+    assert wrong.marks["text"][1::2] == ["KNEE"]
 
 
 def test_a_grid_has_unchecked_rows_of_one_group(workspace):

@@ -40,15 +40,17 @@ def parse(text: str) -> list[Clause]:
     _check_length(text, _LONGEST, "A search")
     text = text.replace("\0", " ")
     clauses: list[Clause] = []
-    follows_or = False
+    follows_or = follows_not = False
     for token in _TOKEN.finditer(_BRACKETED.sub(r"\1", text)):
         _check_length(token["word"] or token["phrase"], _LONGEST_TERM, "A word or a phrase")
         if token[0] == "OR":
             follows_or = bool(clauses)
-        elif words := _words(token):
+        elif token[0] == "NOT":
+            follows_not = True
+        elif token[0] != "AND" and (words := _words(token)):
             others = clauses.pop() if follows_or else ()
-            clauses.append((*others, Term(words, bool(token["minus"]))))
-            follows_or = False
+            clauses.append((*others, Term(words, follows_not or bool(token["minus"]))))
+            follows_or = follows_not = False
     # Signs with nothing to work on can only be meant as text.
     clauses = clauses or [(Term((Word(each),)),) for each in text.split()]
     return [*dict.fromkeys(clauses)]

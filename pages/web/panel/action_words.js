@@ -90,8 +90,8 @@ function describeChoices({ chosen, choices, audited }, { groups }) {
 
 function describeCodebook([list, next]) {
   if (!list.value) return "your codebook emptied";
-  const isClosed = next?.kind === "closed" && next.value;
-  return `your codebook of ${counted(list.value, "group")}${isClosed ? ", and no others" : ""}`;
+  const others = next?.kind === "closed" ? `, with ${next.value ? "no others" : "others allowed"}` : "";
+  return `your codebook of ${counted(list.value, "group")}${others}`;
 }
 
 function describePlacing(chosen, count) {

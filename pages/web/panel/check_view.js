@@ -45,7 +45,8 @@ export class CheckView {
   #note() {
     const { check, offered } = this.#question;
     const rival = offered.find(({ cluster }) => cluster === check.instead);
-    const instead = rival && `The model would choose “${titleOf(this.#session.groups.current(rival))}” instead.`;
+    const why = Object.keys(check.marks).length ? ", for the marked words" : "";
+    const instead = rival && `The model would choose “${titleOf(this.#session.groups.current(rival))}” instead${why}.`;
     if (check.labelled_by === "assistant") return `The assistant chose this group. ${instead ?? "The model does not disagree."}`;
     return instead;
   }

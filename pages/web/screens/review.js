@@ -1,7 +1,7 @@
 import { Feed } from "../data/feed.js";
 import { isAboutChecks, isGrid, rowsOf, subjectOf } from "../data/questions.js";
 import { isPair } from "../data/saved.js";
-import { button, el, fill, keycap, linkTo } from "../dom.js";
+import { button, el, fill, keycap } from "../dom.js";
 import { MapView } from "../map/map_view.js";
 import { AnswerButtons } from "../panel/answer_buttons.js";
 import { AskControl } from "../panel/ask_control.js";
@@ -13,6 +13,7 @@ import { PairView } from "../panel/pair_view.js";
 import { Receipt } from "../panel/receipt.js";
 import { RowQuestion } from "../panel/row_question.js";
 import { whyNoQuestion } from "../panel/suggestion.js";
+import { adviceContent } from "../widgets/advice_box.js";
 import { codebookButton } from "../widgets/codebook_dialog.js";
 
 const ALL_CHECKED = "No row is left to check.";
@@ -49,8 +50,8 @@ export class ReviewScreen {
   /** Where a row may come next, the keys work alike for every question, or a name could answer a pair. */
   #keyChoice = new KeyChoice(null, () => this.#keyChoice.refresh());
   #between = el("div.lw-between-rows", {}, this.#keyChoice.paused, this.#keyChoice.element);
-  #enough = el("p.lw-note-line", { "data-tone": "good", hidden: "" });
-  #advice = new Feed((advice) => (this.#enough.hidden = !advice?.stop));
+  #enough = el("div.lw-advice.lw-enough", { hidden: "" });
+  #advice = new Feed((advice) => this.#showAdvice(advice));
 
   constructor(session, signal) {
     const [pairView, receipt] = [new PairView(session, signal), new Receipt(session, signal)];
@@ -60,8 +61,6 @@ export class ReviewScreen {
     this.#ask = new AskControl(session, () => this.#keepToChoice());
     this.#checkBar = new CheckBar(session, signal, { onView: () => this.#keepToChoice(), onAllRows: () => this.#ask.choose("checks") });
     session.questions.wantUntil(signal, this.#ask.value, this.#view);
-    const onward = linkTo("groups", session.project, "Name the groups");
-    fill(this.#enough, "More answers are unlikely to help. Progress says why.", onward);
     const back = () => this.#back();
     this.#backButtons = [0, 1, 2].map(() => button(".lw-answer", back, "Back", keycap("Z")));
     const redo = () => this.#redo();
@@ -112,7 +111,17 @@ export class ReviewScreen {
     for (const node of this.#redoButtons) node.disabled = !undone.length;
     if (!this.#question) this.#show(session.questions.next());
     const version = session.layout?.version;
-    if (version?.number) this.#advice.want([version.number, session.saved.lastStep?.action.audited], () => session.api.get("advice"));
+    const { target, checked } = session.state?.accuracy ?? {};
+    const basis = [version?.number, session.saved.lastStep?.action.audited, target, checked];
+    if (version?.number) this.#advice.want(basis, () => session.api.get("advice"));
+  }
+
+  /** Only if it is to leave this screen. */
+  #showAdvice(advice) {
+    const { project, state } = this.#parts.session;
+    const isEnough = advice?.stop || (advice?.step === "spot-check" && state.accuracy?.isReached);
+    this.#enough.hidden = !isEnough;
+    if (isEnough) fill(this.#enough, adviceContent(advice, project));
   }
 
   #keepToChoice() {

@@ -2,8 +2,8 @@ import { el, marked } from "../dom.js";
 
 const RETRY_MS = 1000;
 
-/** Whether a search has quotes, a star, OR or a minus, and so asks for exact words. */
-export const hasSyntax = (text) => /(^|\s)(["“”„«»「『]|OR\s|[-–]["“„«\p{L}])|\S\*(\s|$)/u.test(text);
+/** Whether a search has quotes, a star, a minus, AND, OR or NOT, and so asks for exact words. */
+export const hasSyntax = (text) => /(^|\s)(["“”„«»「『]|(AND|OR|NOT)\s|[-–]["“„«\p{L}])|\S\*(\s|$)/u.test(text);
 
 export function syntaxHint() {
   const example = (typed, meaning) => el("span", {}, el("code", {}, typed), ` ${meaning}`);

@@ -19,6 +19,7 @@ from .rows import ROW_HEIGHT, table_height
 
 _ENDINGS = ("csv", "tsv", "txt", "xlsx", "xls", "json")
 _SHOWN_GROUPS = 9
+_MOST_MEGABYTES = 5
 
 
 def choose_codebook(key: str) -> dict[str, Any] | None:
@@ -29,6 +30,7 @@ def choose_codebook(key: str) -> dict[str, Any] | None:
             "Or upload a table of groups",
             _ENDINGS,
             key=f"{key}-file",
+            max_upload_size=_MOST_MEGABYTES,
             help='It needs a column "name", and may have "description", "keywords" and "parent".',
         )
         text = left.text_area(
