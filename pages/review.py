@@ -34,9 +34,12 @@ def _described(
     if isinstance(question, Question):
         return described
     row, ids = question.row, sorted(question.offered) if described["blind"] else question.offered
-    if not described["blind"] and (is_check or checking.labelled_by(row) == "assistant"):
+    offered = workspace.choices.previews_of(ids)
+    is_check = is_check or checking.labelled_by(row) == "assistant"
+    # A refinement may just have ended the row's group, which then cannot be accepted.
+    if is_check and not described["blind"] and offered and offered[0].cluster == ids[0]:
         described["check"] = vars(checking.check(row, ids))
-    return described | {"offered": [*map(vars, workspace.choices.previews_of(ids))]}
+    return described | {"offered": [*map(vars, offered)]}
 
 
 def _grid(checking: Checking, first: Json, only_batch: bool) -> Json:

@@ -76,8 +76,8 @@ class GroupChoices:
             return self._previews[1]
 
     def previews_of(self, ids: Sequence[int]) -> list[Preview]:
-        """Without those that a newer version has ended."""
-        previews = {id: Preview(id, 0, None, []) for id in self._state.groups().listed_ids}
+        """Without those that have ended. A group that the version lacks has no members."""
+        previews = {e.cluster: Preview(e.cluster, 0, None, []) for e in self.listing().groups}
         previews |= self.previews()
         return [previews[each] for each in ids if each in previews]
 

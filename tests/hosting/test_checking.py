@@ -93,3 +93,9 @@ def test_the_inbox_lists_the_head_of_the_batchs_queue(workspace):
     assert {60, 61, 62} <= {*doubtful} < {*range(60, 72)}
     assert [each.row for each in workspace.dealer.deal(None, "batch")[:3]] == doubtful[:3]
     assert min(Checking(workspace.state).grid_around(doubtful[0], only_batch=True)) >= 60
+
+
+def test_a_group_that_awaits_its_first_refinement_can_be_offered(workspace):
+    workspace.project.assign([40, 41, 42], "New")
+    own = workspace.project.assignments()["cluster"].iloc[-1]
+    assert [each.cluster for each in workspace.choices.previews_of([own, 999])] == [own]

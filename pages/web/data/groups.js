@@ -80,8 +80,8 @@ export class Groups {
   /** A group that came with a question, with the name and the description that it has now. */
   current(group, all = this.all()) {
     if (group.cluster === null) return group;
-    const { name = null, description } = all.find(({ cluster }) => cluster === group.cluster) ?? {};
-    return { ...group, name, description };
+    const { name = null, description, members = [] } = all.find(({ cluster }) => cluster === group.cluster) ?? {};
+    return { ...group, name, description, members: group.members.length ? group.members : members };
   }
 
   /** For someone who is asked about these rows, and would learn nothing from seeing them again. */

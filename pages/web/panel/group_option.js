@@ -13,7 +13,7 @@ import { tableLines } from "./member_table.js";
 export function groupOption(session, group, { asked, columns, key, onChoose, onName }) {
   const { cluster, name, suggested, description, size, members } = group;
   const title = titleOf(group);
-  const extent = size ? counted(size, "row") : members.length ? "new" : "from your list";
+  const extent = size ? counted(size, "row") : members.length ? "new" : "no rows yet";
   const heading = el(
     "span.lw-option-heading",
     {},
