@@ -82,6 +82,12 @@ def test_texts_of_emoji_alone_are_read(sentences, encoder):
     assert not made.blank.any()
 
 
+def test_a_word_is_read_though_an_emoji_clings_to_it(sentences):
+    made = build(["Nothing😊", "Nothing 😊", "👍🏽Great❤️", *sentences["text"]]).features
+    assert not made.blank.any()
+    np.testing.assert_allclose(made.values[0], made.values[1], atol=1e-3)
+
+
 @pytest.mark.parametrize(("encoder", "unknown"), [(None, "ሰላም"), ("tfidf", "x y z")])
 def test_a_text_with_no_known_word_joins_no_cluster_and_is_counted(
     tmp_path, sentences, encoder, unknown
