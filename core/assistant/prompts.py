@@ -7,6 +7,7 @@ own, and a reply can only choose among the groups. So at worst a text gets its o
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 from ..data.limits import MAX_LABEL_LENGTH
@@ -14,7 +15,8 @@ from ..data.values import label_key
 from .connection import Messages
 
 LONGEST_TEXT = 6000  # characters. With a codebook, that fits a local model's usual context.
-_LONGEST_SAMPLE = 300  # of a row that is one of many in a request
+_LONGEST_SAMPLE = 500  # of a row that is one of many in a request
+_LONGEST_SAMPLES = 12_000  # of all those together, since some servers cut a request unseen
 _LONGEST_DESCRIPTION = 500
 _CHARACTERS_A_TOKEN, _TOKENS_A_MESSAGE = 4, 4
 
@@ -98,6 +100,12 @@ def group_in(reply: str, names: Iterable[str]) -> str | None:
         found.add(next(filter(None, matches), None))
     found.discard(None)
     return found.pop() if len(found) == 1 else None
+
+
+def as_many_as_fit(texts: Sequence[str]) -> Sequence[str]:
+    """In one request."""
+    ends = accumulate(min(len(each), _LONGEST_SAMPLE) for each in texts)
+    return texts[: sum(end <= _LONGEST_SAMPLES for end in ends)]
 
 
 def proposing_messages(instruction: str, texts: Sequence[str], listed: Collection[str]) -> Messages:

@@ -25,6 +25,7 @@ Errand = Literal["read", "propose", "name"]
 Work = AssistantRun | CodebookProposal | NamingProposal
 
 _POLL_SECONDS = 0.1
+_CLOSING_SECONDS = 10
 _NOTICE = "The assistant has stopped. {} Its answers so far are kept, and it can go on from Team."
 
 
@@ -47,6 +48,11 @@ class Desk:
     task: Task = field(default_factory=Task)
     stopped: threading.Event = field(default_factory=threading.Event)
     proposals: list[Proposed] = field(default_factory=list)
+
+    def stop(self) -> None:
+        if not self.task.finished:
+            self.stopped.set()
+            self.task.cancelled = True
 
     @property
     def state(self) -> str:
@@ -92,9 +98,16 @@ class Assistants:
 
     def stop(self, workspace: Workspace) -> None:
         with self._lock:
-            if (desk := self.desk(workspace)) and not desk.task.finished:
-                desk.stopped.set()
-                desk.task.cancelled = True
+            if desk := self.desk(workspace):
+                desk.stop()
+
+    def close(self) -> None:
+        """As the server ends. The replies under way are paid for, so it waits a little for them."""
+        desks, deadline = [*self._desks.values()], time.monotonic() + _CLOSING_SECONDS
+        for desk in desks:
+            desk.stop()
+        for desk in desks:
+            desk.task.ended.wait(deadline - time.monotonic())
 
     def dismiss(self, workspace: Workspace) -> None:
         """Forget a task that has ended, with its proposals."""

@@ -18,7 +18,7 @@ from . import clusters
 from .briefing import Preview, offered_groups, row_texts
 from .state import ProjectState
 
-_SAMPLE_ROWS, _FEWEST_SAMPLE_ROWS = 100, 25
+_SAMPLE_ROWS, _FEWEST_SAMPLE_ROWS = 100, 10
 _TYPICAL_ROWS = 12
 _LONGEST_INSTRUCTION = 1000
 _MOST_OTHER_NAMES = 100
@@ -45,7 +45,8 @@ class CodebookProposal:
         is_aside = state.outset(state.store.log.standing()).placements.aside
         rows = np.random.default_rng(0).permutation(np.flatnonzero(~blank & ~is_aside))
         self._columns = texts.columns
-        self._sample = [*dict.fromkeys(texts.of(rows[: 2 * _SAMPLE_ROWS]))][:_SAMPLE_ROWS]
+        distinct = [*dict.fromkeys(texts.of(rows[: 2 * _SAMPLE_ROWS]))]
+        self._sample = prompts.as_many_as_fit(distinct[:_SAMPLE_ROWS])
 
     def preview(self) -> Preview:
         endpoint, size = self._model.connection.endpoint, len(self._sample)

@@ -72,6 +72,7 @@ class Site:
                 yield
         finally:
             tidying.cancel()
+            await asyncio.to_thread(self._workspaces.assistants.close)
             self._supervisor.stop()
 
     async def _keep_tidy(self) -> NoReturn:

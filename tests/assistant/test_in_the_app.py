@@ -76,6 +76,7 @@ def test_stop_keeps_the_reply_under_way(folder, server, wait_for):
     desk = assistants.desk(workspace)
     assert desk.state == "stopping"
     released.set()
+    assistants.close()
     wait_for(lambda: desk.state == "stopped")
     assert len(server.requests) == len(workspace.project.assignments()) == 1
     assert workspace.notices.unread() == []

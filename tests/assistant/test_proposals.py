@@ -19,7 +19,7 @@ def test_a_codebook_is_proposed_from_a_sample_and_a_sentence(project, server, mo
     assert proposed.to_numpy().tolist() == [["Toe", "Any toe."], ["Eye", "An eye."]]
     (request,) = server.requests
     assert "by the injured body part" in request.body["messages"][0]["content"]
-    assert len(request.rows) == 100 and {*request.rows} < {*table["text"]}
+    assert 50 < len(request.rows) < 100 and {*request.rows} < {*table["text"]}
     assert "secret" not in str(request.body)
     assert project.codebook()["name"].tolist() == PARTS
     project.list_groups(proposed)
