@@ -1,11 +1,12 @@
 """Carries out what the user did in the browser. Any action is safe to send twice."""
 
-from ...core.data.codebooks import Entry, pasted_codebook
+from ...core.data.codebooks import pasted_codebook
 from ...core.errors import LinkwiseError, StorageError
 from ...core.hosting.editor import Editor
 from ...core.hosting.public_demo import MOST_ACTIONS
 from ...core.hosting.workspace import Workspace
 from ...core.store.people import is_same_person
+from ..widgets.codebook_routes import entry_of
 from ..widgets.component import Json
 
 _LONGEST_KEY = 200
@@ -68,13 +69,14 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
         case {"type": "unsure", "rows": [row]}:
             editor.pass_over(row)
         case {"type": "check", "rows": [*rows], "groups": [*groups]}:
-            editor.assign(rows, groups)
+            members = action.get("members", ())
+            editor.assign(rows, [workspace.chosen_group(each, members) for each in groups])
         case {"type": "list-groups", "text": str(text)}:
             editor.list_groups(pasted_codebook(text), closed=bool(action.get("closed")))
-        case {"type": "list-groups", "entries": [*entries]} if _are_objects(entries):
-            editor.list_groups([*map(_entry, entries)], closed=bool(action.get("closed")))
+        case {"type": "list-groups", "entries": [*entries]}:
+            editor.list_groups([*map(entry_of, entries)], closed=bool(action.get("closed")))
         case {"type": "edit-group", "cluster": cluster}:
-            editor.reword(cluster, _entry(action))
+            editor.reword(cluster, entry_of(action))
         case {"type": "change", "id": answer, "kind": kind}:
             editor.change_as_shown(answer, kind)
         case {"type": "confirm", "id": answer}:
@@ -125,15 +127,6 @@ def _edit(workspace: Workspace, editor: Editor, action: Json) -> None:
             editor.overlap = share
         case _:
             raise LinkwiseError(_UNKNOWN)
-
-
-def _entry(given: Json) -> Entry:
-    """The editor checks the values."""
-    return Entry(given.get("name", ""), *map(given.get, Entry._fields[1:]))
-
-
-def _are_objects(values: list[object]) -> bool:
-    return all(isinstance(each, dict) for each in values)
 
 
 def _is_id(text: str) -> bool:

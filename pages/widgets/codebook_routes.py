@@ -15,6 +15,13 @@ from .download_link import PreparedFile
 from .intake.codebook import uploaded_codebook
 
 
+def entry_of(given: object) -> Entry:
+    """A group as the browser sends it. The project checks the values."""
+    if not isinstance(given, dict):
+        raise LinkwiseError("Each group of a codebook must be an object with a name.")
+    return Entry(given.get("name", ""), *map(given.get, Entry._fields[1:]))
+
+
 def _read(_workspace: Workspace, given: Json) -> list[Json]:
     """Reads and checks a codebook without saving it, so that a fault loses nothing."""
     match given:
@@ -24,8 +31,8 @@ def _read(_workspace: Workspace, given: Json) -> list[Json]:
             if given["visitor"].guest:
                 raise LinkwiseError("The demo takes no files. Paste the groups.")
             entries = uploaded_codebook(name, _decoded(content))
-        case {"entries": [*lines]} if all(isinstance(line, dict) for line in lines):
-            entries = [Entry(e.get("name", ""), *map(e.get, Entry._fields[1:])) for e in lines]
+        case {"entries": [*lines]}:
+            entries = [*map(entry_of, lines)]
         case _:
             raise LinkwiseError("The request has no codebook. Reload the page.")
     return [each._asdict() for each in codebook.checked(entries, bool(given.get("closed")))]

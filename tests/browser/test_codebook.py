@@ -84,9 +84,12 @@ def test_a_file_and_a_codebook_lead_through_review_and_checks_to_an_export(
     expect(screen.receipt).to_have_text(f"Saved: row {accepted} is in {group}.")
 
     # A grid is one action, and its marked rows come up singly.
+    page.set_viewport_size({"width": 1366, "height": 560})
     screen.button("Grid").click()
-    grid = page.locator(".lw-grid:visible")
-    first, marked, *others = map(int, grid.get_attribute("data-rows").split(","))
+    grid, cells = page.locator(".lw-grid"), page.locator(".lw-grid-cell:visible")
+    expect(cells.last).to_be_in_viewport(ratio=1)
+    first, marked, *others = (int(each.get_attribute("data-row")) for each in cells.all())
+    assert cells.count() < page.locator(".lw-grid-cell").count()  # the rest are not confirmed
     for key in ("ArrowRight", "ArrowRight", "Space", "Enter"):
         keys.press(key)
     confirmed = f"{1 + len(others)} rows confirmed in {TRUTH[first]}."

@@ -22,14 +22,21 @@ export class CheckGrid {
     const buttons = el("div.lw-grid-buttons", {}, confirm, others);
     const top = el("div.lw-grid-heading", {}, this.#heading, this.#typical);
     this.element = el("div.lw-grid", { hidden: "" }, top, this.#cells, buttons);
+    const sizes = new ResizeObserver(() => this.#fit());
+    sizes.observe(this.#cells);
+    signal.addEventListener("abort", () => sizes.disconnect());
     session.on(["change", "groups", "theme"], () => this.#drawHeading(), signal);
+  }
+
+  /** Those that the user can see and has not marked. The rows that did not fit stay in the queue. */
+  get confirmed() {
+    return this.#grid.rows.filter((row, at) => !this.#cells.children[at].hidden && !this.#grid.strays.has(row));
   }
 
   /** The marks are kept in the grid's `strays`, so they are there again after Back. Null hides it. */
   show(grid) {
     this.#grid = grid;
     this.element.hidden = !grid;
-    this.element.dataset.rows = grid?.rows.join() ?? "";
     if (!grid) return;
     grid.strays ??= new Set();
     this.element.dataset.cluster = grid.group.cluster;
@@ -37,7 +44,7 @@ export class CheckGrid {
     this.#cells.scrollTop = 0;
     fill(this.#typical, gists(this.#session, this.#session.groups.membersToShow(grid.group, grid.rows)));
     this.#drawHeading();
-    this.#drawCount();
+    this.#fit();
   }
 
   /** Takes the arrows, which move among the rows. Space then marks one. Returns whether it did. */
@@ -69,9 +76,19 @@ export class CheckGrid {
       fill(content, picture(item) || texts.map(passage));
     };
     if (this.#session.items.get(row)) draw();
-    else this.#session.items.load([row]).then(draw, console.warn);
+    else this.#session.items.load([row]).then(draw).then(() => this.#fit(), console.warn);
     const origin = labelledBy === "assistant" && el("small", { title: "The assistant chose this group" }, "assistant");
     return el("label.lw-grid-cell", { "data-row": row, title: `Row ${row}` }, box, content, origin);
+  }
+
+  /** Enter must confirm no row that lies out of sight, so only whole lines of rows are shown. */
+  #fit() {
+    if (!this.#grid) return;
+    const cells = [...this.#cells.children];
+    for (const cell of cells) cell.hidden = false;
+    const isCut = ({ offsetTop, offsetHeight }) => offsetTop > cells[0].offsetTop && offsetTop + offsetHeight > this.#cells.clientHeight + 1;
+    for (const cell of cells.filter(isCut)) cell.hidden = true;
+    this.#drawCount();
   }
 
   #drawHeading() {
@@ -79,10 +96,9 @@ export class CheckGrid {
   }
 
   #drawCount() {
-    const { rows, strays } = this.#grid;
-    const [right, wrong] = [rows.length - strays.size, strays.size];
-    if (!wrong) this.#words.textContent = `All ${right} belong here`;
-    else if (!right) this.#words.textContent = `Place all ${counted(wrong, "row")} one by one`;
+    const [right, wrong] = [this.confirmed.length, this.#grid.strays.size];
+    if (!wrong) this.#words.textContent = `Confirm ${counted(right, "row")}`;
+    else if (!right) this.#words.textContent = `Place the ${wrong} marked`;
     else this.#words.textContent = `Confirm ${counted(right, "row")}, then place the ${wrong} marked`;
   }
 }

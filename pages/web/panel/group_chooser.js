@@ -155,8 +155,9 @@ export class GroupChooser {
 
   #drawField(groups) {
     const others = groups.length > OFFERED ? `any of ${number(groups.length)} groups` : "a group";
+    const adding = this.#session.saved.closed ? "" : ", or to add one";
     const start = oneKey.isOn ? `Press ${this.#hooks.key}` : "Type";
-    this.#field.placeholder = this.#naming ? `A name for ${titleOf(this.#naming)}` : `${start} to find ${others}, or to add one`;
+    this.#field.placeholder = this.#naming ? `A name for ${titleOf(this.#naming)}` : `${start} to find ${others}${adding}`;
     this.#keyChoice.refresh();
     this.#saveName.hidden = !this.#naming;
   }

@@ -174,7 +174,7 @@ export class ReviewScreen {
     for (const row of rows.filter((each) => strays.has(each)).toReversed()) {
       questions.restore({ row, rejected: group.cluster, ask, view, since, reason: MARKED });
     }
-    const right = rows.filter((row) => !strays.has(row));
+    const right = this.#grid.confirmed;
     if (right.length) this.#send("check", { rows: right, groups: right.map(() => group.cluster), members: group.members });
     else this.#show(questions.next());
   }
@@ -237,8 +237,8 @@ export class ReviewScreen {
     this.#checkBar.showFor(this.#ask.value);
     if (question) this.#checkBar.showView(question.view);
     this.#checkView.show(isProposal(question) ? question : null);
-    this.#grid.show(grid);
     this.#asked.hidden = Boolean(grid);
+    this.#grid.show(grid);
     this.#drawKeyChoice();
     this.#panel.classList.toggle("lw-empty", !question);
     this.#panel.classList.toggle("lw-checking", this.#isChecking);
