@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import cosine_similarity
 
 from ..data.sharing import shared_of
 from ..data.writers.outline import groups_in
@@ -25,6 +27,7 @@ _TEXTS, _PICTURES, _TABLE_ROWS = 3, 6, 2
 _MOST_WEIGHED = 500
 _SHORTLIST = 20
 _READABLE = 30, 400  # characters
+_INNER_CAPITAL = r"[\w,] *[A-Z][A-Za-z]"  # within a sentence, as of a name or a ward
 _MOST_CHARACTERS = 1200  # of a group's quotes together, unless the first alone has more
 
 
@@ -35,7 +38,8 @@ class Quotes:
         self._state, self.current = state, state.trained()
         self.final = shown_labels(state, self.current)
         self._members = rows_by_label(self.final.labels)
-        self._points = state.geometry(self.current).points
+        geometry = state.geometry(self.current)
+        self._points, self._neighbours = geometry.points, geometry.neighbours
         data = self.current.data
         self._shared = shared_of(data.source, data.survey, ())
         self._lineage = state.store.state_of(data)
@@ -106,14 +110,18 @@ class Quotes:
         return chosen
 
     @cached_property
-    def _lengths(self) -> Ints:
-        """Of each row's texts together. They are 0 where a picture speaks for the row."""
+    def _texts(self) -> pd.Series:
+        """Each row's together. They are empty where a picture speaks for the row."""
         source = self._shared.source
-        lengths = np.zeros(len(source), np.int64)
+        texts = pd.Series("", range(len(source)), "str")
         for name, role in self._shared.learned.items():
             if role == "text" and not source.is_pictured:
-                lengths += source.column(name).text.str.len().to_numpy(np.int64)
-        return lengths
+                texts += source.column(name).text
+        return texts
+
+    @cached_property
+    def _lengths(self) -> Ints:
+        return self._texts.str.len().to_numpy(np.int64)
 
     @property
     def _count(self) -> int:
@@ -148,15 +156,20 @@ class Quotes:
         return surer[:: 1 + len(surer) // _MOST_WEIGHED]
 
     def _by_merit(self, rows: Ints, group: Ints) -> Ints:
-        """Those of a length that reads well come first, and of those the most central."""
+        """Those that read well come first, and of those the most typical."""
         if not len(rows):
             return rows
+        # By angle: the rows nearest the centre are those that say a little of everything.
         centre = self._points[group[:: 1 + len(group) // _MOST_WEIGHED]].mean(0)
-        distances = np.linalg.norm(self._points[rows] - centre, axis=1)
-        lengths, (shortest, longest) = self._lengths[rows], _READABLE
+        likeness = cosine_similarity(self._points[rows], centre[None])[:, 0]
+        company = np.isin(self._neighbours[rows], group).mean(1)
+        texts, (shortest, longest) = self._texts.iloc[rows], _READABLE
+        lengths = self._lengths[rows]
         shortest = min(shortest, int(np.median(self._lengths[group])))
         misfits = np.abs(lengths - lengths.clip(shortest, longest))
-        return self._distinct(rows[np.lexsort((distances, misfits, lengths == 0))])
+        may_name_someone = texts.str.contains(_INNER_CAPITAL).to_numpy(bool)
+        order = np.lexsort((-likeness - company, may_name_someone, misfits, lengths == 0))
+        return self._distinct(rows[order])
 
     def _distinct(self, rows: Ints) -> Ints:
         return rows[np.sort(np.unique(self._points[rows], axis=0, return_index=True)[1])]

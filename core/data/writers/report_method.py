@@ -45,8 +45,9 @@ def _about_codebook(labelling: Labelling) -> Iterator[str]:
 def _about_placed(labelling: Labelling, has_spot_check: bool) -> Iterator[str]:
     placed = labelling.placed
     if by := placed.get("person"):
-        also = ", counting those of the check below" if has_spot_check else ""
-        yield f"{_were(by)} judged one by one, by {_people(by.names)}{also}."
+        yield f"{_were(by)} judged one by one, by {_people(by.names)}."
+        if has_spot_check:
+            yield "That includes the rows of the check below."
     if by := placed.get("selection"):
         yield f"{_were(by)} placed in bulk, as from a search, by {_people(by.names)}."
     if by := placed.get("column"):
