@@ -25,7 +25,8 @@ SURE = 0.8  # the least confidence of a text that is quoted unasked
 MOST_QUOTES = 12
 _TEXTS, _PICTURES, _TABLE_ROWS = 3, 6, 2
 _MOST_WEIGHED = 500
-_SHORTLIST = 20
+_FEW = 20  # a group of this size is weighed whole
+_NEXT_BEST = 10
 _READABLE = 30, 400  # characters
 _INNER_CAPITAL = r"[\w,] *[A-Z][A-Za-z]"  # within a sentence, as of a name or a ward
 _MOST_CHARACTERS = 1200  # of a group's quotes together, unless the first alone has more
@@ -152,7 +153,7 @@ class Quotes:
 
     def _surer_half(self, rows: Ints) -> Ints:
         """Of a small group it is more than half, and of a large one a sample."""
-        surer = self._surest(rows)[: max(len(rows) // 2, _SHORTLIST)]
+        surer = self._surest(rows)[: max(len(rows) // 2, _FEW)]
         return surer[:: 1 + len(surer) // _MOST_WEIGHED]
 
     def _by_merit(self, rows: Ints, group: Ints) -> Ints:
@@ -177,7 +178,7 @@ class Quotes:
     def _varied(self, ranked: Ints) -> list[int]:
         """The best text, and then those of the next best that differ most from the ones taken."""
         ranked = ranked[self._lengths[ranked] > 0]
-        shortlist = ranked[: np.clip(len(ranked) // 3, _TEXTS, _SHORTLIST)]
+        shortlist = ranked[: np.clip(len(ranked) // 5, _TEXTS, _NEXT_BEST)]
         distances = cdist(self._points[shortlist], self._points[shortlist])
         taken = [0] if len(shortlist) else []
         while len(taken) < min(_TEXTS, len(shortlist)):
