@@ -10,7 +10,7 @@ import pandas as pd
 from ..errors import LinkwiseError
 from ..questions.checks_left import checks_left
 from ..questions.intervals import Interval
-from ..questions.next_step import Outlook
+from ..questions.next_step import Outlook, verdicts_needed
 from ..questions.spot_check import ENOUGH_VERDICTS, Sample
 from ..records import ASIDE, ids_in
 from . import spot_checks
@@ -90,10 +90,11 @@ class Measurement:
         unchecked = int(np.sum(self._counts & ~is_confirmed))
         left = None if goal is None else checks_left(self.sample, goal, answered)
         is_disputed = (said != ASIDE) & (said != placements.pinned.group[: len(said)])
+        needed = verdicts_needed(self.sample.accuracy, self.sample.checked, goal)
         return Outlook(
             accuracy=self.sample.accuracy,
             checked=self.sample.checked,
-            wanted=min(max(ENOUGH_VERDICTS - self.sample.checked, due), waiting),
+            wanted=min(max(needed - self.sample.checked, due), waiting),
             due=due,
             disputed=int(np.sum(is_disputed & is_confirmed)),
             answered=answered,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from ..data.names import counted
 from .checks_left import is_reached
 from .intervals import Interval
+from .spot_check import ENOUGH_VERDICTS
 from .stopping import LEAST_ANSWERS, POOR, Advice, Step
 
 _ANSWERS_A_GROUP = 2
@@ -32,6 +33,14 @@ class Outlook:
     def is_early(self) -> bool:
         """Until then, questions that teach the model gain more than those that mend one row."""
         return self.answered < max(LEAST_ANSWERS, _ANSWERS_A_GROUP * self.groups)
+
+
+def verdicts_needed(accuracy: Interval, checked: int, target: float | None) -> int:
+    """In all. Whoever checks until the figure crosses a line stops early with a lucky sample."""
+    is_narrowly_met = target is not None and is_reached(target, accuracy) and accuracy.low < target
+    return (
+        2 * ENOUGH_VERDICTS if is_narrowly_met and checked >= ENOUGH_VERDICTS else ENOUGH_VERDICTS
+    )
 
 
 def with_next_step(from_changes: Advice, outlook: Outlook) -> Advice:
@@ -87,6 +96,9 @@ def _why_spot_check(outlook: Outlook) -> str:
     rows = counted(outlook.wanted, "more random row" if outlook.checked else "random row")
     if outlook.due:
         return f"The spot check does not cover the new rows yet. Label {rows} to top it up."
+    if outlook.checked >= ENOUGH_VERDICTS:
+        luck = "That meets your target, but the sample may be a lucky one."
+        return f"{_found(outlook.accuracy)} {luck} Label {rows} to confirm it."
     return f"Only a spot check shows how many rows are really right. Label {rows} for it."
 
 

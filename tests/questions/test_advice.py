@@ -6,7 +6,7 @@ from linkwise import LinkwiseError, Project
 from linkwise.core.hosting.workspace import Workspace
 from linkwise.core.project.advice import advice
 from linkwise.core.questions.intervals import Interval
-from linkwise.core.questions.next_step import Outlook, with_next_step
+from linkwise.core.questions.next_step import Outlook, verdicts_needed, with_next_step
 from linkwise.core.questions.stopping import Advice
 
 
@@ -67,6 +67,7 @@ def outlook(**changes):
         ({"wanted": 12, "due": 12}, "spot-check", "top it up"),
         ({"accuracy": Interval(0.95, 0.89, 0.98), "checks_left": 0}, "stop", "reaches below"),
         ({"accuracy": Interval(1, 0.96, 1), "checks_left": 0}, "stop", "whole margin"),
+        ({"wanted": 100, "checks_left": 0}, "spot-check", "100 more random rows to confirm"),
         ({"disputed": 8}, "check", "8 verdicts went against"),
         ({"target": None, "accuracy": Interval(0.7, 0.6, 0.8)}, "check", "will raise that"),
         ({"target": None}, "stop", "84% are right"),
@@ -76,6 +77,12 @@ def test_the_next_step_follows_the_target_and_the_spot_check(changes, step, word
     given = with_next_step(Advice(True, "Still.", 0, 25, 0, "stop"), outlook(**changes))
     assert (given.step, given.stop) == (step, step == "stop")
     assert words in given.reason
+
+
+def test_a_target_that_only_the_estimate_meets_takes_a_second_hundred_verdicts():
+    found = Interval(0.93, 0.86, 0.97)
+    needed = [verdicts_needed(found, 100, target) for target in (None, 0.85, 0.9, 0.95)]
+    assert needed == [100, 100, 200, 100]
 
 
 def test_named_groups_are_never_told_to_merge_and_their_target_can_be_undone(refined_folder):
@@ -90,7 +97,7 @@ def test_named_groups_are_never_told_to_merge_and_their_target_can_be_undone(ref
         project.spot_check(row, ["ant", "bee", "cat" if row < 60 else "ant"][row % 3])
     project.target = 0.95
     assert (project.advice().step, project.advice().checks_left > 0) == ("check", True)
-    project.target = 0.75
+    project.target = 0.6
     assert (project.advice().step, project.advice().checks_left) == ("stop", 0)
     assert project.undo() and project.target == 0.95
     with pytest.raises(LinkwiseError, match="from 0 to 1"):

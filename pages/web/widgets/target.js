@@ -29,9 +29,10 @@ export function targetControl(session, signal) {
 
 const inPerCent = (share) => `${Number((100 * share).toFixed(2))}%`;
 
-function wordsFor({ target, isReached, checksLeft, checked }) {
+function wordsFor({ target, isReached, checksLeft, checked, wanted }) {
   if (target === null) return "Set one to see how many checks are left.";
   const basis = checked ? "" : ", by the model's own estimate";
   if (checksLeft) return `About ${counted(checksLeft, "check")} left${basis}.`;
-  return isReached ? `Reached${basis}.` : "Every row has been checked.";
+  if (!isReached) return "Every row has been checked.";
+  return wanted ? `It looks reached${basis}. Confirm that by the spot check.` : "Reached.";
 }
