@@ -69,7 +69,7 @@ class Quotes:
         return self._members[cluster]
 
     def are_texts(self, rows: Ints) -> bool:
-        return 2 * np.count_nonzero(self._lengths[rows]) > len(rows)
+        return bool(2 * np.count_nonzero(self._lengths[rows]) > len(rows))
 
     def best_first(self, rows: Ints) -> Ints:
         """Without copies. Those that could be quoted unasked come first."""

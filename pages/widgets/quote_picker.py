@@ -31,7 +31,7 @@ def show_quote_picker(workspace: Workspace) -> None:
     maker = remembered("quote-maker", data.name, lambda: ExampleMaker(data))
     names = {id: name for id, name in quotes.names.items() if id != ASIDE}
     largest_first = sorted(names, key=lambda id: -len(quotes.members(id)))
-    cluster = st.selectbox("Group", largest_first, format_func=names.get, key="quoted-group")
+    cluster = st.selectbox("Group", largest_first, 0, names.__getitem__, key="quoted-group")
     if cluster is not None:
         _Picker(workspace, quotes, maker, cluster, quotes.of(cluster)).show()
 
