@@ -14,6 +14,8 @@ from .widgets.component import Json, Screen, row_numbers
 
 def _questions(workspace: Workspace, given: Json) -> list[Json]:
     ask: Ask = arguments.choice(given.get("ask", "pairs"), '"ask"', get_args(Ask))
+    if ask != "pairs" and _awaits_listed_groups(workspace):
+        return []
     questions = workspace.dealer.deal(given["person"], ask)
     checking, are_checks = Checking(workspace.state), ask in ("checks", "batch")
     described = [_described(workspace, checking, each, are_checks) for each in questions]
@@ -24,6 +26,12 @@ def _questions(workspace: Workspace, given: Json) -> list[Json]:
     if view == "grid" and described and "check" in described[0]:
         described = [_grid(checking, described[0], only_batch=ask == "batch")]
     return [each | {"view": view} for each in described]
+
+
+def _awaits_listed_groups(workspace: Workspace) -> bool:
+    """A draft knows nothing of a codebook, and an answer would keep one of its own clusters."""
+    is_read = workspace.state.groups().listed and workspace.data().recipe.text_columns
+    return bool(is_read) and workspace.version() is None
 
 
 def _described(

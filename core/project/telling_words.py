@@ -19,7 +19,7 @@ from ..store.data_files import DataFiles
 
 _MOST_WORDS = 5
 _LEAST_SHARE = 1 / 3  # of what the most telling word adds
-_LEAST_GAIN = 0.1  # to the log of the group's chance. Any less explains nothing.
+_LEAST_GAIN = 0.25  # to the log of the group's odds. Any less is mostly noise.
 
 
 def telling_words(network: Arrays, text: str, group: int) -> set[str]:

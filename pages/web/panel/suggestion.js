@@ -37,12 +37,14 @@ export class Suggestion {
   }
 }
 
-export function whyNoQuestion({ state, questions }) {
+export function whyNoQuestion({ state, layout, questions }, isChecking = false) {
   if (state && !state.clustered) {
     return state.busy
       ? "Suggestions come with the first clusters."
       : "Press Refine now to get clusters and suggestions.";
   }
+  if (questions.exhausted && layout?.stage === "draft") return "Questions come with the first trained version.";
+  if (questions.exhausted && isChecking) return "No row is left to check. Progress says how right they are, and Export has them.";
   if (questions.exhausted) return "Nothing of this kind is left to suggest. Pick points of your own on the map.";
   return "Finding something worth asking about…";
 }

@@ -16,7 +16,6 @@ import { whyNoQuestion } from "../panel/suggestion.js";
 import { adviceContent } from "../widgets/advice_box.js";
 import { codebookButton } from "../widgets/codebook_dialog.js";
 
-const ALL_CHECKED = "No row is left to check.";
 const MARKED = "You marked this row as not belonging.";
 
 function headingOf(question) {
@@ -227,9 +226,8 @@ export class ReviewScreen {
     const { session, pairView } = this.#parts;
     const rows = question ? rowsOf(question) : [];
     const [isRow, grid] = [question?.row !== undefined, question && isGrid(question) ? question : null];
-    const isAllChecked = this.#isChecking && session.questions.exhausted;
     this.#question = question;
-    this.#reason.textContent = question?.reason ?? (isAllChecked ? ALL_CHECKED : whyNoQuestion(session));
+    this.#reason.textContent = question?.reason ?? whyNoQuestion(session, this.#isChecking);
     this.#heading.textContent = headingOf(question);
     this.#buttons.enabled = Boolean(question) && isPair(question);
     this.#buttons.element.hidden = isRow || Boolean(grid);
