@@ -72,7 +72,10 @@ function describeChoices({ chosen, choices, audited }, { groups }) {
     description: (value, of) => `the description of ${nameOf(of)}${value ? "" : " taken away"}`,
     keywords: (value, of) => `the keywords of ${nameOf(of)}${value ? "" : " taken away"}`,
     parent: (value, of) => `${nameOf(of)} ${value ? `put under “${value}”` : "moved to the top level"}`,
-    spot: (value, of) => `the spot check's verdict on row ${of}, ${value.group === null ? "skipped" : `“${value.name}”`}`,
+    spot: ({ group, name }, of) => {
+      const verdict = group === null ? "skipped" : `“${groups.nameFor({ cluster: group, name })}”`;
+      return `the spot check's verdict on row ${of}, ${verdict}`;
+    },
     target: (value) => (value ? `a target of ${exactPercent(value)}` : "no target"),
     quotes: (value, of) => (value === null ? `the quotes of ${nameOf(of)} left to Linkwise` : `the quotes of ${nameOf(of)}`),
     method: (value) => `the method ${value}`,
