@@ -32,8 +32,8 @@ def clopper_pearson(hits: float, misses: float) -> Interval:
 def of_population(hits: int, drawn: int, population: int, *, exact: bool = True) -> Interval:
     """For rows drawn without replacement. It shrinks to a point once all are drawn.
 
-    An interval that is not `exact` lies halfway between Clopper and Pearson's and Jeffreys'. It
-    suits the parts of a sum, in which the steps of their counts even out.
+    If it need not be `exact`, its upper end lies halfway between Clopper and Pearson's and
+    Jeffreys'. That suits the parts of a sum. A higher lower end would miss groups of a single row.
     """
     if not drawn:
         return UNKNOWN
@@ -62,6 +62,6 @@ def weighted_mean(parts: Sequence[Interval], weights: Sequence[int]) -> Interval
 def _beta_interval(hits: float, misses: float, prior: float) -> Interval:
     if not hits + misses:
         return UNKNOWN
-    low = betaincinv(hits + prior, misses + 1 - prior, TAILS[0]) if hits else 0.0
+    low = betaincinv(hits, misses + 1, TAILS[0]) if hits else 0.0
     high = betaincinv(hits + 1 - prior, misses + prior, TAILS[1]) if misses else 1.0
     return Interval(hits / (hits + misses), float(low), float(high))
