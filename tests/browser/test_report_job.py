@@ -31,7 +31,7 @@ def test_a_file_becomes_a_report_with_margins_and_the_users_quotes(screen, serve
     for judged in range(1, 6):
         own = screen.offered().index(project.labels()[screen.shown_row()])
         page.keyboard.press(str(1 + (own + (judged == 5)) % 9))  # the last label is wrong
-        expect(page.locator(".lw-spot-check")).to_contain_text(f"From {judged} random row")
+        expect(page.locator(".lw-spot-check")).to_contain_text(f"{judged} done")
 
     screen.go_to("Export")
     page.get_by_role("radiogroup").get_by_text("Report").click()
