@@ -55,7 +55,7 @@ class Chances:
             graph, heard = graph_view(space, examples)
             views = [graph, region_view(regions, examples), *cluster_views(parts, examples)]
             views += views_of(space, described, examples)
-            views += wording_views(space, described, examples, parts, regions.is_blurred)
+            views += wording_views(space, described, examples, parts, bool(regions.is_blurred))
             return views, heard
 
         views, heard = views_by(examples)

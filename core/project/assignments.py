@@ -147,7 +147,7 @@ def _cluster_to_name(
     counts = np.bincount(outset.labels[rows] - ASIDE)
     home = outset.groups[int(counts.argmax()) + ASIDE]
     # A merge, a split or a verdict says where a cluster ends, and leaves open what it is.
-    is_taken = home.is_named or home.is_assigned or home.is_listed or home.lock
+    is_taken = home.is_named or home.is_assigned or home.is_listed or bool(home.lock)
     is_taken = is_taken or home.id in (ASIDE, *taken)
     is_free = not is_taken and home.id not in outset.placements.pinned.group
     is_free = is_free and state.store.log.read(lambda replay: replay.can_take_name(home.id, name))
