@@ -3,6 +3,7 @@
 A file does not say whether it holds counts, logarithms or z-scores, so this goes by its values.
 """
 
+import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Literal, Self
@@ -19,7 +20,7 @@ _COUNTS_A_CELL = 10_000
 _SAMPLED_CELLS = 200
 _LARGEST_LOG = 20  # log2 of a million, the most that a cell is normalised to
 _SCALED_SHARE = 0.25  # of negative values. A correction for batches leaves fewer.
-_BASES = (np.e, 2.0, 10.0)  # Scanpy's and Seurat's, Bioconductor's, and Monocle's
+_BASES = (math.e, 2.0, 10.0)  # Scanpy's and Seurat's, Bioconductor's, and Monocle's
 _SAME_TOTAL = 1.01
 _LIKE_TOTAL = 10  # where only some genes are kept, the totals differ between kinds of cell
 

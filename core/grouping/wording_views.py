@@ -19,7 +19,7 @@ from .views import View, spread_of
 
 WORDING_VIEWS = ("name's words", "name's meaning", "name's rows", "keywords", "misfit")
 _SAMPLE_ROWS = 2048
-_CENTRINGS = 2
+_CENTRINGS, _NEAREST = 2, 5
 _FITTING_CLUSTERS = 1.5
 # Before any answer, a keyword is taken to be right so often, and that counts as so many hits.
 _PRIOR_WORTH, _PRIOR_HITS = 0.7, 4
@@ -42,7 +42,7 @@ def wording_views(
     # A codebook has to place rows without any example, so more is made of its wording.
     by_meaning = [_averaged(each, space, examples) for each in by_meaning]
     views = [*map(_standardised, [*by_words, *by_meaning]), *by_keywords]
-    if by_meaning and not is_blurred:
+    if by_meaning and not is_blurred and _follow_the_neighbours(views, examples, space):
         by_names = views
         for _ in range(_CENTRINGS):
             scores = summed_wording([*views, _misfit(views, examples, parts)], examples)
@@ -55,6 +55,12 @@ def summed_wording(views: Sequence[View], examples: Examples) -> Floats:
     """What the wording alone says, before any answer has weighed it."""
     own = (view for view in views if view.name in WORDING_VIEWS)
     return np.asarray(sum(priors(examples)[view.name][0] * view.scores() for view in own))
+
+
+def _follow_the_neighbours(views: Sequence[View], examples: Examples, space: Space) -> bool:
+    """Whether the names go by the texts' main themes, so that most neighbours get the same one."""
+    named = summed_wording(views, examples)[:, :-1].argmax(1)
+    return bool(np.mean(named[space.neighbours[:, :_NEAREST]] == named[:, None]) > 0.5)
 
 
 def _averaged(view: View, space: Space, examples: Examples) -> View:
@@ -85,7 +91,7 @@ def _misfit(views: Sequence[View], examples: Examples, parts: Ints) -> View:
 def _name_rows(features: Floats, examples: Examples, found: Floats) -> View:
     """A name is a poor likeness of its rows. The centre of the rows that it finds is a better one.
 
-    In blurred data those centres go by the texts' main theme, and lead away from the names.
+    Those centres go by the texts' main themes, which may lead away from the names.
     """
     lengths = np.linalg.norm(features, axis=1, keepdims=True).clip(min=1e-6)
     centres = features.T @ (found / lengths)

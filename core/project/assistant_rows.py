@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
-from sklearn.metrics.pairwise import cosine_similarity
 
 from ..records import ASIDE, Assignment, Bools, person_code
 from ..store.answer_log import Write
@@ -15,8 +14,6 @@ from ..store.standing import Standing
 from . import assignments
 from .briefing import offered_groups
 from .state import ProjectState
-
-_WEIGHED_FOR_EACH = 3  # rows, for each that is chosen
 
 
 def open_rows(state: ProjectState, by: str) -> Bools:
@@ -39,22 +36,10 @@ def most_worth_knowing(state: ProjectState, is_open: Bools, count: int) -> list[
     wanted = math.ceil(count * is_unnamed.sum() / max(is_open.sum(), 1))
     questions = state.row_questions(current).ranked(outset, np.flatnonzero(~is_unnamed).tolist())
     central = [question.row for _, question in islice(questions, wanted)]
-    return central + _least_certain(state, is_open & is_named, count - len(central))
-
-
-def _least_certain(state: ProjectState, is_open: Bools, count: int) -> list[int]:
-    """Each one taken lowers the worth of those like it, which its answer may settle too."""
-    rows, confidence = np.flatnonzero(is_open), state.current().clustering.confidence
-    rows = rows[np.argsort(confidence[rows], kind="stable")[: _WEIGHED_FOR_EACH * count]]
-    if (points := state.points()) is None or not len(rows):
-        return [*rows[:count].tolist()]
-    likeness, worth = cosine_similarity(points[rows]).clip(0, 1) ** 2, 1 - confidence[rows]
-    chosen: list[int] = []
-    while len(chosen) < min(count, len(rows)):
-        chosen.append(int(worth.argmax()))
-        worth = worth * (1 - likeness[chosen[-1]])
-        worth[chosen] = -1
-    return [*rows[chosen].tolist()]
+    checks = state.checks(current, state.store.log.standing())
+    doubtful = np.flatnonzero(is_open & is_named)
+    doubtful = doubtful[np.argsort(-checks.wrong[doubtful], kind="stable")]
+    return [*central, *islice(checks.spread_out(doubtful), count - len(central))]
 
 
 def store_answers(state: ProjectState, by: str, group_of: Mapping[int, int]) -> int:

@@ -11,6 +11,7 @@ from ..grouping.outset import Outset
 from ..records import ASIDE, Bools, Clustering, Floats, GroupQuestion, Ints, person_code
 from .rows import RowQuestions
 
+_WEIGHED = 100  # rows of the queue at a time
 _WHO = {
     "selection": "It came with a selection.",
     "column": "Its label came from a column.",
@@ -46,7 +47,21 @@ class Checks:
     def ranked(
         self, taken: Collection[int], first_row: int = 0
     ) -> Iterator[tuple[float, GroupQuestion]]:
-        return map(self._question, self.queue(taken, first_row).tolist())
+        return map(self._question, self.spread_out(self.queue(taken, first_row)))
+
+    def spread_out(self, queue: Ints) -> Iterator[int]:
+        """Each row taken puts off those like it, which its answer may settle too."""
+        for start in range(0, len(queue), _WEIGHED):
+            rows = queue[start : start + _WEIGHED]
+            points = self._rows.points_of(rows)
+            points = points / np.linalg.norm(points, axis=1, keepdims=True).clip(min=1e-9)
+            may_move = ~self._outset.placements.is_pinned[rows]
+            kept = 1 - may_move * (points @ points.T).clip(0, 1) ** 2
+            worth, is_left = self.wrong[rows], np.ones(len(rows), bool)
+            while is_left.any():
+                best = int(np.where(is_left, worth, -1).argmax())
+                worth, is_left[best] = worth * kept[best], False
+                yield int(rows[best])
 
     def disputed(
         self, taken: Collection[int], person: str | None

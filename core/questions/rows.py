@@ -144,6 +144,9 @@ class RowQuestions:
         """The likeliest groups of these rows, among those that they may join."""
         return self._offer(rows, outset, self._askable.reach(rows) / len(rows))
 
+    def points_of(self, rows: Ints) -> Floats:
+        return np.asarray(self._askable.space.points[self._askable.place[rows]])
+
     def originals(self) -> Ints:
         """For each row, the first of its copies."""
         askable = self._askable

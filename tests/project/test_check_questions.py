@@ -46,7 +46,8 @@ def test_the_queue_has_every_row_that_no_person_has_judged(project):
     project.refine()
     asked = [each.row for each in project.check_questions(200)]
     assert sorted(asked) == [*range(9, 20), *range(21, 120)]
-    assert np.all(np.diff(project._state.current().clustering.confidence[asked]) >= 0)
+    confidence = project._state.current().clustering.confidence[asked]
+    assert confidence[0] == confidence.min() and confidence[:100].max() <= confidence[100:].min()
 
 
 def test_a_persons_answer_outranks_an_assistants_later_one(project):
