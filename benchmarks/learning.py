@@ -73,12 +73,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with the data sets")
     parser.add_argument("--measures", nargs="+", choices=MEASURES, default=[*MEASURES])
+    parser.add_argument("--sets", nargs="+", help="in place of each measure's own")
     parser.add_argument("--out", type=Path, default=Path("build/accuracy"))
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()
     logging.getLogger("linkwise").setLevel(logging.ERROR)
     for measure, sets in map(MEASURES.get, options.measures):
-        for name in sets:
+        for name in options.sets or sets:
             runs = []
             for seed in range(options.seeds):
                 with TemporaryDirectory() as folder:

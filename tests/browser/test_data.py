@@ -162,7 +162,10 @@ def test_clusters_are_named_and_the_model_labels_new_data(
 
     new = pd.concat([blobs[:3], blobs[:1].assign(a=99)]).drop(columns="kind")
     screen.go_to("New rows")
+    expect(page.get_by_text("Only label them")).to_be_visible()
+    screen.settle()
     page.get_by_text("Only label them").click()
+    screen.settle()  # a redraw would replace the field under the upload
     page.locator("input[type=file]").set_input_files(save(new.to_csv(index=False), "new.csv"))
     labelled = pd.read_csv(screen.download("Label the rows", tmp_path))
     assert labelled["cluster"][:3].tolist() == labels[:3].tolist()

@@ -116,6 +116,7 @@ def test_any_name_can_be_typed_and_a_shortcut_takes_a_modifier(screen, workspace
 def test_with_one_key_answers_a_stray_word_pauses_the_keys(screen, workspace):
     keys = screen.page.keyboard
     screen.review(workspace.name, "Rows", one_key=False)
+    screen.shown_row()  # until then, the box is another one
     screen.page.get_by_role("checkbox", name="One-key answers").check()
     screen.page.reload()
     row = screen.shown_row()

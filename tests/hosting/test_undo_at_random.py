@@ -126,7 +126,9 @@ class App:
             case "take-out-batch":
                 return {"type": kind, "rows": 126}
             case "list-groups":
-                return {"type": kind, "names": ["Ants", f"Listed {a}"]}
+                return {"type": kind, "text": f"Ants\nListed {a}: As row {b}"}
+            case "edit-group":
+                return {"type": kind, "cluster": cluster, "keywords": f"word{a}"}
             case "return" | "pin":
                 return {"type": kind, "version": rng.choice(page["versions"]), "pinned": True}
             case "overlap":
@@ -162,7 +164,8 @@ class App:
 
 
 COUNTS = {"answer": 9, "assign": 5, "settle": 3, "change": 3, "retract": 3, "return": 3}
-COUNTS |= dict.fromkeys(["confirm", "reassign", "rename", "settings", "place", "whole", "apart"], 2)
+COUNTS |= dict.fromkeys(["confirm", "reassign", "rename", "settings", "place", "whole"], 2)
+COUNTS |= {"apart": 3, "edit-group": 1}
 COUNTS |= dict.fromkeys(["mend", "retract-all", "unsure", "list-groups", "pin", "overlap"], 1)
 COUNTS |= dict.fromkeys(["move", "new", "aside", "merge", "split", "lock", "unlock", "audit"], 1)
 COUNTS |= dict.fromkeys(

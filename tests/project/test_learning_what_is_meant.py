@@ -48,7 +48,7 @@ def test_rows_teach_a_grouping_that_cuts_across_the_clusters(project, tmp_path):
     assert confidence(project).mean() > 0.85
 
     said = project.describe("knee").learned_from
-    assert "their words" in said or "the group's name" in said
+    assert "their words" in said or "the group's wording" in said
     assert '"knee"' in said and '"finger"' not in said
 
     project.save_model(tmp_path / "model")

@@ -138,7 +138,8 @@ def test_a_project_of_format_5_keeps_its_groups_and_its_earlier_data(tmp_path):
     project = Project.open(tmp_path / "groups")
     assert project.assignments()[["row", "group", "by"]].to_numpy().tolist() == saved["assigned"]
     assert project.answers()["insist"].tolist() == saved["insist"][1:]  # the first was a column's
-    assert Workspace(tmp_path / "groups").choices.listing().groups[-1] == (None, "Eels")
+    listed = Workspace(tmp_path / "groups").choices.listing().groups[-1]
+    assert (listed.name, listed.listed, listed.has_rows) == ("Eels", True, False)
     assert project.history()["learned_from_labels"].tolist() == saved["learned_from_labels"]
     for _ in range(2):
         assert project.labels().tolist() == saved["labels"]
