@@ -12,6 +12,7 @@ from ..records import ASIDE, Bools, Clustering, Floats, GroupQuestion, Ints, per
 from .rows import RowQuestions
 
 _WEIGHED = 100  # rows of the queue at a time
+_LEAST_SHARE = 0.25  # of a row's chance of being wrong, for another to go before it
 _WHO = {
     "selection": "It came with a selection.",
     "column": "Its label came from a column.",
@@ -51,8 +52,10 @@ class Checks:
 
     def spread_out(self, queue: Ints) -> Iterator[int]:
         """Each row taken puts off those like it, which its answer may settle too."""
-        for start in range(0, len(queue), _WEIGHED):
-            rows = queue[start : start + _WEIGHED]
+        while len(queue):
+            rows = queue[:_WEIGHED]
+            count = np.count_nonzero(self.wrong[rows] >= _LEAST_SHARE * self.wrong[rows[0]])
+            rows, queue = np.split(queue, [max(count, 1)])
             points = self._rows.points_of(rows)
             points = points / np.linalg.norm(points, axis=1, keepdims=True).clip(min=1e-9)
             may_move = ~self._outset.placements.is_pinned[rows]

@@ -47,7 +47,8 @@ def test_the_queue_has_every_row_that_no_person_has_judged(project):
     asked = [each.row for each in project.check_questions(200)]
     assert sorted(asked) == [*range(9, 20), *range(21, 120)]
     confidence = project._state.current().clustering.confidence[asked]
-    assert confidence[0] == confidence.min() and confidence[:100].max() <= confidence[100:].min()
+    wrong = 1 - confidence
+    assert wrong[0] == wrong.max() and np.all(wrong <= 4 * np.minimum.accumulate(wrong) + 1e-6)
 
 
 def test_a_persons_answer_outranks_an_assistants_later_one(project):
