@@ -92,7 +92,7 @@ def test_the_inbox_lists_the_head_of_the_batchs_queue(workspace):
     doubtful = workspace.inbox().doubtful.tolist()
     assert {60, 61, 62} <= {*doubtful} < {*range(60, 72)}
     assert min(asked := [each.row for each in workspace.dealer.deal(None, "batch")]) >= 60
-    assert asked[0] == doubtful[0] and {*asked[:3]} <= {*doubtful}
+    assert asked[0] == doubtful[0] and {*doubtful} <= {*asked}
     assert min(Checking(workspace.state).grid_around(doubtful[0], only_batch=True)) >= 60
 
 
