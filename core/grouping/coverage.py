@@ -6,13 +6,15 @@ do with positive and unlabelled data. Examples from all over the data cannot be 
 so cover every row.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import ndimage
 
 from ..records import Floats, Ints
 from .descriptions import Descriptions
 from .diffusion import Space
-from .examples import Examples
+from .examples import MOST_FITTED, Examples
 from .nearest import sampled
 from .view_weights import ViewWeights
 from .views import graph_view, views_of
@@ -34,6 +36,7 @@ def coverage(space: Space, described: Descriptions, parts: Ints, examples: Examp
         return np.ones((1, len(examples.ids)), np.float32)
     sides = np.repeat([0, 1], [len(bulk), len(others)])
     contrast = Examples.single(np.r_[examples.rows[bulk], others], sides, 1)
+    contrast = replace(contrast, most_fitted=MOST_FITTED // 2)  # there are only two sides to tell
     views = [graph_view(space, contrast)[0], *views_of(space, described, contrast)]
     weights = ViewWeights.fit(views, contrast)
     likeness = weights.chances(views)[:, 0]

@@ -22,6 +22,7 @@ class Examples:
     is_bulk: Bools  # it came with others, from a selection or a column
     # The groups that their wording speaks for, even without an example.
     listed: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    most_fitted: int = MOST_FITTED
 
     @classmethod
     def single(cls, rows: Ints, groups: Ints, worth: Floats | float) -> Self:
@@ -75,10 +76,10 @@ class Examples:
 
     @cached_property
     def fitted(self) -> Ints:
-        """The places of up to `MOST_FITTED`: single answers first, and from each group in turn."""
+        """The places of up to `most_fitted`: single answers first, and from each group in turn."""
         shuffled = np.lexsort((self.rows * 0.618034 % 1, self.is_bulk, self.places))
         turn = np.empty(len(self), int)
         turn[shuffled] = np.arange(len(self)) - np.searchsorted(
             self.places[shuffled], self.places[shuffled]
         )
-        return np.sort(np.lexsort((turn, self.is_bulk & (turn > 1)))[:MOST_FITTED])
+        return np.sort(np.lexsort((turn, self.is_bulk & (turn > 1)))[: self.most_fitted])

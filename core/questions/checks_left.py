@@ -13,9 +13,9 @@ from .spot_check import Sample
 
 _SUREST = 0.999
 # How far the confidence may be off before any verdict: in its log-odds, and in their slope.
-_PRIOR_WIDTHS = np.array([0.5, 0.25])
+_PRIOR_WIDTHS = np.array([0.8, 0.25])
 _MOST_WEIGHED = 20_000  # rows, which stand for all
-_GROUPS_FOR_HALF = 30  # errors then fall as the root of the answers. Chosen on the benchmarks.
+_GROUPS_FOR_HALF = 22  # errors then fall as the root of the answers. Chosen on the benchmarks.
 
 
 def checks_left(sample: Sample, target: float, answered: int) -> int:

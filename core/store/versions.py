@@ -102,9 +102,10 @@ class Versions:
 
         A copy stands for its original, so the versions between the two are left out.
         """
+        latest = self.latest(-1)  # first, since another may be published between the two reads
         entries = {each.version.number: each for each in self.history()}
         line, newest = [], len(entries)
-        for entry in (entries[version.number] for version in self.latest(-1)):
+        for entry in (entries[version.number] for version in latest):
             if entry.version.number <= newest:
                 newest = entry.origin or entry.version.number
                 line += [] if entry.origin else [entry]
@@ -353,7 +354,7 @@ def read_labels(folder: Path, number: int) -> Ints | None:
     """None if they are damaged or gone."""
     for file in (version_file(folder, number), _labels_file(folder, number)):
         if file.exists():
-            with suppress(DamagedError):
+            with suppress(LinkwiseError):  # a whole version may give way to its labels just now
                 return read_one_array(file, "labels").astype(np.int64)
     return None
 

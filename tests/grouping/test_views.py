@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from linkwise.core.data.features.words import Words
-from linkwise.core.grouping import examples as examples_module
 from linkwise.core.grouping.descriptions import Descriptions
 from linkwise.core.grouping.diffusion import Space
 from linkwise.core.grouping.examples import Examples
@@ -46,10 +45,9 @@ def test_the_view_that_foresees_the_examples_gains_weight_and_noise_loses_it():
     assert weights["features"] < 0.2 * PRIOR["features"][0]
 
 
-def test_of_many_examples_the_single_answers_and_every_group_are_fitted(monkeypatch):
-    monkeypatch.setattr(examples_module, "MOST_FITTED", 40)
+def test_of_many_examples_the_single_answers_and_every_group_are_fitted():
     groups, is_bulk = np.r_[np.zeros(500, int), [1] * 5, [0] * 20], np.arange(525) < 505
-    fitted = Examples(np.arange(525), groups, np.ones(525), is_bulk).fitted
+    fitted = Examples(np.arange(525), groups, np.ones(525), is_bulk, most_fitted=40).fitted
     assert len(fitted) == 40
     assert set(range(500, 525)) <= set(fitted)
 

@@ -156,3 +156,16 @@ def test_stopping_needs_still_clusters_and_either_little_doubt_or_a_long_wait(
     doubt, short, long, stop
 ):
     assert advise(200, doubt, lambda back: (back, short if back < 100 else long)).stop == stop
+
+
+def test_advice_outlasts_a_version_that_is_published_while_it_reads(refined_folder, monkeypatch):
+    project, other = Project.open(refined_folder), Project.open(refined_folder)
+    history = project._store.versions.history
+
+    def history_then_publish():
+        entries = history()
+        other.refine()
+        return entries
+
+    monkeypatch.setattr(project._store.versions, "history", history_then_publish)
+    assert not project.advice().stop
