@@ -54,7 +54,7 @@ class Checks:
         """Each row taken puts off those like it, which its answer may settle too."""
         while len(queue):
             rows = queue[:_WEIGHED]
-            count = np.count_nonzero(self.wrong[rows] >= _LEAST_SHARE * self.wrong[rows[0]])
+            count = int(np.sum(self.wrong[rows] >= _LEAST_SHARE * self.wrong[rows[0]]))
             rows, queue = np.split(queue, [max(count, 1)])
             points = self._rows.points_of(rows)
             points = points / np.linalg.norm(points, axis=1, keepdims=True).clip(min=1e-9)
