@@ -166,8 +166,6 @@ def _with_first_clusters(of_groups: Floats, parts: Ints, examples: Examples) -> 
     trust = np.float32(np.exp(-np.count_nonzero(examples.worth) / _FIRST_EXAMPLES))
     part, votes = cluster_votes(parts, examples)
     shares = votes[:, :-1] / votes.sum(1, keepdims=True).clip(min=1)
-    if not examples.is_listed.any():
-        return np.asarray((1 - trust) * of_groups + (trust * shares)[part])
     rest = 1 - of_groups[:, examples.is_listed].sum(1, keepdims=True)
     mixed = (1 - trust) * of_groups + (trust * shares)[part] * rest
     return np.where(examples.is_listed, of_groups, mixed)

@@ -24,9 +24,8 @@ class LikeliestGroups:
     def of(cls, chances: Chances, ids: Ints, rows: Ints) -> Self:
         _, columns, places = np.intersect1d(chances.ids, ids, return_indices=True)
         table, examples = chances.table.copy(), chances.examples
-        table[np.ix_(examples.rows, chances.ids.searchsorted(examples.ids))] = chances.foreseen[
-            :, :-1
-        ]
+        of_examples = np.ix_(examples.rows, chances.ids.searchsorted(examples.ids))
+        table[of_examples] = chances.foreseen[:, :-1]
         table = table[:, columns]
         best = smallest(-table, min(OFFERED, len(columns)))
         kept = places[best].astype(np.int32), np.take_along_axis(table, best, 1).astype(np.float16)

@@ -96,11 +96,9 @@ def planned(
     return marked(new, groups)
 
 
-def pass_over(
-    state: ProjectState, author: Author, rows: int | Ints, source: Source = "person"
-) -> None:
+def pass_over(state: ProjectState, author: Author, row: int) -> None:
     """Whoever is unsure of a row is not asked about it again."""
-    unsure = Assignment(np.unique(rows), ASIDE, state.store.data().rows, source=source)
+    unsure = Assignment(np.array([row]), ASIDE, state.store.data().rows)
     state.store.log.act(author, lambda log: log.give(unsure), "assign")
 
 
