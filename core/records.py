@@ -308,3 +308,5 @@ class Map:
     landmarks: Ints  # the rows that UMAP laid out; the others were placed among them
     # Pairs of a cluster's id and its marker's number. Empty until they are chosen.
     markers: Ints = field(default_factory=lambda: np.zeros((0, 2), int))
+    # One value: whether it was drawn without UMAP, which was not compiled yet.
+    is_stand_in: Bools = field(default_factory=lambda: np.zeros(1, bool))

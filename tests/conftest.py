@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +58,18 @@ def quick_child_processes() -> Iterator[None]:
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), os.pathsep)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_umap() -> None:
+    """Or the maps would depend on how far a compiler in the background has come."""
+    from linkwise.core.grouping.compiling import cache_folder
+    from linkwise.core.map import umap_layout
+    from linkwise.core.store.locks import holding
+
+    if find_spec("umap") and not umap_layout.is_compiled():  # .ci/gpu does without it
+        with holding(cache_folder() / "umap.lock"):
+            umap_layout.load()
 
 
 @pytest.fixture(scope="session")

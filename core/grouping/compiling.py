@@ -4,8 +4,8 @@ numba's own choice is the package's folder, which an uninstall would then leave 
 """
 
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -19,19 +19,28 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(function: Function) -> Function:
     """The cache names the function's module, so every process must import it by the same name."""
-    config: Any = numba.config
-    chosen = config.CACHE_DIR  # from NUMBA_CACHE_DIR
-    folder = Path(chosen, "linkwise") if chosen else user_cache_path("linkwise", appauthor=False)
-    # numba reads this as it decorates, and has no argument for it. Other libraries keep their own.
-    config.CACHE_DIR = str(folder)
-    try:
-        compile_function = numba.njit(cache=_can_keep_in(folder), nogil=True, fastmath=True)
+    with cached_in(folder := cache_folder()):
+        compile_function = numba.njit(cache=can_keep_in(folder), nogil=True, fastmath=True)
         return cast(Function, compile_function(function))
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    return Path(chosen, "linkwise") if chosen else user_cache_path("linkwise", appauthor=False)
+
+
+@contextmanager
+def cached_in(folder: Path) -> Iterator[None]:
+    """For the functions that are defined meanwhile. numba has no argument for that."""
+    config: Any = numba.config
+    before, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+    try:
+        yield
     finally:
-        config.CACHE_DIR = chosen
+        config.CACHE_DIR = before
 
 
-def _can_keep_in(folder: Path) -> bool:
+def can_keep_in(folder: Path) -> bool:
     """numba runs what it finds there, so a folder that others can write in will not do."""
     with suppress(OSError):
         folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)

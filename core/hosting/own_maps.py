@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import LinkwiseError
 from ..evidence.other import is_other
 from ..grouping.fix_plans import Planner
-from ..map import own_map
+from ..map import own_map, umap_layout
 from ..map.placement import nearest
 from ..project import arguments, clusters, fixes
 from ..project.group_names import shared_name
@@ -34,6 +34,7 @@ class OwnMap:
     present: Ints  # each row's group, numbered from 0
     proposed: Ints  # each row's part
     since: int  # the last event that the groups show
+    is_stand_in: bool
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,7 @@ class OwnMaps:
 
     def __init__(self, state: ProjectState) -> None:
         self._state = state
-        self._laid_out = lru_cache(8)(
-            lambda _features_id, rows: own_map.lay_out(self._points[np.frombuffer(rows, np.int64)])
-        )
+        self._laid_out = lru_cache(8)(self._lay_out)
 
     def open(self, groups: Sequence[int]) -> OwnMap:
         if len(groups) > MOST_PARTS:
@@ -68,9 +67,11 @@ class OwnMaps:
         if len(members) < 2:
             raise LinkwiseError("A group of one row cannot be divided.")
         rows = np.sort(np.random.default_rng(0).permutation(members)[:MOST_DRAWN])
+        is_stand_in = not umap_layout.is_compiled()
         places, present = self._places(rows), np.unique(planner.labels[rows], return_inverse=True)
         proposed = own_map.proposed_parts(self._points[rows], places)
-        return OwnMap(rows, len(members), places, present[1], proposed, standing.last_event)
+        since = standing.last_event
+        return OwnMap(rows, len(members), places, present[1], proposed, since, is_stand_in)
 
     def with_count(self, rows: Ints, parts: Ints, count: int) -> Ints:
         return own_map.with_count(self._places(rows), parts, count)
@@ -139,7 +140,11 @@ class OwnMaps:
         return self._state.geometry(self._state.current()).points
 
     def _places(self, rows: Ints) -> Floats:
-        return self._laid_out(self._state.store.data().features_id, rows.astype(np.int64).tobytes())
+        features_id, is_stand_in = self._state.current().data.features_id, not umap_layout.is_compiled()
+        return self._laid_out(features_id, rows.astype(np.int64).tobytes(), is_stand_in)
+
+    def _lay_out(self, _features_id: str, rows: bytes, is_stand_in: bool) -> Floats:
+        return own_map.lay_out(self._points[np.frombuffer(rows, np.int64)], is_stand_in)
 
     def _completed(self, parts: list[Ints], groups: list[int], planner: Planner) -> list[Ints]:
         """With the other rows of `groups`, each in the part of its nearest row."""

@@ -136,6 +136,9 @@ class Workspace:
     def coordinates(self, view: VersionView) -> Floats:
         return self.state.coordinates(view.current)
 
+    def has_stand_in_map(self, view: VersionView) -> bool:
+        return self.state.has_stand_in_map(view.current)
+
     def markers(self, view: VersionView) -> dict[int, int]:
         return self.state.markers(view.current)
 

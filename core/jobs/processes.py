@@ -44,6 +44,16 @@ def start_child(
     )
 
 
+def start_errand(module: str, folder: Path) -> subprocess.Popen[bytes]:
+    """As `start_child`, for brief work that is worth finishing even if this process ends first."""
+    command = [sys.executable, "-P", str(_LAUNCHER), f"core.{module}", str(folder)]
+    # Without this process's streams, or whoever reads those would wait for it.
+    nothing = subprocess.DEVNULL
+    errand = subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing)
+    threading.Thread(target=errand.wait, daemon=True).start()
+    return errand
+
+
 def parents_dask() -> AbstractContextManager[object]:
     """In a child: use the scheduler that the parent does, if any."""
     return choosing(sys.argv[2]) if sys.argv[2:] else nullcontext()

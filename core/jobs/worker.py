@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NoReturn, TextIO
 
 from ..errors import LinkwiseError
+from ..map import umap_layout
 from ..store.locks import holding
 from ..store.store import Store, opened_at, opened_folders
 from .dask.choice import chosen_dask
@@ -81,6 +82,8 @@ def main(home: Path) -> None:
         with to_supervisor:
             print(_own_device(), file=to_supervisor)
     import_module(".snapshot", __package__)  # now, while nobody waits
+    if umap_layout.is_compiled():
+        umap_layout.load()
     gc.freeze()  # or each full collection would walk through all that the imports have made
     worker.run()
 

@@ -6,12 +6,11 @@ It lays out a few thousand landmark rows, continuing from their last places.
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from ..grouping.nearest import shuffled_rows
 from ..records import ASIDE, Bools, Floats, Ints, Map
+from . import stand_in, umap_layout
 from .colours import markers_on
-from .layout import fuzzy_graph, optimise
 from .placement import (
     among_themselves,
     bring_strays_home,
@@ -26,41 +25,59 @@ _LANDMARKS = 2500
 _LEAST_A_CLUSTER = 15
 _UPHEAVAL = 0.1  # newcomers, as a share of a cluster's landmarks
 
-# Epochs and learning rate
-_FROM_SCRATCH = (200, 1.0)
-_SETTLE = (80, 0.5)
-_TOUCH_UP = (25, 0.1)
+# Epochs, and the pace of their steps
+_TAKE_OVER = (120, 1.0)
+_SETTLE = (80, 1.0)
+_TOUCH_UP = (25, 0.3)
+_BYSTANDERS_PACE = 0.05
 
 
 def draw(embedding: Floats, labels: Ints, last: Map | None) -> Map:
-    """`last` may be from before rows were appended."""
-    drawn = _lay_out(embedding, labels, last)
+    """`last` may be from before rows were appended. It never waits for umap-learn to compile."""
+    landmarks = _choose_landmarks(embedding, labels)
+    if len(landmarks) < 4:
+        drawn = Map(principal_plane(embedding), landmarks)  # three points lie in a plane anyway
+    else:
+        is_stand_in = not umap_layout.is_compiled()
+        coordinates = _lay_out(embedding, labels, landmarks, last, is_stand_in)
+        drawn = Map(coordinates, landmarks, is_stand_in=np.array([is_stand_in]))
     return replace(drawn, markers=markers_on(drawn.coordinates, labels, (last or drawn).markers))
 
 
-def _lay_out(embedding: Floats, labels: Ints, last: Map | None) -> Map:
-    landmarks = _choose_landmarks(embedding, labels)
-    if len(landmarks) < 4:
-        return Map(principal_plane(embedding), landmarks)  # three points lie in a plane anyway
-    points = np.ascontiguousarray(embedding[landmarks], np.float32)
+def _lay_out(
+    embedding: Floats, labels: Ints, landmarks: Ints, last: Map | None, is_stand_in: bool
+) -> Floats:
+    points, own = np.ascontiguousarray(embedding[landmarks], np.float32), labels[landmarks]
     distances, neighbours = among_themselves(points)
-    graph, own = fuzzy_graph(distances, neighbours), labels[landmarks]
-    if last is None:
-        places = optimise(graph, principal_plane(points), *_FROM_SCRATCH)
+
+    def all_rows_among(places: Floats) -> Floats:
         coordinates = place_in_clusters(embedding, labels, points, own, places)
         coordinates[landmarks] = places
-        return Map(coordinates, landmarks)
+        return coordinates
+
+    if last is None:
+        start = principal_plane(points)
+        if is_stand_in:
+            return all_rows_among(stand_in.lay_out(points, start))
+        return all_rows_among(umap_layout.afresh(distances, neighbours, start))
     old = len(last.coordinates)
     appended = place(embedding[old:], embedding[last.landmarks], last.coordinates[last.landmarks])
     coordinates = np.r_[last.coordinates, appended]
-    places = _continue(graph, neighbours, own, coordinates[landmarks], landmarks >= old)
+    places = bring_strays_home(neighbours, coordinates[landmarks])
+    if last.is_stand_in and not is_stand_in:
+        epochs, pace = _TAKE_OVER
+        paces = np.full(len(places), pace)
+        return all_rows_among(umap_layout.optimise(distances, neighbours, places, epochs, paces))
+    has_arrived = (landmarks >= old) | np.any(places != coordinates[landmarks], axis=1)
+    if not is_stand_in:
+        places = umap_layout.optimise(distances, neighbours, places, *_effort(own, has_arrived))
     rows = disturbed_rows(coordinates, labels, landmarks, places)
     coordinates[rows] = place_in_clusters(embedding[rows], labels[rows], points, own, places)
     coordinates[landmarks] = places
     rows = np.r_[rows, landmarks]
     rows = rows[rows < old]
     coordinates[rows] = hold_still(coordinates[rows], last.coordinates[rows])
-    return Map(coordinates, landmarks)
+    return coordinates
 
 
 def _choose_landmarks(embedding: Floats, labels: Ints) -> Ints:
@@ -77,15 +94,12 @@ def _choose_landmarks(embedding: Floats, labels: Ints) -> Ints:
     return np.sort(rows[np.unique(embedding[rows], axis=0, return_index=True)[1]])
 
 
-def _continue(
-    graph: sparse.csr_array, neighbours: Ints, labels: Ints, last_places: Floats, is_new: Bools
-) -> Floats:
-    start = bring_strays_home(neighbours, last_places)
-    # A cluster that many rows have joined needs time to settle, while the others keep their places.
+def _effort(labels: Ints, has_arrived: Bools) -> tuple[int, Floats]:
+    """A cluster that many rows have joined needs time to settle. The others keep their places."""
     clusters = np.unique(labels, return_inverse=True)[1]
-    arrivals = np.bincount(clusters, is_new | np.any(start != last_places, axis=1))
-    stirred = (arrivals > _UPHEAVAL * np.bincount(clusters))[clusters]
-    if stirred.any():
-        epochs, rate = _SETTLE
-        return optimise(graph, start, epochs, rate * np.where(stirred, 1.0, 0.05))
-    return optimise(graph, start, *_TOUCH_UP)
+    is_stirred = (np.bincount(clusters, has_arrived) > _UPHEAVAL * np.bincount(clusters))[clusters]
+    if is_stirred.any():
+        epochs, pace = _SETTLE
+        return epochs, np.where(is_stirred, pace, _BYSTANDERS_PACE)
+    epochs, pace = _TOUCH_UP
+    return epochs, np.full(len(labels), pace)

@@ -1,4 +1,4 @@
-"""A map of some rows on their own, and the parts that it suggests. It needs no umap-learn."""
+"""A map of some rows on their own, and the parts that it suggests."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -8,28 +8,25 @@ from scipy.cluster.hierarchy import to_tree, ward
 from scipy.spatial.distance import cdist
 
 from ..records import Bools, Floats, Ints
-from .placement import nearest, place
+from . import stand_in, umap_layout
+from .placement import among_themselves, nearest, place
 from .projection import principal_plane
 
 _LANDMARKS = 1200
-_ROUNDS = 500
-_LEAST_FOR_TSNE = 12
-_SPREAD = 5.0  # that of a UMAP, which `place` counts on
+_LEAST_LANDMARKS = 12
 _MOST_PROPOSED = 12
 
 
-def lay_out(points: Floats) -> Floats:
-    """t-SNE of a sample of the distinct points, with the others placed among those."""
-    from sklearn.manifold import TSNE  # late, since the import is slow
-
+def lay_out(points: Floats, is_stand_in: bool) -> Floats:
+    """A UMAP of a sample of the distinct points, with the others placed among those."""
     distinct = np.unique(points, axis=0)
     landmarks = distinct[_sample(len(distinct))]
-    if len(landmarks) < _LEAST_FOR_TSNE:
+    if len(landmarks) < _LEAST_LANDMARKS:
         return principal_plane(points)
-    start = 1e-4 * principal_plane(landmarks) + 1e-6 * _rng().normal(size=(len(landmarks), 2))
-    perplexity = min(30, len(landmarks) / 5)
-    places = TSNE(perplexity=perplexity, max_iter=_ROUNDS, init=start).fit_transform(landmarks)
-    return place(points, landmarks, places * _SPREAD / places.std())
+    start = principal_plane(landmarks)
+    if is_stand_in:
+        return place(points, landmarks, stand_in.lay_out(landmarks, start))
+    return place(points, landmarks, umap_layout.afresh(*among_themselves(landmarks), start))
 
 
 def proposed_parts(points: Floats, places: Floats) -> Ints:

@@ -15,7 +15,8 @@ from ..grouping.geometry import ClusterGeometry
 from ..grouping.outset import Outset
 from ..grouping.posterior import Chains
 from ..grouping.regions import Regions
-from ..map import given
+from ..jobs import umap_compiler
+from ..map import given, umap_layout
 from ..map.colours import markers_on
 from ..map.drawing import draw
 from ..questions.checks import Checks
@@ -54,7 +55,7 @@ class ProjectState:
         self._askable = last_result(self._read_askable)
         self._row_questions = last_result(self._read_row_questions)
         self._file_map = last_result(self._read_file_map)
-        self._map = last_result(self._read_or_draw_map)
+        self._last_map = last_result(self._read_or_draw_map)
         self._outset: tuple[object, Outset] | None = None
 
     def checked_row(self, row: object) -> int:
@@ -148,13 +149,13 @@ class ProjectState:
         """The file's map if it was chosen, or else the UMAP, which is drawn if nobody has yet."""
         if (chosen := self.file_map()) is not None:
             return chosen
-        return self._map(current.data, current.version.number).coordinates
+        return self._map(current).coordinates
 
     def markers(self, current: CurrentVersion) -> dict[int, int]:
         """The number of each cluster's marker, on the map that `coordinates` gives."""
         labels, chosen = current.clustering.labels, self.file_map()
         if chosen is None:
-            drawn = self._map(current.data, current.version.number)
+            drawn = self._map(current)
         else:
             drawn = Map(chosen, labels[:0])
         pairs = drawn.markers
@@ -162,15 +163,29 @@ class ProjectState:
             pairs = markers_on(drawn.coordinates, labels, pairs)
         return dict(pairs[np.isin(pairs[:, 0], labels)].tolist())
 
-    def _read_or_draw_map(self, data: DataFiles, number: int) -> Map:
+    def has_stand_in_map(self, current: CurrentVersion) -> bool:
+        """Whether `coordinates` are rough ones, which a UMAP will replace."""
+        return self.file_map() is None and bool(self._map(current).is_stand_in)
+
+    def _map(self, current: CurrentVersion) -> Map:
+        drawn = self._last_map(current.data, current.version.number, umap_layout.is_compiled())
+        if drawn.is_stand_in:
+            umap_compiler.start()
+        return drawn
+
+    def _read_or_draw_map(self, data: DataFiles, number: int, has_umap: bool) -> Map:
         versions = self.store.versions
-        if drawn := versions.maps.get(number):
+
+        def final(drawn: Map | None) -> Map | None:
+            return None if drawn is None or (drawn.is_stand_in and has_umap) else drawn
+
+        if drawn := final(stored := versions.maps.get(number)):
             return drawn
         clustering = versions.clustering(version := versions.entry(number).version)
-        last = versions.last_map(self.store.state_of(data).grown_from())
+        last = stored or versions.last_map(self.store.state_of(data).grown_from())
         drawn = draw(clustering.embedding, clustering.labels, last)
         with suppress(LinkwiseError), holding(versions.map_lock):  # the folder may be read-only
-            if others := versions.maps.get(number):
+            if others := final(versions.maps.get(number)):
                 return others
             versions.add_map(version, drawn)
         return drawn

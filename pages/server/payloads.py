@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from ...core.hosting.workspace import VersionView, Workspace
+from ...core.map import umap_layout
 from ...core.metrics import LEARNED_FROM_LABELS
 from ...core.project.group_pictures import cluster_pictures
 from ...core.questions.next_step import Outlook
@@ -83,10 +84,13 @@ def saved_answers(workspace: Workspace, person: str | None, known: object) -> Js
 def layout(workspace: Workspace) -> Json:
     version, truth = workspace.shown(), workspace.data().truth
     names = _names(workspace)
+    # First: should UMAP become ready in between, the page asks again.
+    id, is_stand_in = _layout_id(version, names), version and workspace.has_stand_in_map(version)
     coordinates = workspace.coordinates(version) if version else workspace.preview()
     return {
-        "id": _layout_id(version, names),
+        "id": id,
         "stage": _stage(version),
+        "isStandIn": bool(is_stand_in),
         "x": floats(coordinates[:, 0]),
         "y": floats(coordinates[:, 1]),
         "truth": truth and {"names": truth.names, "codes": ints(truth.codes)},
@@ -189,4 +193,5 @@ def _names(workspace: Workspace) -> dict[int, str]:
 
 
 def _layout_id(version: VersionView | None, names: Mapping[int, str]) -> str:
-    return f"{version.number if version else 0}-{_stage(version)}-{hash(str(names))}"
+    number = version.number if version else 0
+    return f"{number}-{_stage(version)}-{umap_layout.is_compiled()}-{hash(str(names))}"

@@ -22,6 +22,7 @@ from ...core.grouping.posterior import load_sampler
 from ...core.hosting.home import Trash, prepare_home
 from ...core.hosting.options import Hosting
 from ...core.hosting.workspaces import Workspaces
+from ...core.jobs import umap_compiler
 from ...core.jobs.processes import Supervisor
 from ..widgets.session import remember_visitor
 from ..widgets.text import show_problem
@@ -65,7 +66,7 @@ class Site:
         # Saving an answer gives up the GIL at each SQLite call, and by default waits 5 ms each time
         # for a thread that is choosing questions.
         sys.setswitchinterval(0.0001)
-        threading.Thread(target=load_sampler, daemon=True).start()
+        threading.Thread(target=_compile, daemon=True).start()
         tidying = asyncio.create_task(self._keep_tidy())
         try:
             with showing_the_way_in(self._sign_in, self._open_browser):
@@ -74,6 +75,7 @@ class Site:
             tidying.cancel()
             await asyncio.to_thread(self._workspaces.assistants.close)
             self._supervisor.stop()
+            umap_compiler.stop()
 
     async def _keep_tidy(self) -> NoReturn:
         home, demo = self._workspaces.home, self._workspaces.public_demo
@@ -82,6 +84,12 @@ class Site:
             await asyncio.to_thread((demo or Trash(home)).remove_expired)
             await asyncio.to_thread(self._sign_in.remove_expired)
             await asyncio.sleep(_TIDYING_SECONDS)
+
+
+def _compile() -> None:
+    """One after the other, since the first version needs only the sampler."""
+    load_sampler()
+    umap_compiler.start()
 
 
 def _sign_in_for(hosting: Hosting) -> SignIn:

@@ -15,7 +15,8 @@ def _own_map(workspace: Workspace, given: Json) -> Json:
     found = workspace.own_maps.open([*map(arguments.cluster, groups)])
     arrays = {name: ints(getattr(found, name)) for name in ("rows", "present", "proposed")}
     places = {"x": floats(found.places[:, 0]), "y": floats(found.places[:, 1])}
-    return arrays | places | {"size": found.size, "since": found.since, "mostParts": MOST_PARTS}
+    facts = {"size": found.size, "since": found.since, "isStandIn": found.is_stand_in}
+    return arrays | places | facts | {"mostParts": MOST_PARTS}
 
 
 def _parts(workspace: Workspace, given: Json) -> Json:

@@ -1,12 +1,12 @@
 """Works the app in a browser as a person would, with the mouse and the keys."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from playwright.sync_api import Locator, Page, expect
+from playwright.sync_api import Locator, Page, Route, expect
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from scipy.spatial import KDTree
 
@@ -70,6 +70,11 @@ class Screen:
 
     def ask_about(self, kinds: str) -> None:
         self.page.get_by_role("group", name="Ask about").get_by_role("button", name=kinds).click()
+
+    def cut_off(self, handle: Callable[[Route], None] = lambda route: route.abort()) -> None:
+        """From the server. The browser takes up a new route only some time after it is set."""
+        self.page.route("**/api/sync*", handle)
+        expect(self.banner).to_contain_text("does not answer")
 
     def wait_for_umap(self) -> None:
         expect(self.map).to_have_attribute("data-stage", "umap")

@@ -81,7 +81,7 @@ def test_answers_are_stored_once_despite_lost_replies_and_a_reload(screen, works
 
     screen.review(workspace.name, "Pairs")
     screen.shown_pair()
-    screen.page.route("**/api/sync*", lose_the_reply)
+    screen.cut_off(lose_the_reply)
     meant = press_quickly(screen, "sd")
     expect(screen.receipt).to_contain_text("2 actions not saved yet")
     screen.page.route("**/api/sync*", lambda route: route.abort())
@@ -98,7 +98,7 @@ def test_waiting_answers_keep_to_their_project_when_another_takes_its_name(
 ):
     screen.review(workspace.name, "Pairs")
     screen.shown_pair()
-    screen.page.route("**/api/sync*", lambda route: route.abort())
+    screen.cut_off()
     meant, trash = press_quickly(screen, "sd"), Trash(server.home)
     trash.delete(workspace.name)
     namesake = Workspace(shutil.copytree(refined_once, workspace.folder))

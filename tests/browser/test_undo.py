@@ -65,8 +65,7 @@ def test_one_verdict_settles_a_pair_and_the_other_person_is_told(
     boxes[1].get_by_role("button", name="Settle: different").hover()
     expect(ben.pair).to_have_attribute("data-rows", "1,4")
 
-    ben.page.route("**/api/sync*", lambda route: route.abort())
-    expect(ben.banner).to_contain_text("does not answer")
+    ben.cut_off()
     boxes[0].get_by_role("button", name="Settle: same").click()
     expect(ana.receipt).to_contain_text("same group”, with 2 answers retracted")
     boxes[1].get_by_role("button", name="Settle: different").click()
@@ -175,7 +174,7 @@ def test_waiting_answers_stay_with_their_author_and_a_second_opinion_is_blind(sc
     assert screen.shown_pair() == (0, 3)
     expect(page.locator(".lw-reason")).to_contain_text("second opinion")
     assert screen.pair.locator(".lw-cluster").count() == 0
-    page.route("**/api/sync*", lambda route: route.abort())
+    screen.cut_off()
     press(screen, "s", "1 action not saved yet")
     page.on("dialog", lambda dialog: dialog.accept())
 

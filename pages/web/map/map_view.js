@@ -21,6 +21,7 @@ const MOST_LINKS = 500;
 const MOST_WANTED = 20_000;
 const SAMPLED = "A sample of the rows. Zoom in for more. A lasso takes all that lie inside it.";
 const RECOLOURED = "The colours show your latest answers. The points and scores follow once they are trained.";
+const STAND_IN = "This map is a rough stand-in. UMAP is being prepared, once for this install, and takes over in a minute or two.";
 const CAPTIONS = {
   preview: "A first look at the data, before any clusters. You can link points already.",
   draft: "A draft, from each row's neighbours. You can answer already, and the trained version follows.",
@@ -158,7 +159,7 @@ export class MapView {
     viewport.take(layout);
     this.#hover(null);
     this.#drawPoints();
-    if (before?.version && before.version.number !== layout.version.number) {
+    if (before?.version && (before.version.number !== layout.version.number || before.isStandIn !== layout.isStandIn)) {
       overlay.animateFrom(before.stage === layout.stage ? before : layout);
     }
     Object.assign(this.element.dataset, { stage: layout.stage, version: layout.version?.number ?? 0 });
@@ -175,7 +176,9 @@ export class MapView {
   #showStage() {
     const { isShown } = this.#session.recolouring;
     const words = (isShown && RECOLOURED) || CAPTIONS[this.#layout.stage] || (this.#isSampled ? SAMPLED : "");
-    if (this.#parts.caption.textContent !== words) this.#parts.caption.textContent = words;
+    const caption = [words, this.#layout.isStandIn && STAND_IN].filter(Boolean).join(" ");
+    if (this.#parts.caption.textContent !== caption) this.#parts.caption.textContent = caption;
+    this.element.toggleAttribute("data-stand-in", this.#layout.isStandIn);
     this.element.toggleAttribute("data-recoloured", isShown);
   }
 

@@ -76,7 +76,8 @@ class OwnMap {
     if (this.#life.signal.aborted) return;
     const { layout } = this.#division;
     const sampled = layout.rows.length < layout.size ? ` ${number(layout.rows.length)} are drawn, and the others follow their nearest.` : "";
-    this.#facts.textContent = `${counted(layout.size, "row")} on a map of their own.${sampled}`;
+    const rough = layout.isStandIn ? " It is a rough one, as UMAP is still being prepared." : "";
+    this.#facts.textContent = `${counted(layout.size, "row")} on a map of their own.${rough}${sampled}`;
     this.#plot = new PartPlot(this.#session, layout, (places, adds) => this.#select(places, adds), this.#life.signal);
     fill(
       this.#body,
