@@ -11,6 +11,10 @@ class StorageError(LinkwiseError):
     """A project's database could not be used. Nothing was stored, and it may work later."""
 
 
+class DivergedError(LinkwiseError):
+    """The weights or the loss are no longer finite."""
+
+
 class DamagedError(LinkwiseError):
     """A file is not as it was written. It takes the file's path."""
 

@@ -2,17 +2,13 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
 from ..core.data.readers.folders import FOLDER
-from ..core.data.source import Source
 from ..core.data.survey import Plan, likely_label
 from ..core.errors import LinkwiseError
-from ..core.files import check_vacant
 from ..core.hosting.home import project_folder
-from ..core.hosting.tasks import Task
 from ..core.hosting.workspaces import Workspaces
 from ..core.project.project import Project
 from ..core.store.archive import is_archive, unpack
@@ -95,7 +91,7 @@ def _preview(workspaces: Workspaces, picked: Picked) -> str | None:
             choices, found = chosen
             choices |= {"method": method, "clusters": clusters, **listed}
             try:
-                _start(workspaces, name, source, choices)
+                workspaces.create(name, source, choices)
                 st.session_state[_CREATING] = (name, [*source.notes, *found.warnings])
             except LinkwiseError as error:
                 show_problem(error)
@@ -106,16 +102,6 @@ def _preview(workspaces: Workspaces, picked: Picked) -> str | None:
             "Create project", "create", type="primary", disabled=not is_ready, width="stretch"
         )
     return None
-
-
-def _start(workspaces: Workspaces, name: str, source: Source, choices: dict[str, Any]) -> None:
-    folder = project_folder(workspaces.home, name)
-    check_vacant(folder)
-    if workspaces.is_changing(name):
-        raise LinkwiseError(f'"{name}" is already being created. Choose another name.')
-    workspaces.creations[name] = Task.start(
-        lambda progress: Project.create(folder, source, progress=progress, **choices)
-    )
 
 
 def _finish(workspaces: Workspaces, name: str, seen: Collection[str]) -> str | None:

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from linkwise.core.data.features.scaling import Scaling
+from linkwise.core.errors import DivergedError
 from linkwise.core.estimators import DEC, SCDEC, SDEC, Autoencoder
 from linkwise.core.experiments.design import ON_AUTOENCODER
 from linkwise.core.experiments.methods import Methods, Pretrained
 from linkwise.core.experiments.simulation import SimulatedAnswerer
 from linkwise.core.metrics import accuracy, score
-from linkwise.core.model.training import DivergedError
 from linkwise.core.records import Answers, Floats, Ints
 
 from . import published

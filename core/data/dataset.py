@@ -1,10 +1,10 @@
 """From a source and the user's choices to all that a project keeps of its data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import report
-from ..records import Floats, Progress
+from ..records import Bools, Floats, Progress
 from .features.blanks import blank_note
 from .features.encoding_time import encoding_seconds
 from .features.fitting import Features, fit_features
@@ -31,6 +31,7 @@ class Dataset:
     survey: Survey
     features: Features | None  # None where the project's present ones still hold
     notes: Sequence[str]  # whatever was skipped, assumed or doubted on the way in
+    is_partial: bool = False  # only its first rows are encoded, for a draft
 
 
 def build_dataset(
@@ -40,6 +41,7 @@ def build_dataset(
     encoded_before: Mapping[str, Floats],
     progress: Progress,
     steps_before: Sequence[Step] = (),
+    choose_first_rows: Callable[[Source, Survey], Bools | None] = lambda *_: None,
 ) -> Dataset:
     survey.check()
     images = [name for name, role in survey.learned.items() if role == "image"]
@@ -47,8 +49,12 @@ def build_dataset(
     texts = [name for name, role in survey.learned.items() if role == "text"]
     source = with_boilerplate(source, texts)
     survey = _settled(survey, source, images, texts)
-    features = fit_features(source, survey, encoders, encoded_before, progress, steps_before)
-    notes = [*source.notes, *survey.warnings, *features.notes, *_notes_on(features, source)]
+    first = choose_first_rows(source, survey)
+    features = fit_features(source, survey, encoders, encoded_before, progress, steps_before, first)
+    notes = [*source.notes, *survey.warnings]
+    if first is not None:
+        return Dataset(source, survey, features, notes, is_partial=True)
+    notes += [*features.notes, *_notes_on(features, source), *encoders.notes]
     return Dataset(source, survey, features, notes)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from ..docstrings import explained_by
-from ..model.devices import resolve_device
+from ..model.devices import Device, resolve_device, run_on
 from ..model.networks import Perceptron, to_array, to_tensor
 from ..model.optimiser import Descent
 from ..model.published.autoencoder import DROPPED_SHARE, WIDTHS, Pretraining, PretrainingPlan
@@ -102,12 +102,16 @@ class Autoencoder(Embedder):
         inputs = (rows - mean) / scale
         with checks.input_errors():
             plan, seed = self._plan(inputs), checks.seed(self.random_state)
-            where = resolve_device(device(self.device))
+            where = device(self.device)
             folder = checkpoint_folder(self.checkpoint, self.random_state)
-        pretraining = Pretraining(to_tensor(inputs, where), plan, np.random.default_rng(seed))
-        with reporting(self.progress) as progress:
+
+        def train(on: Device) -> tuple[Arrays, Arrays]:
+            pretraining = Pretraining(to_tensor(inputs, on), plan, np.random.default_rng(seed))
             run_resumably(pretraining, folder, [inputs, plan, seed], progress)
-        weights = pretraining.encoder.arrays(), pretraining.decoder.arrays()
+            return pretraining.encoder.arrays(), pretraining.decoder.arrays()
+
+        with reporting(self.progress) as progress:
+            weights = run_on(where, train)[0]
         self._pretrained = Pretrained(mean, scale, *weights)
         self.learning_rate_ = plan.descent.rate
         self._n_features_out = plan.widths[-1]

@@ -13,7 +13,7 @@ from sklearn.base import ClusterMixin, clone
 from sklearn.frozen import FrozenEstimator
 
 from ..docstrings import explained_by
-from ..model.devices import resolve_device
+from ..model.devices import Device, resolve_device, run_on
 from ..model.kmeans import RESTARTS
 from ..model.networks import ClusterNetwork, Perceptron, to_array, to_tensor
 from ..model.optimiser import Descent
@@ -98,21 +98,17 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
             plan, term, is_done = self._plan(), self._pair_term(), self._stopping_rule()
             restarts, seed = integer(self.n_init, "n_init", 1), checks.seed(self.random_state)
             refits_centres = self._refits_centres()
-            where = resolve_device(device(self.device))
+            where = device(self.device)
             folder = checkpoint_folder(self.checkpoint, self.random_state)
 
-        with reporting(self.progress) as progress:
-            autoencoder = self.autoencoder_ if warm else self._pretrain(rows, seed, progress)
-            pretrained = self._trained if warm else autoencoder._pretrained
-            inputs = pretrained.inputs(rows)
-            x, encoder = to_tensor(inputs, where), Perceptron.load(pretrained.encoder, where)
+        def train(on: Device) -> tuple[Pretrained, Floats, list[Refresh], float]:
+            x, encoder = to_tensor(inputs, on), Perceptron.load(pretrained.encoder, on)
             if warm and len(self.cluster_centers_) == clusters:
-                network = ClusterNetwork(encoder, to_tensor(self.cluster_centers_, where), 1.0)
+                network = ClusterNetwork(encoder, to_tensor(self.cluster_centers_, on), 1.0)
             else:
                 network = start_centres(encoder, x, clusters, seed, restarts)
-            decoder = Perceptron.load(pretrained.decoder, where) if self._TRAINS_DECODER else None
+            decoder = Perceptron.load(pretrained.decoder, on) if self._TRAINS_DECODER else None
             # Pairs draw from a generator of their own, so every method sees the same batches.
-            earlier_steps = self.n_iter_ if warm else 0
             row_rng, pair_rng = np.random.default_rng([seed, earlier_steps]).spawn(2)
             pairs, weight = term.loss(answers, network, x, pair_rng) if term else (None, 0.0)
             has_pair_term = pairs is not None and weight != 0  # without one, the method is DEC
@@ -123,16 +119,23 @@ class SelfTrainedClustering(ClusterMixin, Embedder):  # type: ignore[misc]
                 *(inputs, answers.a, answers.b, answers.kinds, *pretrained.encoder.values()),
             ]
             run_resumably(training, folder, causes, progress)
+            decoder_arrays = pretrained.decoder if decoder is None else decoder.arrays()
+            trained = replace(pretrained, encoder=encoder.arrays(), decoder=decoder_arrays)
+            return trained, to_array(training.centres), training.history, weight
 
-        decoder_arrays = pretrained.decoder if decoder is None else decoder.arrays()
-        self._trained: Pretrained = replace(
-            pretrained, encoder=encoder.arrays(), decoder=decoder_arrays
-        )
+        earlier_steps = self.n_iter_ if warm else 0
+        with reporting(self.progress) as progress:
+            autoencoder = self.autoencoder_ if warm else self._pretrain(rows, seed, progress)
+            pretrained = self._trained if warm else autoencoder._pretrained
+            inputs = pretrained.inputs(rows)
+            trained, centres, history, weight = run_on(where, train)[0]
+
+        self._trained: Pretrained = trained
         self.autoencoder_: Autoencoder = autoencoder
-        self.cluster_centers_: Floats = to_array(training.centres)
-        self.history_ = training.history
-        self.labels_ = training.history[-1].labels.astype(np.int64)
-        self.n_iter_: int = earlier_steps + training.history[-1].step
+        self.cluster_centers_: Floats = centres
+        self.history_ = history
+        self.labels_ = history[-1].labels.astype(np.int64)
+        self.n_iter_: int = earlier_steps + history[-1].step
         self._n_features_out = self.cluster_centers_.shape[1]
         if term:
             self.pair_weight_ = weight

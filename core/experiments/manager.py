@@ -128,6 +128,7 @@ class ExperimentManager:
         standing = self.store.log.standing()
         settings, given = self.store.settings(standing), standing.arrays
         data = self.store.data(standing)
+        data.check_encoded()
         answers = given[given.decided & ~given.overruled_by(standing.fixes)]
         answers = known_pairs(Placements(standing.work, data.rows)) + answers
         version = self.store.versions.current(data.features_id)

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from ..errors import LinkwiseError
+from ..errors import DivergedError, LinkwiseError
 from ..jobs.dask.calls import Call, Shared
 from ..jobs.dask.choice import chosen_dask
 from ..jobs.snapshot import shared_features
-from ..model.training import DivergedError
 from ..records import Arrays, Floats, Progress
 from ..store.store import Store
 from . import demo, tuner

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ..errors import DivergedError
 from ..estimators import Autoencoder
 from ..metrics import score
-from ..model.training import DivergedError
 from ..records import Answers, Arrays, Floats, Ints, Progress
 from .design import ON_AUTOENCODER, USUAL_BATCH, Basis, Design, Run, Variation
 from .methods import Methods, Pretrained

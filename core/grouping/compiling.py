@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 from platformdirs import user_cache_path
 
 from ..privacy import PRIVATE_FOLDER, is_private
@@ -19,6 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(function: Function) -> Function:
     """The cache names the function's module, so every process must import it by the same name."""
+    import numba  # late, as it is slow to import
+
     with cached_in(folder := cache_folder()):
         compile_function = numba.njit(cache=can_keep_in(folder), nogil=True, fastmath=True)
         return cast(Function, compile_function(function))
@@ -32,6 +33,8 @@ def cache_folder() -> Path:
 @contextmanager
 def cached_in(folder: Path) -> Iterator[None]:
     """For the functions that are defined meanwhile. numba has no argument for that."""
+    import numba
+
     config: Any = numba.config
     before, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     try:

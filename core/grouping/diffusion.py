@@ -9,6 +9,8 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from ..records import ASIDE, Floats, Ints
+from ..threads import THREADS, in_threads
+from .graph import squared_lengths
 from .members import means_of, member_matrix
 
 _NEIGHBOURS = 12
@@ -17,6 +19,7 @@ _RESTARTS, _RESTART_BY_DENSITY = (0.1, 0.4), 2.0  # the share that returns to it
 ROUNDS = 16
 _AVERAGINGS, _ONWARD = 6, 0.8  # the rounds, and the neighbours' share in each
 _ROUNDING = 1e-4
+_LEAST_COLUMNS = 16  # that are worth a thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +29,19 @@ class Space:
     points: Floats
     neighbours: Ints
 
+    @staticmethod
+    def of(points: Floats, neighbours: Ints) -> "Space":
+        """The last one again for the same arrays, as its graph is slow to derive."""
+        same = (each for each in _last if each.points is points and each.neighbours is neighbours)
+        space = next(same, None) or Space(points, neighbours)
+        _last[:] = [space]
+        return space
+
     @cached_property
     def graph(self) -> sparse.csr_array:
         """Symmetric. Near neighbours weigh most, and a row with many links speaks less to each."""
         nearest, size = self.neighbours[:, :_NEIGHBOURS], len(self.points)
-        squared = np.stack([np.square(self.points[c] - self.points).sum(1) for c in nearest.T], 1)
+        squared = squared_lengths(self.points, nearest)
         weights = np.exp(-_FALL * squared / (squared.max(1, keepdims=True) + 1e-9))
         ends = np.repeat(np.arange(size), nearest.shape[1]), nearest.ravel()
         listed = sparse.csr_array((weights.ravel(), ends), (size, size))
@@ -51,13 +62,20 @@ class Space:
         The more `known_rows` there are in all, the closer to home each one's word stays.
         """
         restart = np.clip(_RESTART_BY_DENSITY * known_rows / len(self.points), *_RESTARTS)
-        heard = sources.astype(np.float32)
-        kept = np.float32(restart) * heard
-        for _ in range(rounds):
-            heard = self.graph @ heard
-            heard *= np.float32(1 - restart)
-            heard += kept
-        return heard
+        onward = self.graph * np.float32(1 - restart)
+
+        def spread_columns(columns: Floats | Ints) -> Floats:
+            heard = np.ascontiguousarray(columns, np.float32)
+            kept = np.float32(restart) * heard
+            for _ in range(rounds):
+                heard = onward @ heard
+                heard += kept
+            return heard
+
+        if sources.ndim == 1:
+            return spread_columns(sources)
+        blocks = np.array_split(sources, min(THREADS, sources.shape[1] // _LEAST_COLUMNS + 1), 1)
+        return np.hstack(in_threads(spread_columns, blocks))
 
     def averaged(self, values: Floats) -> Floats:
         """`(rows, …)`: each row's mean with those around it."""
@@ -80,3 +98,6 @@ class Space:
         nearness = softmax(-3 * distances / (distances.min(1, keepdims=True) + 1e-9), axis=1)
         heard = heard + 1e-4 * nearness + 1e-12
         return np.asarray(heard / heard.sum(1, keepdims=True), np.float32)
+
+
+_last: list[Space] = []

@@ -1,13 +1,15 @@
-"""Weights for the nearest-neighbour graph."""
+"""Lengths and weights for the nearest-neighbour graph."""
 
 import numpy as np
 from scipy import sparse
 
 from ..caching import while_array_lives
-from ..records import Ints
+from ..records import Floats, Ints
+from ..threads import in_threads
 
 # Two rows that list each other are of one class far more often than other neighbours are.
 MUTUAL_WEIGHT = 3.0
+_BLOCK_ROWS = 256  # so that their neighbours stay in the cache
 
 
 @while_array_lives
@@ -20,3 +22,15 @@ def neighbour_graph(neighbours: Ints) -> sparse.csr_array:
     graph = listed + listed.T + MUTUAL_WEIGHT * listed.multiply(listed.T).sqrt()
     graph.sum_duplicates()  # now, or SciPy would do it in place while the graph is shared
     return graph
+
+
+def squared_lengths(points: Floats, neighbours: Ints) -> Floats:
+    """From each point to each of its neighbours."""
+
+    def of_block(start: int) -> Floats:
+        block = slice(start, start + _BLOCK_ROWS)
+        steps = points.take(neighbours[block], axis=0)
+        steps -= points[block, None]
+        return np.asarray(np.einsum("ijk,ijk->ij", steps, steps))
+
+    return np.concatenate(in_threads(of_block, range(0, len(points), _BLOCK_ROWS)))

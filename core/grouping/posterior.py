@@ -16,14 +16,13 @@ from scipy.special import expit
 from ..evidence import reliability
 from ..evidence.reliability import Reliability
 from ..records import Answers, Arrays, Floats, Ints
+from ..threads import in_threads
 from .consensus import Consensus, align, best_consensus
 from .counting import propose_count
 from .fix_evidence import fix_evidence
 from .outset import PLENTY_OF_ANSWERS, Outset
 from .regions import Regions
-from .sampler import sample_groupings
 from .spreading import implied_labels, links_by_labels
-from .threads import in_threads
 
 CHAINS = 32
 # How strongly a chain favours groups of like size. Nobody knows beforehand whether the groups are,
@@ -114,6 +113,8 @@ class Chains:
         `keep` sweeps, chain after chain. A fixed count is a narrow normal prior, and not a rule,
         so that a chain can pass through one group more or less on its way to a better grouping.
         """
+        from .sampler import sample_groupings  # late, since numba is slow to import
+
         regions = self.regions
         matrix = self.evidence(answers)
         counts = np.arange(len(regions) + 2)

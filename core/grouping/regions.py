@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..records import Arrays, Bools, Floats, Ints
-from .graph import neighbour_graph
+from .graph import neighbour_graph, squared_lengths
 from .prior import Branches, order_regions
 
 _FITTED_ROWS = 20_000
@@ -117,10 +117,11 @@ def _graph_within_islands(x: Floats, neighbours: Ints) -> sparse.csr_array:
 
     A class with fewer rows than a list has places must list other classes, however far they are.
     """
-    lengths = np.column_stack([np.linalg.norm(x - x[each], axis=1) for each in neighbours.T])
+    lengths = np.sqrt(squared_lengths(x, neighbours))
+    in_order = np.sort(lengths)
     # Copies count once, or any step away from them would be a gap.
-    rank = np.cumsum(np.diff(np.sort(lengths), prepend=0) > 0, axis=1)
-    near = np.where(rank <= _NEAR, np.sort(lengths), 0).max(1)
+    rank = np.cumsum(np.diff(in_order, prepend=0) > 0, axis=1)
+    near = np.where(rank <= _NEAR, in_order, 0).max(1)
     rows, places = np.nonzero(lengths <= _GAP * np.maximum(near[:, None], near[neighbours]))
     short = sparse.csr_array((np.ones(len(rows)), (rows, neighbours[rows, places])), (len(x),) * 2)
     island = connected_components(short, directed=False)[1]

@@ -11,9 +11,9 @@ import numpy as np
 from sklearn.metrics import euclidean_distances
 
 from ..records import ASIDE, Floats, Ints
+from ..threads import in_threads
 from .members import means_of, member_matrix
 from .nearest import sampled
-from .threads import in_threads
 
 BRANCHES = 48  # of the regions' tree. A group that lies in several has a centre in each.
 _LEAST_ROWS_A_CENTRE = 15

@@ -60,13 +60,12 @@ class GroupChoices:
     def listing(self) -> Listing:
         """Cheap to poll."""
         store = self._state.store
-        version = store.versions.shown(store.data().features_id)
+        version = store.shown_version()
         return self._listing(version and version.number, store.log.last_event())
 
     def previews(self) -> dict[int, Preview]:
         """By id. Empty while there are no clusters."""
-        store = self._state.store
-        if store.versions.shown(store.data().features_id) is None:
+        if self._state.store.shown_version() is None:
             return {}
         with self._lock:
             current = self._state.current()

@@ -140,7 +140,8 @@ class OwnMaps:
         return self._state.geometry(self._state.current()).points
 
     def _places(self, rows: Ints) -> Floats:
-        features_id, is_stand_in = self._state.current().data.features_id, not umap_layout.is_compiled()
+        features_id = self._state.current().data.features_id
+        is_stand_in = not umap_layout.is_compiled()
         return self._laid_out(features_id, rows.astype(np.int64).tobytes(), is_stand_in)
 
     def _lay_out(self, _features_id: str, rows: bytes, is_stand_in: bool) -> Floats:

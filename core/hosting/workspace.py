@@ -41,6 +41,7 @@ from ..store.versions import DRAFT, Version
 from .contradictions import ConflictWatch, Unheeded, unheeded
 from .curve import Point, progress_curve
 from .editor import Editor
+from .encoding_rest import EncodingRest
 from .group_choices import GroupChoices
 from .identity import identify, identity_of
 from .inbox_contents import InboxContents, inbox_contents
@@ -84,7 +85,8 @@ class Workspace:
         self.sharing_reads = self._store.sharing_reads
         # For short reads that many tabs poll. Threads that run them at once only slow each other.
         self.turn = threading.Lock()
-        self.task: Task | None = None  # the latest change of its data
+        self._encoding = EncodingRest(self._store)
+        self._change: Task | None = None
         self.log, self.jobs, self.notices = self._store.log, self._store.jobs, self._store.notices
         self.audits = self._store.audits
         self.dealer = Dealer(partial(question_source, self.state))
@@ -97,6 +99,27 @@ class Workspace:
         self._advice = last_result(lambda *_what_it_rests_on: self.project.advice())
         self._outlook = last_result(lambda *_what_it_rests_on: self._measure())
         self._levels = last_result(lambda data: display.levels(data.source))
+        self._encoding.start()
+
+    @property
+    def task(self) -> Task | None:
+        """The latest change of its data."""
+        return self._change or self._encoding.task
+
+    @task.setter
+    def task(self, change: Task) -> None:
+        self._change = change
+
+    def job(self) -> Job:
+        return self._encoding.as_job() or self.jobs.latest()
+
+    def request_job(self) -> None:
+        self._encoding.start()
+        self.jobs.request()
+
+    def cancel_job(self) -> None:
+        self._encoding.cancel()
+        self.jobs.cancel()
 
     def editor(self, person: str | None, key: str | None = None) -> Editor:
         """For one action of this person's. With a `key`, it is stored only once."""
@@ -115,7 +138,8 @@ class Workspace:
         """Or else the draft. Cheap to poll: it is the same object until it or its map changes."""
         versions = self._store.versions
         with self._lock:
-            current, view = versions.shown((data := self.data()).features_id), self._view
+            data, view = self._store.shown_data(), self._view
+            current = versions.shown(data.features_id)
             if current is None:
                 return None
             is_given = self.state.file_map() is not None

@@ -1,10 +1,16 @@
 """The projects that are open in the app."""
 
 import threading
+from collections.abc import Mapping
+from typing import Any
 
+from ..data.source import Source
 from ..errors import LinkwiseError
 from ..experiments.manager import ExperimentManager
+from ..files import check_vacant
+from ..records import Progress
 from .assistants import Assistants
+from .encoding_rest import EarlyProject
 from .home import Trash, list_projects, project_folder
 from .identity import identity_of
 from .options import Hosting
@@ -49,6 +55,19 @@ class Workspaces:
         if number.isdecimal() and len(number) < 10:
             return self._demo_copy(project, int(number))
         return self._project(name, identity)
+
+    def create(self, name: str, source: Source, choices: Mapping[str, Any]) -> None:
+        """In the background. It is opened at once, so its work goes on if the tab is closed."""
+        folder = project_folder(self.home, name)
+        check_vacant(folder)
+        if self.is_changing(name):
+            raise LinkwiseError(f'"{name}" is already being created. Choose another name.')
+
+        def create_and_open(progress: Progress) -> None:
+            EarlyProject.create(folder, source, progress=progress, **choices)
+            self._project(name, None)
+
+        self.creations[name] = Task.start(create_and_open)
 
     def admit(self, visitor: Visitor, name: str, actions: int) -> int:
         """How many of these actions may be done. Only the public demo has a limit."""

@@ -20,8 +20,13 @@ _SHARE_CORES = {
     "GOMP_SPINCOUNT": "10000",
     "OPENBLAS_THREAD_TIMEOUT": "16",
 }
-# glibc would keep the memory that each short-lived thread has freed.
-_SHARE_MEMORY = {"MALLOC_ARENA_MAX": "2"}
+# glibc would keep the memory that each short-lived thread has freed. And it would hand that of
+# arrays back at once, so that the next ones fault in page by page.
+_SHARE_MEMORY = {
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
+}
 _RESTART_SECONDS = 1.0
 _STOP_SECONDS = 5.0
 

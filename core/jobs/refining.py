@@ -22,7 +22,7 @@ from ..store.locks import holding
 from ..store.recolouring import Recolouring
 from ..store.standing import Standing
 from ..store.store import Store
-from ..store.versions import Version
+from ..store.versions import DRAFT, Version
 from .describing import describe
 
 if TYPE_CHECKING:
@@ -96,6 +96,8 @@ def _refine_from(
     previous, since = base_clustering(store, standing)
     features = data.features().reshape(-1, *data.recipe.shape)
     snapshot = Snapshot(features, data.features_id, standing.work, settings, since, progress)
+    if data.is_partial:
+        return _only_draft(store, data, snapshot)
     if (pretrained := store.pretrained.get(data.features_id, settings.method)) is None:
         pretrained = _pretrain(store, data, snapshot, is_watched)
         if is_watched and is_first_look:  # to go on from the draft, with what was done meanwhile
@@ -119,6 +121,14 @@ def _refine_from(
     drawn = _draw(store, data, clustering, progress) if is_watched else None
     _stop_if_cancelled(store.jobs)
     return versions.publish(data, clustering, settings, standing.last_event, drawn)
+
+
+def _only_draft(store: Store, data: DataFiles, snapshot: "Snapshot") -> Version:
+    """Training waits until all the rows are encoded, which asks for another job."""
+    if store.versions.are_none():
+        _publish_draft(store, data, snapshot, snapshot.graph(None))
+    store.jobs.end("done")
+    return store.versions.entry(DRAFT).version
 
 
 def _pretrain(store: Store, data: DataFiles, snapshot: "Snapshot", is_watched: bool) -> Arrays:

@@ -23,7 +23,7 @@ from .dask.choice import chosen_dask
 from .processes import exit_with_parent, parents_dask, pipes_of_parent
 from .refining import refine_holding_lock
 
-_POLL_SECONDS = 0.025
+_POLL_SECONDS = 0.015
 _ROUND_SECONDS = 3.0  # between looks at a project that nothing has written to
 _DASK_LOOK_SECONDS = 3.0
 

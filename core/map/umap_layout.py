@@ -11,9 +11,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-import numba
 import numpy as np
-from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
 
 from ..grouping.compiling import cache_folder, cached_in, can_keep_in
 from ..records import Floats, Ints
@@ -52,6 +50,7 @@ def optimise(
     """
     with _lock:
         with cached_in(cache_folder()):
+            import numba
             from umap.layouts import optimize_layout_euclidean
             from umap.umap_ import fuzzy_simplicial_set, make_epochs_per_sample
 
@@ -83,6 +82,8 @@ def optimise(
 @cache
 def _mark_name() -> str:
     """It changes with everything by which numba's cache goes stale."""
+    from llvmlite.binding import get_host_cpu_features, get_host_cpu_name
+
     specs = [find_spec(name) for name in ("umap", "pynndescent")]
     sources = [Path(spec.origin) for spec in specs if spec and spec.origin]
     installs = [(str(each), each.stat().st_mtime) for each in sources]

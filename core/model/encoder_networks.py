@@ -5,9 +5,11 @@ keeps the settings of the last call, such as where to cut a text short.
 """
 
 import math
+import re
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from contextlib import nullcontext
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -15,11 +17,12 @@ from PIL import Image
 
 from ..errors import LinkwiseError
 from ..records import Floats
+from .devices import CPU, has_bfloat16, in_low_precision
 from .hub import downloaded_revision
 
-_CPU = torch.device("cpu")
 # Projects and saved models keep their encoder's vectors for the trial items, so these never change.
 _TRIAL_TEXTS = ["The same words must give the same vector.", "Twice", "Où est le train N° 47?"]
+_MOST_ROUNDING = 0.05  # of a vector's length: half of what a fingerprint allows
 _MARKS = 4  # tokens that an encoder adds to a text, or that a cut word may take
 
 
@@ -30,10 +33,25 @@ def _trial_images() -> list[Image.Image]:
     return [Image.fromarray(np.dstack(channels).astype(np.uint8))]
 
 
+def _choose_attention(network: torch.nn.Module) -> None:
+    """In bfloat16 on a CPU, plain products are twice as quick as PyTorch's fused attention."""
+    from transformers import PreTrainedModel
+
+    for part in network.modules() if has_bfloat16() else ():
+        if isinstance(part, PreTrainedModel):
+            part.set_attn_implementation("eager")
+
+
+class Tokens(NamedTuple):
+    starts: list[int]  # places in the text
+    has_a_word: bool  # a letter or a digit is left without the tokens that the encoder lacks
+
+
 class TextNetwork:
-    # Both are set once it has loaded twice.
+    # These are set once it has loaded twice.
     revision: str | None
     trial_vectors: Floats
+    bears_low_precision: bool
 
     def __init__(self, name: str, **options: Any) -> None:
         from sentence_transformers import SentenceTransformer
@@ -41,6 +59,7 @@ class TextNetwork:
 
         self._lock = threading.Lock()
         self._model = model = SentenceTransformer(name, device="cpu", **options)
+        _choose_attention(model)
         self.width = int(model.get_embedding_dimension() or 0)
         tokenizer = getattr(model, "tokenizer", None)
         if isinstance(tokenizer, Tokenizer):  # of a static embedding, which has no limit of its own
@@ -53,47 +72,47 @@ class TextNetwork:
         self.prompt: str = next(filter(None, (prompts.get(use.lower()) for use in uses)), "")
 
     def trial(self) -> list[Floats]:
-        return [self.encode(_TRIAL_TEXTS, self.prompt, _CPU)]
+        return [self._vectors(_TRIAL_TEXTS, self.prompt, CPU)]
 
     def encode(self, texts: Sequence[str], prompt: str, device: torch.device) -> Floats:
+        with in_low_precision(device) if self.bears_low_precision else nullcontext():
+            return self._vectors(texts, prompt, device)
+
+    def _vectors(self, texts: Sequence[str], prompt: str, device: torch.device) -> Floats:
+        how = {"batch_size": len(texts), "device": str(device), "show_progress_bar": False}
         with self._lock:
-            vectors = self._model.encode(
-                list(texts), prompt=prompt or None, device=str(device), show_progress_bar=False
-            )
+            vectors = self._model.encode(list(texts), prompt=prompt or None, **how)
         return np.asarray(vectors, np.float32)
 
     def room(self, prompt: str) -> float:
         """How many tokens of a text it reads, after that prompt."""
         if self._longest == math.inf:
             return math.inf
-        return max(self._longest - _MARKS - len(self.token_starts(prompt)), 1)
+        return max(self._longest - _MARKS - len(self.tokens(prompt).starts), 1)
 
-    def knows_a_word(self, text: str) -> bool:
-        """Whether any letter or digit is left of a text without the tokens that it lacks."""
+    def tokens(self, text: str) -> Tokens:
         from tokenizers import Tokenizer
         from transformers import PreTrainedTokenizerBase
 
         tokenizer = getattr(self._model, "tokenizer", None)
         with self._lock:
             if isinstance(tokenizer, Tokenizer):
-                ids = tokenizer.encode(text, add_special_tokens=False).ids
+                found = tokenizer.encode(text, add_special_tokens=False)
+                ids, offsets = found.ids, found.offsets
             elif isinstance(tokenizer, PreTrainedTokenizerBase):
-                ids = tokenizer.encode(text, add_special_tokens=False, verbose=False)
+                how = {"add_special_tokens": False, "return_offsets_mapping": True}
+                given = tokenizer(text, verbose=False, **how)
+                ids, offsets = given["input_ids"], given["offset_mapping"]
             else:
-                return True
-            return any(map(str.isalnum, tokenizer.decode(ids, skip_special_tokens=True)))
-
-    def token_starts(self, text: str) -> list[int]:
-        with self._lock:
-            tokens = self._model.tokenizer(
-                text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
-            )
-        return [start for start, _ in tokens["offset_mapping"]]
+                return Tokens([word.start() for word in re.finditer(r"\S+", text)], True)
+            known = tokenizer.decode(ids, skip_special_tokens=True)
+        return Tokens([start for start, _ in offsets], any(map(str.isalnum, known)))
 
 
 class ImageNetwork:
     revision: str | None
     trial_vectors: Floats
+    bears_low_precision: bool
 
     def __init__(self, name: str, **options: Any) -> None:
         from transformers import AutoImageProcessor, AutoModel
@@ -104,13 +123,15 @@ class ImageNetwork:
         self._model = getattr(
             model, "vision_model", model
         ).eval()  # CLIP and its kin read texts too
+        _choose_attention(self._model)
         self.summary = 0  # which of `_summaries` stands for an image
 
     def trial(self) -> list[Floats]:
-        return self._summaries(_trial_images(), _CPU)
+        return self._summaries(_trial_images(), CPU)
 
     def encode(self, images: Sequence[Image.Image], device: torch.device) -> Floats:
-        return self._summaries(images, device)[self.summary]
+        with in_low_precision(device) if self.bears_low_precision else nullcontext():
+            return self._summaries(images, device)[self.summary]
 
     def _summaries(self, images: Sequence[Image.Image], device: torch.device) -> list[Floats]:
         """The pooler's output if there is one, then the class token or the feature map's mean."""
@@ -159,8 +180,19 @@ def _loaded_twice(
         if np.linalg.norm(new - old) <= 1e-4 * np.linalg.norm(old):
             network.revision = downloaded_revision(name, options.get("revision"))
             network.trial_vectors = new
+            network.bears_low_precision = _bears_low_precision(network, place)
             return network, place
     raise LinkwiseError(
         f'The encoder "{name}" gives other vectors each time it is loaded, so new rows could not '
         "be compared with old ones. Its files may lack some weights. Choose another encoder."
     )
+
+
+def _bears_low_precision(network: TextNetwork | ImageNetwork, place: int) -> bool:
+    """Whether its trial hardly changes, so that its vectors can be mixed with another machine's."""
+    try:
+        with in_low_precision(CPU):
+            rounded, exact = network.trial()[place], network.trial_vectors
+    except (RuntimeError, TypeError):  # one of its layers takes no other type
+        return False
+    return bool(np.linalg.norm(rounded - exact) <= _MOST_ROUNDING * np.linalg.norm(exact))

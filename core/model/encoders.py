@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from unicodedata import normalize
 
 import numpy as np
@@ -25,8 +25,14 @@ _Network = TypeVar("_Network", "TextNetwork", "ImageNetwork")
 
 MOST_WINDOWS = 32
 TEXTS_A_BLOCK = 2048
-_TEXTS_A_BATCH = 32
 IMAGES_A_BATCH = 8
+_TOKENS_A_BATCH, _TOKENS_A_GPU_BATCH = 1024, 16_384  # a CPU's batch should fit its cache
+
+
+class _Part(NamedTuple):
+    owner: int  # the place of the text that it is of
+    text: str
+    tokens: int
 
 
 class PretrainedEncoders:
@@ -66,32 +72,19 @@ class PretrainedEncoders:
         prompted: bool = True,
         expected: Fingerprint | None = None,
     ) -> Floats:
-        """NaN for a text of which the encoder knows no word."""
+        """NaN for a text of which the encoder knows no word. There are at most `count`."""
         network = self._load(_text_network, encoder, expected)
         prompt = network.prompt if prompted else ""
-        remaining, room = iter(texts), network.room(prompt)
+        remaining, done = iter(texts), 0
         vectors = np.empty((count, network.width), np.float32)
-        for start in range(0, count, TEXTS_A_BLOCK):
-            block = [normalize("NFC", text) for text in islice(remaining, TEXTS_A_BLOCK)]
-            places = {text: place for place, text in enumerate(dict.fromkeys(block))}
-            parts = [
-                (n, part)
-                for text, n in places.items()
-                for part in self._windows(network, text, room)
-            ]
-            read = {n for n, part in parts if network.knows_a_word(part)}
-            parts.sort(key=lambda each: -len(each[1]))  # like lengths need the least padding
-            sums = np.zeros((len(places), vectors.shape[1]), np.float32)
-            for done in range(0, len(parts), _TEXTS_A_BATCH):
-                self.progress(
-                    "Encoding the texts", (start + len(block) * done / len(parts)) / count
-                )
-                owners, batch = zip(*parts[done : done + _TEXTS_A_BATCH], strict=True)
-                found = _unit(self._run(partial(network.encode, prompt=prompt), batch))
-                np.add.at(sums, list(owners), found * np.array([[len(each)] for each in batch]))
-            sums[[n for n in places.values() if n not in read]] = np.nan
-            vectors[start : start + len(block)] = _unit(sums)[[places[text] for text in block]]
-        return vectors
+
+        def report(fraction: float) -> None:
+            self.progress("Encoding the texts", (done + fraction * len(block)) / count)
+
+        while block := [normalize("NFC", text) for text in islice(remaining, TEXTS_A_BLOCK)]:
+            vectors[done : done + len(block)] = self._block(network, block, prompt, report)
+            done += len(block)
+        return vectors[:done]
 
     def images(
         self, encoder: str, images: Iterable[Image], count: int, expected: Fingerprint | None = None
@@ -103,6 +96,30 @@ class PretrainedEncoders:
             found.append(self._run(network.encode, batch))
         return _unit(np.concatenate(found))
 
+    def _block(
+        self, network: "TextNetwork", texts: list[str], prompt: str, report: Callable[[float], None]
+    ) -> Floats:
+        from .devices import chunk_rows, find_device  # imports torch
+
+        room, device = network.room(prompt), find_device(self._device_to_try)[0]
+        most_tokens = chunk_rows(_TOKENS_A_BATCH, _TOKENS_A_GPU_BATCH, device)
+        parts = [part for each in enumerate(texts) for part in self._parts(network, *each, room)]
+        parts.sort(key=lambda part: -part.tokens)  # like lengths need the least padding
+        sums, done = np.zeros((len(texts), network.width), np.float32), 0
+        while done < len(parts):
+            report(done / len(parts))
+            size = math.ceil(most_tokens / parts[done].tokens)
+            owners, batch, _ = zip(*parts[done : done + size], strict=True)
+            found = _unit(self._run(partial(network.encode, prompt=prompt), batch))
+            np.add.at(sums, list(owners), found * np.array([[len(each)] for each in batch]))
+            done += size
+        sums[np.setdiff1d(range(len(texts)), [part.owner for part in parts])] = np.nan
+        return _unit(sums)
+
+    @property
+    def _device_to_try(self) -> str:
+        return "cpu" if self.device_notice else self.device
+
     def _load(
         self, load: LastLoaded[_Network], name: str, expected: Fingerprint | None
     ) -> _Network:
@@ -113,31 +130,30 @@ class PretrainedEncoders:
         return network
 
     def _run(self, encode: Callable[..., Floats], batch: Sequence[Any]) -> Floats:
-        """As in training, a full GPU gets smaller batches, and then the CPU does the rest."""
-        from .devices import chunk_rows, find_device, within_memory  # imports torch
+        """Once the CPU has had to take a GPU's place, it does the rest too."""
+        from .devices import chunk_rows, run_quietly_on  # imports torch
 
         def in_chunks(device: "torch.device") -> Floats:
             size = chunk_rows(len(batch), len(batch), device)
             chunks = (batch[start : start + size] for start in range(0, len(batch), size))
             return np.concatenate([encode(chunk, device=device) for chunk in chunks])
 
-        device, passed_over = find_device("cpu" if self.device_notice else self.device)
-        vectors, overflowed = within_memory(in_chunks, device)
-        self.device_notice = self.device_notice or passed_over or overflowed
+        vectors, notice = run_quietly_on(self._device_to_try, in_chunks)
+        self.device_notice = self.device_notice or notice
         return vectors
 
-    def _windows(self, network: "TextNetwork", text: str, room: float) -> list[str]:
-        """The text in parts of about equal length, each of which the encoder reads whole."""
-        if 2 * len(text) <= room:
-            return [text]
-        starts = network.token_starts(text)
+    def _parts(self, network: "TextNetwork", owner: int, text: str, room: float) -> list[_Part]:
+        """Of about equal length, so that the encoder reads each whole. None without a word."""
+        starts, has_a_word = network.tokens(text)
+        if not has_a_word:
+            return []
         if (count := math.ceil(len(starts) / room)) <= 1:
-            return [text]
+            return [_Part(owner, text, max(len(starts), 1))]
         self.long_texts += 1
         self.sampled_texts += count > MOST_WINDOWS
         cuts = [*(starts[part * len(starts) // count] for part in range(count)), len(text)]
         chosen = np.linspace(0, count - 1, min(count, MOST_WINDOWS)).round().astype(int)
-        return [text[cuts[part] : cuts[part + 1]] for part in chosen]
+        return [_Part(owner, text[cuts[at] : cuts[at + 1]], len(starts) // count) for at in chosen]
 
 
 @LastLoaded

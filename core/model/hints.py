@@ -7,15 +7,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import torch
 from scipy.special import softmax
-from torch import Tensor
 
 from ..data.features.words import GRAMS, Words
 from ..grouping.chances import Chances
 from ..grouping.descriptions import Descriptions
 from ..records import Arrays, Floats, Ints, section
-from .networks import to_tensor
 
 _KEPT_GRAMS = 8192
 # The reduced features are about 8 long together, and a hint should weigh as much.
@@ -49,13 +46,13 @@ class Hints:
     def load(cls, network: Arrays) -> Self | None:
         return cls(**saved) if (saved := section(network, "hints")) else None
 
-    def added_to(self, x: Tensor, features: Floats, words: Words) -> Tensor:
+    def inputs(self, features: Floats, words: Words) -> Floats:
         weights = np.zeros((GRAMS, len(self.ids)), np.float32)
         weights[self.grams] = self.by_grams
         scores = words.scores(weights)
         if len(self.by_features):
             scores += features @ self.by_features
-        return torch.cat([x, to_tensor(_LENGTH * softmax(scores, axis=1), x.device)], 1)
+        return np.asarray(_LENGTH * softmax(scores, axis=1), np.float32)
 
 
 def encoder_for(hints: Hints | None, network: Arrays, width: int, listed: Ints) -> Arrays:

@@ -14,7 +14,7 @@ from torch import Tensor
 from ..data.features.filling import MOST_LEVELS
 from ..grouping.nearest import nearest
 from ..records import Arrays, Bools, Floats, Ints
-from .devices import chunk_rows
+from .devices import chunk_rows, product
 from .edges import edges_and_colours
 from .networks import to_array, to_tensor
 
@@ -73,7 +73,9 @@ def apply_inputs(fitted: Arrays, features: Floats, device: torch.device) -> Tens
     done, start = mean.new_empty(len(features), len(mean if axes is None else axes.T)), 0
     for chunk in describe(fitted, features, device):
         chunk = (chunk - mean) / scale
-        done[start : (start := start + len(chunk))] = chunk if axes is None else chunk @ axes
+        done[start : (start := start + len(chunk))] = (
+            chunk if axes is None else product(chunk, axes)
+        )
     return done
 
 

@@ -46,7 +46,7 @@ def label_rows(setup: TrainingSetup, trained: Trained, inputs: Arrays) -> Labell
     log_q[others] = to_array(torch.cat([network.log_q(e).gather(1, at)[:, 0] for e, at in pieces]))
     membership, embedding = np.where(labels == ASIDE, 1, np.exp(log_q)), to_array(z)
     pinned = np.flatnonzero(setup.grouping.whole.placements.is_pinned)
-    points = points_for_extents(inputs, setup.described.features, x)
+    points = points_for_extents(inputs, setup.described.features, x.cpu().numpy())
     extents = Extents.fit(points, clusters, len(ids), regions.branches(BRANCHES)[regions.of_row])
     nearness = extents.nearness(points, clusters)
     confidence = membership * nearness

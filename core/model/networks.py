@@ -13,8 +13,10 @@ from torch import Tensor, nn
 from ..caching import while_array_lives
 from ..grouping.members import means_of, member_matrix
 from ..records import Arrays, Floats, Ints, prefixed, section
-from .devices import chunk_rows
+from .devices import LONGEST_SUM_ON_MPS, chunk_rows, in_low_precision
 from .losses import log_assignment
+
+_MANY_ROWS = 4096
 
 
 def to_tensor(values: NDArray[Any], device: torch.device) -> Tensor:
@@ -103,6 +105,8 @@ class Perceptron:
         return [*self.weights, *self.biases]
 
     def layer(self, depth: int, x: Tensor) -> Tensor:
+        if x.is_mps and max(self.weights[depth].shape) > LONGEST_SUM_ON_MPS:
+            raise RuntimeError("The rows have too many columns for Apple's GPU to sum correctly.")
         x = nn.functional.linear(x, self.weights[depth], self.biases[depth])
         return x if depth == len(self.weights) - 1 else _rectified(x)
 
@@ -111,14 +115,26 @@ class Perceptron:
             x = self.layer(depth, x)
         return x
 
-    def of_rows(self, x: Tensor, rows: Tensor) -> Tensor:
+    def of_rows(self, x: Tensor, rows: Tensor, is_rough: bool = False) -> Tensor:
         """`self(x[rows])`. Where a batch repeats the rows of small data, each is encoded once."""
+        encode = self._roughly if is_rough else self
         if len(x) < len(rows):
-            return self(x).index_select(0, rows)
-        return self(x.index_select(0, rows))
+            return encode(x).index_select(0, rows)
+        return encode(x.index_select(0, rows))
+
+    def _roughly(self, x: Tensor) -> Tensor:
+        """With the hidden layers in low precision, whose noise is far less than a batch's."""
+        last = len(self.weights) - 1
+        with in_low_precision(x.device):
+            for depth in range(last):
+                x = self.layer(depth, x)
+        return self.layer(last, x.float())
 
     @torch.no_grad()
     def embed(self, x: Tensor) -> Tensor:
+        if x.device.type == "cpu" and len(x) > _MANY_ROWS and torch.backends.mkldnn.is_available():
+            # oneDNN's products are twice as quick as the usual ones on AMD's processors.
+            return torch.cat([self(chunk.to_mkldnn()).to_dense() for chunk in chunks(x)])
         return torch.cat([self(chunk) for chunk in chunks(x)])
 
 

@@ -1,35 +1,25 @@
-"""Predicts the clusters of new rows, and fits what a model needs to tell the unusual ones."""
+"""Predicts the clusters of new rows, and makes a network give its own rows their labels."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from ..data.features.words import Words
 from ..grouping.nearest import sampled
-from ..grouping.new_groups import MOST_KNOWN
 from ..grouping.remoteness import Extents
-from ..grouping.stand_ins import StandIns
-from ..grouping.unusual_rows import UsualRows, known_sample
-from ..records import ASIDE, Arrays, Bools, Floats, Ints, prefixed, section
+from ..records import ASIDE, Arrays, Floats, Ints, section
 from .confidence import lowered_if_far
 from .exceptions import Exceptions, digests_of, salt_of
+from .forward import described, embedded, memberships, reduced
 from .hints import Hints
-from .inputs import apply_inputs, describe, fit_reduced_inputs, sample_rows
-from .losses import log_assignment
-from .networks import ClusterNetwork
-from .row_graph import COMPONENTS
 
 PINNED_ROWS = "pinned_rows"  # among the arrays of a version's network
 _SAMPLE_ROWS = 20_000
-_STAND_IN_COMPONENTS = 192  # more than the network's, since new groups lie along minor ones
 _CLOSE_CALL = 0.1  # a lead in log membership that another device's rounding might overturn
 _DISTANCE_WEIGHTS, _MOST_MOVED = (10.0, 3.0), 0.03
 _LEAST_MEMBERSHIP = 1e-12
 _CHUNK_ROWS = 4096
-_CPU = torch.device("cpu")
 
 
 class OwnRows(NamedTuple):
@@ -48,10 +38,10 @@ def predict(
     `kept` has the id of each row that is an exception, and `ASIDE` for the rest.
     """
     inputs = section(network, "inputs")
-    x = apply_inputs(inputs, features, _CPU)
+    x = reduced(inputs, features)
     if hints := Hints.load(network):
-        x = hints.added_to(x, features, Words.of(texts, hints.rarity))
-    q = ClusterNetwork.load(network, _CPU).assign(x)[1]
+        x = np.c_[x, hints.inputs(features, Words.of(texts, hints.rarity))]
+    q = memberships(network, embedded(network, x))
     points, extents = points_for_extents(inputs, features, x), section(network, "extents")
     clusters = _scores(network, q, points).argmax(1)
     rows, kept_clusters = np.nonzero(kept[:, None] == network["ids"])
@@ -115,17 +105,14 @@ def with_exceptions(
     return {**network, **exceptions.arrays()}
 
 
-@torch.no_grad()
 def _likeliest(network: Arrays, own: OwnRows, rows: Ints) -> tuple[Ints, Floats]:
     """The id that the network gives each of these rows, and its lead over the next."""
-    centres, sharpness = torch.tensor(network["centres"]), network["sharpness"].item()
     ids, leads = [], []
     for part in np.array_split(rows, len(rows) // _CHUNK_ROWS + 1):
-        q = log_assignment(torch.tensor(own.embedding[part]), centres, sharpness).exp().numpy()
-        scores = _scores(network, q, own.points[part])
+        scores = _scores(network, memberships(network, own.embedding[part]), own.points[part])
         ids.append(network["ids"][scores.argmax(1)])
         ranked = np.sort(scores, axis=1)
-        leads.append(ranked[:, -1] - (ranked[:, -2] if len(centres) > 1 else -np.inf))
+        leads.append(ranked[:, -1] - (ranked[:, -2] if scores.shape[1] > 1 else -np.inf))
     return np.concatenate(ids), np.concatenate(leads)
 
 
@@ -137,43 +124,20 @@ def _scores(network: Arrays, q: Floats, points: Floats) -> Floats:
     return scores
 
 
-def points_for_extents(inputs: Arrays, features: Floats, x: Tensor) -> Floats:
+def points_for_extents(inputs: Arrays, features: Floats, x: Floats) -> Floats:
     """The features, since the reduced `x` drops the very directions in which junk stands out.
 
     Images that are described by their edges are the exception: in pixels any blur is near the mean.
     """
-    return x.cpu().numpy() if "image_shape" in inputs else features.reshape(len(features), -1)
+    return x if "image_shape" in inputs else features.reshape(len(features), -1)
 
 
 def embed(network: Arrays, features: Floats) -> Floats:
-    x = apply_inputs(section(network, "inputs"), features, _CPU)
-    return ClusterNetwork.load(network, _CPU).assign(x)[0]
-
-
-def fit_usual_rows(features: Floats, is_known: Bools) -> Arrays:
-    """With the way to reduce images, which are compared as the inbox has them: by their edges."""
-    inputs: Arrays = {}
-    if features.ndim > 2:
-        inputs = fit_reduced_inputs(features, COMPONENTS, _CPU, np.random.default_rng(0))
-    sample = features[known_sample(is_known, COMPONENTS if inputs else features.shape[1])]
-    return {**inputs, **vars(UsualRows.fit(compared(inputs, sample)))}
+    return embedded(network, reduced(section(network, "inputs"), features))
 
 
 def compared(fitted: Arrays, features: Floats) -> Floats:
     """The points that `UsualRows` takes. Before format 3, a model's images were not reduced."""
     if "mean" in fitted:
         return reduced(fitted, features)
-    return torch.cat([*describe(fitted, features, _CPU)]).numpy()
-
-
-def fit_stand_ins(features: Floats) -> Arrays:
-    """With the `inputs` that take new rows into the same space."""
-    rng = np.random.default_rng(0)
-    sample = features[sample_rows(features, MOST_KNOWN, rng)]
-    inputs = fit_reduced_inputs(sample, _STAND_IN_COMPONENTS, _CPU, rng)
-    stand_ins = StandIns.fit(reduced(inputs, sample))
-    return {**prefixed("inputs", inputs), **prefixed("stand_ins", vars(stand_ins))}
-
-
-def reduced(inputs: Arrays, features: Floats) -> Floats:
-    return apply_inputs(inputs, features, _CPU).numpy()
+    return np.concatenate([*described(fitted, features)])

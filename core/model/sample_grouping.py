@@ -60,7 +60,7 @@ class SampleGrouping:
             )
         sample = TrainingSample.on(neighbours, regions, whole)
         outset, own_neighbours = sample.outset(whole), sample.neighbours(neighbours)
-        space = Space(reduced if sample.is_whole else reduced[sample.rows], own_neighbours)
+        space = Space.of(reduced if sample.is_whole else reduced[sample.rows], own_neighbours)
         given = sample.regions(regions), settings.clusters, outset
         # A new count may have cut new regions.
         if saved_chains is None or len(saved_chains["share"]) != len(regions):

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..errors import LinkwiseError
+from ..errors import DivergedError
 from ..records import Arrays, Progress, section
 from .networks import to_array, to_tensor
 from .optimiser import Descent, Optimiser
@@ -111,10 +111,6 @@ class Training:
 
 def _has_levelled_off(losses: list[float]) -> bool:
     return len(losses) > 3 and min(losses[-3:]) > (1 - _LEAST_GAIN) * min(losses[:-3])
-
-
-class DivergedError(LinkwiseError):
-    """The weights or the loss are no longer finite."""
 
 
 def check_finite(*tensors: Tensor) -> None:

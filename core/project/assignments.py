@@ -109,7 +109,7 @@ def likeliest_groups(state: ProjectState, rows: Ints) -> list[int]:
 
 def mistake_chances(state: ProjectState, outset: Outset) -> Floats:
     """For each line of `AssignedRows`. Before there are clusters, that of any answer."""
-    if state.store.versions.shown(state.store.data().features_id) is None:
+    if state.store.shown_version() is None:
         return np.full(len(AssignedRows.of(outset.placements)), PRIOR_ERROR_RATE)
     reliability = Chains.load((current := state.current()).clustering.regions).reliability
     return state.row_questions(current).mistaken(outset, reliability)

@@ -118,6 +118,7 @@ def _vectors(
 ) -> Floats:
     """Of those `rows`, which `source` holds: each column centred, and then of unit length."""
     plan = plans.change_of_plan(None, **{f"{role}_encoder": encoder})(data.survey.plan)
+    data.check_encoded()
     learned, kept, parts = data.survey.learned, data.encoded(), []
     for column in (name for name, own in learned.items() if own == role):
         # TF-IDF learns its words from every row.

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..data.appending import appended
 from ..data.dataset import Dataset, build_dataset
+from ..data.features.first_rows import first_rows
 from ..data.features.new_rows import oriented_as
 from ..data.known_labels import author_of, check_count, group_name
 from ..data.row_ids import repeated_ids_note
@@ -18,7 +19,7 @@ from ..data.truth import classes_of
 from ..data.values import label_key
 from ..errors import LinkwiseError
 from ..jobs.dask.encoders import DistributedEncoders
-from ..records import Assignment, Progress, Settings
+from ..records import Assignment, Bools, Progress, Settings
 from ..store.answer_log import Batch
 from ..store.data_files import DataFiles
 from ..store.locks import holding
@@ -30,13 +31,39 @@ from .state import ProjectState
 
 
 def create(
-    folder: Path, source: Source, plan: Plan, settings: Settings, progress: Progress
+    folder: Path,
+    source: Source,
+    plan: Plan,
+    settings: Settings,
+    progress: Progress,
+    may_leave_rest: bool,
 ) -> Store:
+    """It `may_leave_rest` to `encode_rest`, after encoding enough rows for a draft."""
+
+    def choose_first_rows(source: Source, found: Survey) -> Bools | None:
+        return first_rows(source, found, settings.clusters) if may_leave_rest else None
+
     found = survey(source, plan, progress)
     known = _known_labels(None, source, found.plan, 0)
-    dataset = _build(source, found, None, settings.device, progress)
+    encoders = DistributedEncoders(settings.device, progress)
+    dataset = build_dataset(source, found, encoders, {}, progress, (), choose_first_rows)
     progress("Saving the project", 0)
     return Store.create(folder, dataset, settings, known)
+
+
+def encode_rest(store: Store, progress: Progress) -> list[str]:
+    """If any rows were left, or after waiting for whoever is at it. Returns the new notes."""
+    if not store.data().is_partial:
+        return []
+    with holding(store.data_lock):
+        if not (data := store.data()).is_partial:
+            return []
+        found = survey(data.source, data.survey.plan, progress)
+        dataset = _build(data.source, found, None, store.settings().device, progress)
+        progress("Saving the project", 0)
+        new_notes = [note for note in dataset.notes if note not in data.notes]
+        store.complete_data(data, replace(dataset, notes=[*data.notes, *new_notes]))
+        return new_notes
 
 
 def as_rows(state: ProjectState, new: Source) -> Source:
@@ -51,6 +78,7 @@ def repeated_ids_warning(state: ProjectState, new: Source) -> str | None:
 
 
 def append(state: ProjectState, new: Source, progress: Progress, author: Author) -> None:
+    encode_rest(state.store, progress)
     with holding((store := state.store).data_lock):
         data = store.data()
         if new.labels is not None and (name := data.survey.plan.label):
@@ -72,6 +100,7 @@ def append(state: ProjectState, new: Source, progress: Progress, author: Author)
 def revise(
     state: ProjectState, change: Callable[[Plan], Plan], progress: Progress, author: Author
 ) -> None:
+    encode_rest(state.store, progress)
     with holding((store := state.store).data_lock):
         data = store.data()
         source, before = data.source, data.survey
@@ -97,8 +126,7 @@ def _build(
 ) -> Dataset:
     encoders = DistributedEncoders(device, progress)
     encoded, steps = (before.encoded(), before.recipe.steps) if before else ({}, ())
-    dataset = build_dataset(source, found, encoders, encoded, progress, steps)
-    return replace(dataset, notes=[*dataset.notes, *encoders.notes])
+    return build_dataset(source, found, encoders, encoded, progress, steps)
 
 
 def _known_labels(state: ProjectState | None, source: Source, plan: Plan, first_row: int) -> Batch:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from types import EllipsisType
-from typing import Any, Self, Unpack
+from typing import Any, ClassVar, Self, Unpack
 
 from numpy.typing import ArrayLike
 
@@ -57,6 +57,8 @@ class Project(
     a call raises `LinkwiseError`. Several threads and processes may use a project at once.
     """
 
+    _MAY_LEAVE_REST: ClassVar[bool] = False  # of the rows to be encoded later, as the app does
+
     @classmethod
     def create(
         cls,
@@ -97,7 +99,8 @@ class Project(
         source = read_source(data, checked_options(reading), progress)
         source, label_name = plans.with_label(source, label)
         checked = arguments.settings(given, max(len(source), MIN_ROWS))
-        store = intake.create(path, source, replace(plan, label=label_name), checked, progress)
+        plan = replace(plan, label=label_name)
+        store = intake.create(path, source, plan, checked, progress, cls._MAY_LEAVE_REST)
         add_origins(store.folder, source.origins)
         project = cls(ProjectState(store))
         if entries:

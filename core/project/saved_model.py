@@ -31,6 +31,8 @@ from ..grouping.unusual_rows import UsualRows
 from ..jobs.dask.calls import Call, Shared
 from ..jobs.dask.choice import chosen_dask
 from ..jobs.dask.encoders import DistributedEncoders
+from ..model.forward import reduced
+from ..model.prediction import OwnRows, compared, predict, with_distances_weighed, with_exceptions
 from ..records import ASIDE, Arrays, Bools, Floats, Ints, Progress, no_progress, prefixed, section
 from ..store.array_files import read_one_array, write_arrays
 from ..store.migration.old_arrays import read_upgraded
@@ -269,8 +271,6 @@ def _label(
     model: tuple[Arrays, Arrays | None],
     progress: Progress,
 ) -> _Labels:
-    from ..model.prediction import compared, predict, reduced  # imports torch
-
     network, novelty = model
     ids, confidence = predict(network, features, kept, texts)
     is_far = blank
@@ -285,8 +285,6 @@ def _label(
 
 
 def _network_to_predict_with(state: ProjectState, current: CurrentVersion) -> Arrays:
-    from ..model.prediction import OwnRows, with_distances_weighed, with_exceptions  # torch
-
     data = current.data
     network, labels = network_and_labels(current.clustering)
     # IDEC's decoder is needed only to train.
@@ -299,7 +297,7 @@ def _network_to_predict_with(state: ProjectState, current: CurrentVersion) -> Ar
 
 
 def _fit_novelty(features: Floats, is_known: Bools) -> Arrays:
-    from ..model.prediction import fit_stand_ins, fit_usual_rows  # imports torch
+    from ..model.novelty import fit_stand_ins, fit_usual_rows  # imports torch
 
     return {**fit_usual_rows(features, is_known), **fit_stand_ins(features)}
 

@@ -63,7 +63,7 @@ class ProjectState:
 
     def current(self) -> CurrentVersion:
         """Before the first version, it may be the draft that the app shows."""
-        data, versions = self.store.data(), self.store.versions
+        data, versions = self.store.shown_data(), self.store.versions
         if (version := versions.shown(data.features_id)) is None:
             state = "data has changed" if versions.current() else "clusters are not there yet"
             raise LinkwiseError(f"This project's {state}. Refine it first.")
@@ -80,7 +80,7 @@ class ProjectState:
 
     def points(self) -> Floats | None:
         """The rows' reduced features, once there are clusters to show."""
-        features_id = self.store.data().features_id
+        features_id = self.store.shown_data().features_id
         is_shown = self.store.versions.shown(features_id) is not None
         return self._inputs_and_neighbours(features_id)[0] if is_shown else None
 
@@ -154,10 +154,7 @@ class ProjectState:
     def markers(self, current: CurrentVersion) -> dict[int, int]:
         """The number of each cluster's marker, on the map that `coordinates` gives."""
         labels, chosen = current.clustering.labels, self.file_map()
-        if chosen is None:
-            drawn = self._map(current)
-        else:
-            drawn = Map(chosen, labels[:0])
+        drawn = self._map(current) if chosen is None else Map(chosen, labels[:0])
         pairs = drawn.markers
         if not len(pairs):
             pairs = markers_on(drawn.coordinates, labels, pairs)

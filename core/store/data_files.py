@@ -36,7 +36,7 @@ from ..data.source import HiddenRows, Matrix, Role, Source
 from ..data.survey import Plan, Survey, truth_of
 from ..data.telltales import telltale_columns
 from ..data.truth import Classes, classes_of
-from ..errors import DamagedError
+from ..errors import DamagedError, LinkwiseError
 from ..files import explained_os_errors, replacing
 from ..records import Bools, Floats
 from .array_files import arrays_as_bytes, read_arrays
@@ -73,7 +73,12 @@ class DataFiles:
             # The same for as long as the features are, and so for as long as a version holds.
             self.features_id: str = self.manifest["edition"]
             self.notes: list[str] = self.manifest["notes"]
-            if not all(map(_PLAIN_NAME.fullmatch, [self.features_id, *self.files.values()])):
+            # In the app, a new project's first state may have only some rows encoded. The next
+            # state then names that one's manifest.
+            self.is_partial: bool = self.manifest.get("is_partial", False)
+            self.completes: str = self.manifest.get("completes", "")
+            names = self.features_id, self.completes, *self.files.values()
+            if not all(map(_PLAIN_NAME.fullmatch, names)):
                 raise DamagedError(path)
 
     @cached_property
@@ -160,6 +165,10 @@ class DataFiles:
             roles[known] = "category"  # also where the labels look like numbers
         return roles
 
+    def check_encoded(self) -> None:
+        if self.is_partial:
+            raise LinkwiseError("Some rows are not encoded yet. Wait for the first version.")
+
     def features(self) -> Floats:
         return self._array(self.files["features"])
 
@@ -225,11 +234,12 @@ def write_data(folder: Path, dataset: Dataset, before: DataFiles | None) -> Data
     for key, vectors in features.encoded.items():
         if key not in kept or not np.array_equal(kept[key], vectors, equal_nan=True):
             files[f"encoded {key}"] = _write_array(folder, "encoded", vectors)
-    return write_manifest(folder, dataset, files, uuid4().hex[:8])
+    completes = before.name if before and before.is_partial else ""
+    return write_manifest(folder, dataset, files, uuid4().hex[:8], completes)
 
 
 def write_manifest(
-    folder: Path, dataset: Dataset, files: Mapping[str, str], features_id: str
+    folder: Path, dataset: Dataset, files: Mapping[str, str], features_id: str, completes: str = ""
 ) -> DataFiles:
     source, survey = dataset.source, dataset.survey
     manifest = {
@@ -245,6 +255,8 @@ def write_manifest(
         "giveaways": survey.giveaways,
         "doubts": survey.doubts,
         "notes": dataset.notes,
+        "is_partial": dataset.is_partial,
+        "completes": completes,
     }
     content = json.dumps(manifest).encode()
     return DataFiles(folder, _write(folder, "manifest.json", lambda file: file.write(content)))

@@ -123,6 +123,12 @@ class LogWriter:
         if (column := data.dropped_column) is not None:
             self.retract_all(column, by=column)
 
+    def complete_data(self, manifest: str, stage: Stage) -> None:
+        """It is part of making the project, so no undo takes it back."""
+        data_states.add(self._connection, state := self.replay.data.followed_by(manifest, stage))
+        self.append("preset", data=state)
+        note_change(self._connection, time.time())
+
     def take_out_batch(self, before: DataState, restated: Iterable[Assignment | Fix]) -> None:
         """A fix counts on all the rows of its time, so later ones are given again without them."""
         self.append("data", data=before)

@@ -48,6 +48,7 @@ class Replay:
         if (by := self.people.meet(event.by)) != event.by:
             event = _with_author(event, by)
         if event.action == "preset":
+            self.data = event.data or self.data
             for subject, (_, value) in event.chosen.items():
                 self.choices.preset(subject, value)
         elif event.action not in STEPS:

@@ -21,8 +21,8 @@ CREATE TABLE data_states (
 CREATE TABLE events (
     id INTEGER PRIMARY KEY,
     -- One of answer, fix, retract, retract-all, return, data, choose, undo and redo. Or preset,
-    -- for choices that nobody can undo. Or one that only names what its parts do: assign, import,
-    -- settle, mend, confirm, adopt, divide, or repeat.
+    -- for choices or data that nobody can undo. Or one that only names what its parts do: assign,
+    -- import, settle, mend, confirm, adopt, divide, or repeat.
     action TEXT NOT NULL,
     target INTEGER REFERENCES events,      -- the event replaced, withdrawn, undone or returned to
     a INTEGER, b INTEGER, kind TEXT, author TEXT,

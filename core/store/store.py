@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -34,7 +35,7 @@ from .recolouring import RecolouringFile
 from .replay import Replay
 from .schema import FILE_NAME, FORMAT
 from .standing import Standing
-from .versions import Versions
+from .versions import Version, Versions
 
 _OPENED_MARK = "opened"
 
@@ -51,6 +52,7 @@ class Store:
         self.refinement_lock = self.folder / "refinement.lock"
         self.data_lock = self.folder / "data.lock"
         self._data: DataFiles | None = None
+        self._partial_data = lru_cache(1)(self.kept_data)
         self.sharing_reads = self._database.sharing_reads
         self.notices = Notices(self.folder)
         self.ids = GroupIds(self._database)
@@ -97,6 +99,18 @@ class Store:
             data = self._data = DataFiles(self.folder / "data", name)
         return data
 
+    def shown_data(self) -> DataFiles:
+        """A draft of the first rows stays on show, with their data, until there is a version."""
+        data = self.data()
+        if data.completes and self.has_data(data.completes):
+            partial = self._partial_data(data.completes)
+            if self.versions.draft([partial.features_id]):
+                return partial
+        return data
+
+    def shown_version(self) -> Version | None:
+        return self.versions.shown(self.shown_data().features_id)
+
     def has_data(self, manifest: str | None) -> bool:
         """Whether the files of that state of the data are still there."""
         return manifest is not None and (self.folder / "data" / manifest).exists()
@@ -137,6 +151,12 @@ class Store:
         stage = Stage(after.features_id, after.rows)
         self.log.add_all(known, author, NewData(before.name, after.name, stage, dropped_column))
         self._remove_unused_data()
+
+    def complete_data(self, partial: DataFiles, dataset: Dataset) -> None:
+        """With all its rows encoded. The caller holds the data lock."""
+        whole = write_data(partial.folder, dataset, partial)
+        stage = Stage(whole.features_id, whole.rows)
+        self.log.act(Author(), lambda log: log.complete_data(whole.name, stage))
 
     def settings(self, standing: Standing | None = None) -> Settings:
         """With the number of clusters that the merges and splits in `standing` have left."""

@@ -50,9 +50,9 @@ def _is_action(action: object) -> bool:
 def _do(workspace: Workspace, editor: Editor, action: Json) -> None:
     match action.get("type"):
         case "refine":
-            workspace.jobs.request()
+            workspace.request_job()
         case "cancel":
-            workspace.jobs.cancel()
+            workspace.cancel_job()
         case "dismiss":
             workspace.notices.dismiss()
         case _:

@@ -19,8 +19,9 @@ _MOST_CONFLICTS = 50
 
 def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
     # The job first: one that ends between the two reads is then not idle with an old version.
-    job, version = workspace.jobs.latest(), workspace.shown()
+    job, version = workspace.job(), workspace.shown()
     method, recoloured = workspace.project.settings.method, workspace.recolouring(job, version)
+    data = workspace.data()
     last_done, last_undone = workspace.log.read(
         lambda replay: [replay.next_step(step, person) for step in ("undo", "redo")]
     )
@@ -37,7 +38,7 @@ def state(workspace: Workspace, person: str | None, device: str | None) -> Json:
         "clustered": version is not None,
         "layout": _layout_id(version, _names(workspace)),
         "recolouring": recoloured and f"{recoloured.version}-{recoloured.last_event}",
-        "data": f"{workspace.identity}/{workspace.data().name}",
+        "data": f"{workspace.identity}/{data.completes or data.name}",
         "method": method,
         "usesAnswers": method not in METHODS_WITHOUT_ANSWERS,
         "accuracy": _accuracy(workspace.outlook()),
@@ -141,6 +142,7 @@ def _version(workspace: Workspace, version: VersionView) -> Json:
     return {
         "number": version.number,
         "method": version.method,
+        "isPartial": version.data.is_partial,
         "labels": ints(version.clustering.labels),
         "markers": workspace.markers(version),
         "pictures": cluster_pictures(version.current),

@@ -28,7 +28,7 @@ def wait_for_refinement(workspace: Workspace, progress: Progress) -> None:
     saved, first, has_waited = workspace.log.standing().last_event, workspace.version(), False
     while True:
         # The job first: one that ends between the two reads is then not idle with an old version.
-        job, version = workspace.jobs.latest(), workspace.version()
+        job, version = workspace.job(), workspace.version()
         # In a team, later work may keep something pending for ever.
         is_new = version and version.number > (first.number if first else 0)
         if version and (not workspace.pending() or (is_new and version.last_event >= saved)):
@@ -37,7 +37,7 @@ def wait_for_refinement(workspace: Workspace, progress: Progress) -> None:
             ending = "failed" if job.state == "failed" else "was cancelled"
             raise LinkwiseError(f"The refinement {ending}, so no file was prepared. {job.message}")
         if job.state not in ("waiting", "running"):
-            workspace.jobs.request()
+            workspace.request_job()
         progress(f"Refining first: {job.stage or 'about to start'}", job.fraction)
         has_waited = True
         time.sleep(_WAIT_SECONDS)

@@ -5,46 +5,33 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 import transformers
 from PIL import Image
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import StaticEmbedding
-from tokenizers import Tokenizer, models, pre_tokenizers
 
 from linkwise import LinkwiseError, Project, load_model
 from linkwise.core.data.features import fitting
+from linkwise.core.data.features.pretrained import TEXT_ENCODER
 from linkwise.core.model import devices, encoder_networks, encoders
 from linkwise.core.records import no_progress
 from linkwise.core.store.store import Store
 
 from ..in_memory import build, new_features
+from ..tiny_encoders import WORDS, image_model, text_model, tokenizer
 
-TINY = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 8}
-WORDS = ["[PAD]", "[UNK]", "search", "group", "the", "bank", "card", "pan", "butter", "onions"]
 TEXTS = ["the bank card", "butter the pan", "onions"]
 NOISE = np.random.default_rng(0).integers(256, size=(3, 32, 32, 3), dtype=np.uint8)
 
 
-def tokenizer():
-    made = Tokenizer(models.WordLevel({word: n for n, word in enumerate(WORDS)}, "[UNK]"))
-    made.pre_tokenizer = pre_tokenizers.Whitespace()
-    return made
-
-
-def text_model(folder, **options):
-    config = transformers.BertConfig(vocab_size=len(WORDS), **TINY, max_position_embeddings=24)
-    transformers.BertModel(config).save_pretrained(folder / "bare")
-    fast = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer(), pad_token="[PAD]")
-    fast.save_pretrained(folder / "bare")
-    (model := SentenceTransformer(str(folder / "bare"), device="cpu", **options)).save(str(folder))
-    return model
-
-
-def image_model(folder, kind, config):
-    kind(config(**TINY, image_size=32, patch_size=8)).save_pretrained(folder)
-    transformers.ViTImageProcessorPil(size={"height": 32, "width": 32}).save_pretrained(folder)
+@pytest.fixture(autouse=True)
+def single_precision(request, monkeypatch):
+    """So that vectors can be compared exactly, but for the tests of low precision itself."""
+    has_bfloat16 = "precision" in request.node.name
+    monkeypatch.setattr(devices, "has_bfloat16", lambda: has_bfloat16)
 
 
 def reader():
@@ -168,7 +155,7 @@ def on_a_gpu(monkeypatch):
     return sizes, room
 
 
-@pytest.mark.parametrize(("fits", "tried"), [(2, [32, *[2] * 16, 2]), (0, [32, 2])])
+@pytest.mark.parametrize(("fits", "tried"), [(2, [34, *[2] * 17]), (0, [34, 2])])
 def test_a_full_gpu_means_smaller_batches_and_then_the_cpu(tmp_path, on_a_gpu, fits, tried):
     text_model(tmp_path)
     (sizes, room), given = on_a_gpu, [f"{a} {b}" for a in WORDS for b in WORDS][-34:]
@@ -192,3 +179,54 @@ def test_labelling_new_rows_follows_the_chosen_device(tmp_path, sentences, on_a_
     assert on_a_gpu[0] == []
     load_model(tmp_path / "p", device="mps").predict(TEXTS)
     assert on_a_gpu[0] == [3]
+
+
+def test_any_error_of_a_gpu_leaves_the_encoding_to_the_cpu(tmp_path, on_a_gpu, monkeypatch):
+    text_model(tmp_path)
+    monkeypatch.setattr(devices, "_failures", {})
+    on_a_gpu[1][0] = None  # so that it raises a TypeError
+    automatic = encoders.PretrainedEncoders("auto", no_progress)
+    np.testing.assert_array_equal(automatic.texts(str(tmp_path), TEXTS, 3), texts(tmp_path))
+    assert "the GPU failed" in automatic.notes[0]
+
+
+def test_copies_are_encoded_once_however_far_apart(tmp_path, monkeypatch):
+    text_model(tmp_path / "texts")
+    image_model(tmp_path / "images", transformers.DeiTModel, transformers.DeiTConfig)
+    monkeypatch.setattr(encoders, "TEXTS_A_BLOCK", 2)
+    run, sizes = encoders.PretrainedEncoders._run, []
+    monkeypatch.setattr(
+        encoders.PretrainedEncoders,
+        "_run",
+        lambda *given: sizes.append(len(given[2])) or run(*given),
+    )
+    table, order = {"roles": {"text": "text"}, "verbatim": True}, [0, 1, 2, 2, 1, 0] * 3
+    of_texts = build(
+        pd.DataFrame({"text": TEXTS}).iloc[order], text_encoder=tmp_path / "texts", **table
+    )
+    of_images = build(NOISE[order], image_encoder=tmp_path / "images")
+    assert sum(sizes) == 6
+    for dataset, alone in [
+        (of_texts, texts(tmp_path / "texts")),
+        (of_images, images_after_a_restart(tmp_path / "images")),
+    ]:
+        np.testing.assert_allclose(*dataset.features.encoded.values(), alone[order], atol=1e-5)
+
+
+def test_a_model_labels_alike_in_either_precision(tmp_path, sentences, monkeypatch):
+    project = Project.create(tmp_path / "p", sentences[["text"]], clusters=4)
+    project.refine()
+    project.save_model(tmp_path / "model")
+    low = texts(TEXT_ENCODER, [*sentences["text"]])
+    monkeypatch.setattr(devices, "has_bfloat16", lambda: False)
+    encoders._text_network.cache_clear()
+    gaps = np.linalg.norm(texts(TEXT_ENCODER, [*sentences["text"]]) - low, axis=1)
+    assert 1e-4 < gaps.max() < 0.02
+    assert np.array_equal(load_model(tmp_path / "model").predict(sentences), project.labels())
+
+
+def test_an_encoder_that_low_precision_would_change_keeps_its_own(tmp_path, monkeypatch):
+    model = text_model(tmp_path)
+    monkeypatch.setattr(encoder_networks, "_MOST_ROUNDING", 0)
+    expected = model.encode(TEXTS, normalize_embeddings=True)
+    np.testing.assert_allclose(texts(tmp_path), expected, atol=1e-6)

@@ -16,7 +16,7 @@ from linkwise.core.grouping.graph import neighbour_graph
 from linkwise.core.map.placement import disturbed_rows
 from linkwise.core.metrics import accuracy
 from linkwise.core.model import neighbours, row_graph, sample
-from linkwise.core.model.devices import chunk_rows, within_memory
+from linkwise.core.model.devices import chunk_rows, run_on
 from linkwise.core.records import Answers, no_progress
 
 
@@ -123,8 +123,9 @@ def test_what_is_derived_from_an_array_goes_with_it():
 @pytest.mark.parametrize(
     ("room", "tried"), [(1600, [1600]), (100, [1600, 100]), (0, [1600, 100, 7])]
 )
-def test_a_full_gpu_means_smaller_chunks_and_then_the_cpu(room, tried):
+def test_a_full_gpu_means_smaller_chunks_and_then_the_cpu(room, tried, monkeypatch):
     sizes = []
+    monkeypatch.setattr("linkwise.core.model.devices._named_device", torch.device)
 
     def work(device):
         sizes.append(chunk_rows(7, 1600, device))
@@ -132,5 +133,5 @@ def test_a_full_gpu_means_smaller_chunks_and_then_the_cpu(room, tried):
             raise torch.OutOfMemoryError("CUDA out of memory.")
         return device.type
 
-    ran_on, notice = within_memory(work, torch.device("cuda"))
+    ran_on, notice = run_on("cuda", work)
     assert (sizes, ran_on, bool(notice)) == (tried, "cuda" if room else "cpu", not room)

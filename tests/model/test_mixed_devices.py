@@ -49,7 +49,9 @@ class PretendedGpu(TorchFunctionMode):
 @pytest.fixture
 def gpu(monkeypatch):
     monkeypatch.setattr(devices, "find_device", lambda name: (GPU, None))
-    return PretendedGpu()
+    monkeypatch.setattr(devices, "_failures", {})
+    yield PretendedGpu()
+    assert devices._failures == {}  # or the CPU has hidden a mistake
 
 
 def test_the_pretence_notices_what_a_gpu_would(gpu):

@@ -41,10 +41,12 @@ def fit_features(
     encoded_before: Mapping[str, Floats],
     progress: Progress,
     steps_before: Sequence[Step] = (),
+    first_rows: Bools | None = None,
 ) -> Features:
     """`encoded_before` holds vectors for the source's first rows, which are not encoded again.
 
-    `steps_before` are those of the project's present features.
+    `steps_before` are those of the project's present features. With `first_rows`, all the other
+    rows count as empty.
     """
     in_use = {step.key: step for step in steps_before if isinstance(step, Pretrained)}
     steps: list[Step] = []
@@ -56,7 +58,10 @@ def fit_features(
         step = fit_step(source, name, role, survey.plan, encoded_before)
         if isinstance(step, Pretrained):
             kept, before = encoded_before.get(step.key), in_use.get(step.key)
-            if kept is not None and before is not None:
+            if first_rows is not None:
+                step = step.with_fingerprint(encoders)
+                vectors = step.encode_only(first_rows, source, encoders)
+            elif kept is not None and before is not None:
                 step, vectors = _continued(before, step.levels, kept, source, encoders)
             else:
                 step, vectors = _started(step, kept, source, encoders)
@@ -99,6 +104,8 @@ def fit_features(
     if not whole.weight.any():
         raise LinkwiseError("Every row is the same, so there is nothing to cluster.")
     blank = blank_rows(source, steps, unread=unread)
+    if first_rows is not None:
+        blank |= ~first_rows
     values[blank] = 0  # by which pretraining knows them
     recipe = Recipe(steps, whole, source.parts[0], filling)
     return Features(recipe, values, blank, encoded, [*source.notes, *unread_notes(source, unread)])

@@ -7,10 +7,12 @@ from functools import partial
 from typing import Self
 
 import numpy as np
+from PIL.Image import Image
 
-from ...records import Floats
+from ...records import Bools, Floats
 from ..source import Role, Source
 from ..subsets import subset
+from .distinct import Distinct
 from .emoji_names import spelled_out
 from .fingerprint import EncoderChangedError, Fingerprint, are_alike
 from .images import each_image
@@ -71,21 +73,28 @@ class Pretrained:
         return step
 
     def encode_texts(self, texts: Iterable[str], count: int, encoders: Encoders) -> Floats:
-        spelled = map(spelled_out, texts)
-        return encoders.texts(self.encoder, spelled, count, self.prompted, self.fingerprint)
+        distinct = Distinct(texts, lambda text: text.encode(errors="surrogatepass"))
+        spelled = map(spelled_out, distinct)
+        found = encoders.texts(self.encoder, spelled, count, self.prompted, self.fingerprint)
+        return distinct.for_every_item(found)
+
+    def encode_only(self, rows: Bools, source: Source, encoders: Encoders) -> Floats:
+        """With NaN for the other rows."""
+        vectors = np.full((len(source), self.width), np.nan, np.float32)
+        vectors[rows] = self.encode(subset(source, np.flatnonzero(rows)), self.column, encoders)
+        return vectors
 
     def encode(self, source: Source, name: str, encoders: Encoders) -> Floats:
         if self.role == "text":
             column = source.column(name)
-            there = ~column.gaps
-            encode = partial(self.encode_texts, column.filled_texts(), encoders=encoders)
+            there, encode = ~column.gaps, partial(self.encode_texts, column.filled_texts())
         else:
             there = np.array([each is not None for each in each_image(source, name, self.levels)])
             images = filter(None, each_image(source, name, self.levels))
-            encode = partial(encoders.images, self.encoder, images, expected=self.fingerprint)
+            encode = partial(self._encode_images, images)
         if not there.any():
             return np.full((len(source), self.width), np.nan, np.float32)
-        found = encode(int(there.sum()))
+        found = encode(int(there.sum()), encoders)
         if self.width not in (0, found.shape[1]):
             raise EncoderChangedError(self.encoder)
         if there.all():
@@ -93,3 +102,8 @@ class Pretrained:
         vectors = np.full((len(source), found.shape[1]), np.nan, np.float32)
         vectors[there] = found
         return vectors
+
+    def _encode_images(self, images: Iterable[Image], count: int, encoders: Encoders) -> Floats:
+        distinct = Distinct(images, lambda image: repr(image.size).encode() + image.tobytes())
+        found = encoders.images(self.encoder, distinct, count, self.fingerprint)
+        return distinct.for_every_item(found)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...records import Floats
+from ...threads import in_threads
 
 _VALUES_PER_BLOCK = 100_000
 _FARTHEST = 1e6  # in standard deviations: keeps a wild new row within float32
@@ -54,11 +55,14 @@ class Scaling:
 
     def apply(self, values: NDArray[Any], features: Floats) -> None:
         """Write the scaled `values` into `features`."""
-        for block in row_blocks(values):
+
+        def scale(block: slice) -> None:
             scaled = values[block] - self.mean
             scaled *= self.weight
             scaled[np.isnan(scaled)] = 0
             features[block] = scaled.clip(-_FARTHEST, _FARTHEST, out=scaled)
+
+        in_threads(scale, row_blocks(values))
 
 
 def row_blocks(values: NDArray[Any]) -> list[slice]:

@@ -19,6 +19,10 @@ class Encoders(Protocol):
 
     progress: Progress
 
+    @property
+    def notes(self) -> list[str]:
+        """On what they have encoded so far."""
+
     def fingerprint(self, role: Role, encoder: str) -> Fingerprint: ...
 
     def texts(

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from ...grouping.members import means_of, member_matrix
@@ -29,7 +30,8 @@ def refine_guided(setup: TrainingSetup, on_regrouped: Callable[[], None]) -> Tra
     hints = Hints.of(regrouping.chances, described)
     every, known = setup.x, None if hints or Hints.load(setup.resumed) else setup.embedding
     if hints and described.words:
-        every = hints.added_to(setup.x, described.features, described.words)
+        further = hints.inputs(described.features, described.words)
+        every = torch.cat([every, to_tensor(further, every.device)], 1)
     x = every if sample.is_whole else every[to_tensor(sample.rows, every.device)]
     target, ids, width = _target(setup, unbound), regrouping.ids, setup.x.shape[1]
     listed = np.array(regrouping.outset.groups.listed_ids)

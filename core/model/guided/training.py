@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from ...records import Answers, Bools, Floats, Ints, Progress
+from ..devices import product
 from ..losses import distance_term, kl_divergence, membership_term, neighbour_loss
 from ..neighbours import edge_sampler
 from ..networks import ClusterNetwork, Perceptron, to_tensor
@@ -55,7 +56,7 @@ def train_guided(
     device = x.device
     p, live = to_tensor(target, device), to_tensor(~aside, device)
     sure = p.pow(4) * live[:, None] + 1e-12
-    network = ClusterNetwork(encoder, (sure / sure.sum(0)).T @ z, SHARPNESS)
+    network = ClusterNetwork(encoder, product((sure / sure.sum(0)).T, z), SHARPNESS)
     margin, sampler = centre_spacing(network.centres), _RowSampler(network, x, z, p, live)
     for_pairs = min((len(answers) - answers_learned) // _ANSWERS_A_STEP, _MOST_STEPS)
     steps = max(np.interp(sampler.mean_gap, _GAPS, _STEPS_AT_GAPS), for_pairs)

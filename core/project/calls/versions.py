@@ -9,9 +9,9 @@ from ...errors import report
 from ...jobs import refining
 from ...metrics import LEARNED_FROM_LABELS, score
 from ...questions.stopping import Advice
-from ...records import Floats, Ints, Progress
+from ...records import Floats, Ints, Progress, no_progress
 from ...store.versions import Version
-from .. import advice, arguments, versions
+from .. import advice, arguments, intake, versions
 from ..glossary import GLOSSARY
 from .base import Calls
 
@@ -20,6 +20,7 @@ from .base import Calls
 class VersionCalls(Calls):
     def refine(self, *, progress: Progress | None = None) -> Version:
         """Train on every answer in force, after any refinement that is already under way."""
+        report(intake.encode_rest(self._store, progress or no_progress))
         return refining.refine(self._store, progress)
 
     def labels(self) -> Ints:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ...model.exceptions import Exceptions
+from ...model.prediction import embed
 from ...records import ASIDE, Arrays, Clustering, Floats, Ints
 
 _EMBEDDING, _CLUSTERS, _OTHER = "exceptions.embedding", "exceptions.clusters", "other.embedding"
@@ -22,8 +23,6 @@ class EmbeddedExceptions:
     network: Arrays
 
     def ids_of(self, contents: Iterable[bytes], features: Floats) -> Ints:
-        from ...model.prediction import embed  # imports torch
-
         return self.ids_at(embed(self.network, features))
 
     def ids_at(self, embedding: Floats) -> Ints:

@@ -23,7 +23,7 @@ export async function fetchColumn(api, name) {
 }
 
 export const nameOf = (cluster, version) =>
-  cluster < 0 ? "Set aside" : (version?.names[cluster] ?? version?.suggested?.get(cluster) ?? `Cluster ${cluster}`);
+  cluster < 0 ? (version?.isPartial ? "Not encoded yet" : "Set aside") : (version?.names[cluster] ?? version?.suggested?.get(cluster) ?? `Cluster ${cluster}`);
 
 export function rowsIn({ labels }, clusters) {
   const wanted = new Set(clusters);

@@ -9,6 +9,7 @@ import { isPair, Saved } from "./saved.js";
 import { Selection } from "./selection.js";
 import { foreseen } from "./undo_stacks.js";
 
+const EAGER_POLL_MS = 30;
 const BUSY_POLL_MS = 100;
 const IDLE_POLL_MS = 1000;
 const LONG_STAGE_MS = 3000;
@@ -154,7 +155,7 @@ export class Session extends EventTarget {
     return new Promise((resolve) => {
       this.#wake = resolve;
       // The more people are at work, the less often each asks.
-      setTimeout(resolve, Math.min(busy ? BUSY_POLL_MS * this.state.present : Infinity, IDLE_POLL_MS));
+      setTimeout(resolve, Math.min(busy ? (this.state.present === 1 && this.#isAboutToRecolour() ? EAGER_POLL_MS : BUSY_POLL_MS) * this.state.present : Infinity, IDLE_POLL_MS));
     });
   }
 

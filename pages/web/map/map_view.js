@@ -21,6 +21,7 @@ const MOST_LINKS = 500;
 const MOST_WANTED = 20_000;
 const SAMPLED = "A sample of the rows. Zoom in for more. A lasso takes all that lie inside it.";
 const RECOLOURED = "The colours show your latest answers. The points and scores follow once they are trained.";
+const PARTIAL = "A draft, from a sample of the rows. You can answer already, while the rest are encoded.";
 const STAND_IN = "This map is a rough stand-in. UMAP is being prepared, once for this install, and takes over in a minute or two.";
 const CAPTIONS = {
   preview: "A first look at the data, before any clusters. You can link points already.",
@@ -175,7 +176,7 @@ export class MapView {
 
   #showStage() {
     const { isShown } = this.#session.recolouring;
-    const words = (isShown && RECOLOURED) || CAPTIONS[this.#layout.stage] || (this.#isSampled ? SAMPLED : "");
+    const words = (isShown && RECOLOURED) || (this.#layout.version?.isPartial && PARTIAL) || CAPTIONS[this.#layout.stage] || (this.#isSampled ? SAMPLED : "");
     const caption = [words, this.#layout.isStandIn && STAND_IN].filter(Boolean).join(" ");
     if (this.#parts.caption.textContent !== caption) this.#parts.caption.textContent = caption;
     this.element.toggleAttribute("data-stand-in", this.#layout.isStandIn);
