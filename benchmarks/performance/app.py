@@ -75,6 +75,12 @@ _LINK_ONE_THAT_IS_APART = """(pairs) => {
   session.act("answer", { a, b, kind: "must" });
 }"""
 
+_ASSIGN = """([row, group]) => session.act("assign", { rows: [row], group })"""
+
+_OPEN_AFTER_NOTES = """() => setInterval(() => {
+  [...document.querySelectorAll("button")].find((e) => e.textContent === "Open the map")?.click();
+}, 200)"""
+
 _SOME_PLACES = """() => {
   const plot = document.querySelector(".lw-plot");
   const { left, top, width, height } = plot.getBoundingClientRect();
@@ -95,11 +101,17 @@ def running_app(compiled: str | None = None) -> Iterator[tuple[str, Path, PeakMe
         yield server.url, server.home, memory
 
 
-def time_digits(page: Page, url: str, name: str) -> None:
+def time_sample(page: Page, url: str, name: str, button: str = "Try the digits") -> None:
     """On a server that has only just started."""
     page.goto(url)
-    page.get_by_role("button", name="Try the digits").click()
+    page.get_by_role("button", name=button).click()
     _time_milestones(page, f"{name}: click", time.perf_counter())
+
+
+def time_umap_taking_over(page: Page, name: str) -> None:
+    began = time.perf_counter()
+    wait_for(page, ".lw-map[data-stage=umap]:not([data-stand-in])")
+    record(f"{name}: from then until UMAP takes over", time.perf_counter() - began)
 
 
 def time_first_map(page: Page, url: str, file: Path, name: str, clusters: int | None) -> None:
@@ -114,6 +126,7 @@ def time_first_map(page: Page, url: str, file: Path, name: str, clusters: int | 
         page.keyboard.press("Enter")
     page.wait_for_timeout(2000)
     page.evaluate(_WATCH)
+    page.evaluate(_OPEN_AFTER_NOTES)
     page.get_by_role("button", name="Create project").click()
     _time_milestones(page, f"{name}: file", time.perf_counter() - reading)
     _report_stages(page, 1)
@@ -125,7 +138,7 @@ def time_opening(page: Page, url: str, project: str, name: str) -> None:
     for _ in range(3):
         began = time.perf_counter()
         page.goto(f"{url}/?project={project}")
-        _wait_for(page, ".lw-map[data-stage=umap]")
+        wait_for(page, ".lw-map[data-stage=umap]")
         waits.append(time.perf_counter() - began)
     report(f"{name}: opening the project", spread(waits, "s", 1))
     page.evaluate(_WATCH)
@@ -140,9 +153,9 @@ def time_clicks(page: Page, name: str) -> None:
 
 
 def time_answers(page: Page, truth: np.ndarray, count: int, project: str, name: str) -> None:
-    """Right answers, one at a time: to suggested pairs, and then against the clusters."""
+    """Right answers, one at a time: to suggested pairs, against the clusters, and about rows."""
     page.get_by_role("link", name="Review").click()
-    _wait_for(page, ".lw-review-screen .lw-map[data-stage=umap]")
+    wait_for(page, ".lw-review-screen .lw-map[data-stage=umap]")
     page.locator("[data-ask=pairs]").click()
     page.evaluate("waits.keydown = []; stages = {}")
     answerer, rng = SimulatedAnswerer(truth), np.random.default_rng(0)
@@ -156,7 +169,12 @@ def time_answers(page: Page, truth: np.ndarray, count: int, project: str, name: 
         alike = pairs[truth[pairs[:, 0]] == truth[pairs[:, 1]]]
         page.evaluate(_LINK_ONE_THAT_IS_APART, alike.tolist())
 
-    for what, act in {"answer": answer_suggestion, "surprising answer": surprise}.items():
+    def assign() -> None:
+        row = int(rng.integers(len(truth)))
+        page.evaluate(_ASSIGN, [row, f"class {truth[row]}"])
+
+    acts = {"answer": answer_suggestion, "surprising answer": surprise, "assignment": assign}
+    for what, act in acts.items():
         waits = []
         for _ in range(count):
             page.wait_for_timeout(_THINKING_MS)
@@ -165,7 +183,7 @@ def time_answers(page: Page, truth: np.ndarray, count: int, project: str, name: 
             waits.append(page.evaluate("refinement"))
         for shown, each in zip(("colours", "trained version"), np.transpose(waits), strict=True):
             record(f"{name}: {what} to {shown}", *each)
-    _report_stages(page, 2 * count)
+    _report_stages(page, len(acts) * count)
     report(f"{name}: key to next pair", spread(page.evaluate("waits.keydown"), "ms", 0))
     if (acc := page.locator("[data-score=acc] strong")).count():
         report(f"{name}: ACC", acc.inner_text())
@@ -173,7 +191,7 @@ def time_answers(page: Page, truth: np.ndarray, count: int, project: str, name: 
 
 def _time_milestones(page: Page, name: str, began: float) -> None:
     for milestone, drawn in _MILESTONES.items():
-        _wait_for(page, drawn)
+        wait_for(page, drawn)
         record(f"{name} to {milestone}", time.perf_counter() - began)
 
 
@@ -182,5 +200,5 @@ def _report_stages(page: Page, runs: int) -> None:
         report(f"    {stage}", f"{milliseconds / 1000 / runs:.2f} s")
 
 
-def _wait_for(page: Page, selector: str) -> None:
+def wait_for(page: Page, selector: str) -> None:
     page.wait_for_function("found => document.querySelector(found)", arg=selector, polling=50)

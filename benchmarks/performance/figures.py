@@ -1,9 +1,16 @@
 """How a figure is printed, and kept for the ratios."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import median
+from time import perf_counter
 
 SECONDS: dict[str, float] = {}
+
+
+def seconds_of(call: Callable[..., object], *arguments: object) -> float:
+    began = perf_counter()
+    call(*arguments)
+    return perf_counter() - began
 
 
 def report(what: str, figure: str) -> None:

@@ -3,44 +3,21 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 from sklearn.datasets import load_digits
 
 from linkwise import Project
-from linkwise.core.experiments.simulation import SimulatedAnswerer
 
-from .figures import report, spread
-
-
-def seconds_of(call: Callable[..., object], *arguments: object) -> float:
-    began = time.perf_counter()
-    call(*arguments)
-    return time.perf_counter() - began
+from .figures import report, seconds_of, spread
 
 
 def time_help() -> None:
     command = [sys.executable, "-m", "linkwise", "--help"]
     waits = [seconds_of(lambda: subprocess.check_output(command)) for _ in range(5)]
     report("linkwise --help", spread(waits, "s", 2))
-
-
-def import_pairs(folder: Path, truth: np.ndarray, count: int) -> None:
-    """Random pairs, a twentieth of them wrong."""
-    project, given = (
-        Project.open(folder),
-        SimulatedAnswerer(truth, 0.05).answer_random_pairs(count, 0),
-    )
-    pairs = pd.DataFrame({"a": given.a, "b": given.b, "kind": given.kinds})
-    for what, call in {
-        "import": lambda: project.import_answers(pairs, by="simulated"),
-        "every contradiction": project.conflicts,
-    }.items():
-        report(f"{count:,} pairs: {what}", f"{seconds_of(call):.1f} s")
 
 
 def time_published_methods() -> None:
