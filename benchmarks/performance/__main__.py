@@ -25,7 +25,7 @@ _ARRAYS = ("usps", "mnist", "million")
 _TEXTS = {"short texts": ("hwu64.csv", None), "long texts": ("newsgroups3.csv.gz", 1000)}
 _PHOTOS = "cifar10_photos.zip"
 _PARTS = ("install", *_ARRAYS, "texts", "photos", "features", "growth", "help", "papers")
-_PATIENCE_MS = 600_000
+_PATIENCE_MS = 300_000
 _ANSWERS = ("answer", "surprising answer", "assignment")
 _RATIOS = [
     *((f"{each}: file to trained version", f"{each}: the recipe") for each in _TEXTS),

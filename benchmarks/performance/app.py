@@ -49,7 +49,9 @@ _WATCH = """() => {
 
 # From an action to the ends of the frames that first show its colours, and its trained version.
 _WATCH_REFINEMENT = """async ([modules, project]) => {
-  const session = (await import(`${modules}/data/session.js`)).Session.of(project);
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: "{}" };
+  const { state } = await (await fetch(`/api/sync?project=${project}`, request)).json();
+  const session = (await import(`${modules}/data/session.js`)).Session.of(project, state.identity);
   const map = document.querySelector(".lw-map");
   const before = Number(map.dataset.version);
   const isTrained = () => Number(map.dataset.version) > before;
@@ -62,11 +64,13 @@ _WATCH_REFINEMENT = """async ([modules, project]) => {
     changes.observe(map, { attributes: true });
   });
   window.session = session;
-  window.refinement = Promise.all([
+  const shown = Promise.all([
     new Promise((resolve) => session.on(["act"], () => resolve(performance.now()))),
     until(() => "recoloured" in map.dataset || isTrained()),
     until(isTrained),
-  ]).then(([acted, ...shown]) => shown.map((at) => (at - acted) / 1000));
+  ]).then(([acted, ...times]) => times.map((at) => (at - acted) / 1000));
+  const late = new Promise((_, reject) => setTimeout(reject, 60000, "No version came."));
+  window.refinement = Promise.race([shown, late]);
 }"""
 
 _LINK_ONE_THAT_IS_APART = """(pairs) => {

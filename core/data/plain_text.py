@@ -23,5 +23,9 @@ def plain_text(text: str) -> str:
     plain = without_html(plain)
     if "[/" in plain:
         plain = _FORUM_TAG.sub(" ", plain)
-    plain = _ADDRESS.sub("", _MARKDOWN_LINK.sub(r"\1", plain))
+    # Each test is many times quicker than its pattern.
+    if "](" in plain:
+        plain = _MARKDOWN_LINK.sub(r"\1", plain)
+    if "://" in plain or "cid:" in plain:
+        plain = _ADDRESS.sub("", plain)
     return plain.strip() or text

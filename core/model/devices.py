@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
@@ -131,6 +131,17 @@ def describe_device(device: torch.device) -> str:
 def chunk_rows(on_cpu: int, on_gpu: int, device: torch.device) -> int:
     """A CPU does best with chunks that fit its cache, and a GPU with few large ones."""
     return max((on_cpu if device.type == "cpu" else on_gpu) // _divisor.get(), 1)
+
+
+@contextmanager
+def one_thread_an_operation() -> Iterator[None]:
+    """At each small one, threads would wait for each other and for a core that the browser has."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def product(left: Tensor, right: Tensor) -> Tensor:

@@ -3,7 +3,8 @@
 `guided` describes images by their edges, which tell shapes apart far better than pixels do.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -14,9 +15,12 @@ from torch import Tensor
 from ..data.features.filling import MOST_LEVELS
 from ..grouping.nearest import nearest
 from ..records import Arrays, Bools, Floats, Ints
-from .devices import chunk_rows, product
+from ..threads import in_threads
+from .devices import chunk_rows, one_thread_an_operation, product
 from .edges import edges_and_colours
 from .networks import to_array, to_tensor
+
+Result = TypeVar("Result")
 
 _FITTED_ROWS, _FITTED_IMAGES = 20_000, 8000
 _MOST_COVARIED = 1000  # columns. With more, a randomised SVD is quicker than their covariance.
@@ -51,7 +55,11 @@ def fit_reduced_inputs(
 def fit_description(images: Floats, device: torch.device) -> tuple[Arrays, Floats]:
     """How to describe such images by their edges and colours, and these ones so described."""
     shape = np.array([*images.shape[1:], 1][:3])
-    parts = (edges_and_colours(chunk.reshape(-1, *shape)) for chunk in _chunks(images, device))
+
+    def describe_rows(rows: slice) -> tuple[Tensor, Tensor]:
+        return edges_and_colours(to_tensor(images[rows], device).reshape(-1, *shape))
+
+    parts = _for_each_chunk(describe_rows, images, device)
     edges, colours = (to_array(torch.cat(part)) for part in zip(*parts, strict=True))
     weight = COLOUR_SPREAD * np.sqrt(shape[2]) * (_spread(edges) or 1) / (_spread(colours) or 1)
     description = {"image_shape": shape, "colour_weight": np.array([weight], np.float32)}
@@ -60,22 +68,19 @@ def fit_description(images: Floats, device: torch.device) -> tuple[Arrays, Float
 
 def describe(fitted: Arrays, features: Floats, device: torch.device) -> Iterator[Tensor]:
     """Some rows at a time: images as `fitted` describes them, and other rows as they are."""
-    for chunk in _chunks(features, device):
-        if "image_shape" in fitted:
-            edges, colours = edges_and_colours(chunk.reshape(-1, *fitted["image_shape"]))
-            chunk = torch.cat([edges, fitted["colour_weight"].item() * colours], 1)
-        yield chunk
+    return (_described(fitted, features[rows], device) for rows in _chunks(features, device))
 
 
 def apply_inputs(fitted: Arrays, features: Floats, device: torch.device) -> Tensor:
     mean, scale = to_tensor(fitted["mean"], device), fitted["scale"].item()
     axes = to_tensor(fitted["axes"], device) if "axes" in fitted else None
-    done, start = mean.new_empty(len(features), len(mean if axes is None else axes.T)), 0
-    for chunk in describe(fitted, features, device):
-        chunk = (chunk - mean) / scale
-        done[start : (start := start + len(chunk))] = (
-            chunk if axes is None else product(chunk, axes)
-        )
+    done = mean.new_empty(len(features), len(mean if axes is None else axes.T))
+
+    def apply(rows: slice) -> None:
+        centred = (_described(fitted, features[rows], device) - mean) / scale
+        done[rows] = centred if axes is None else product(centred, axes)
+
+    _for_each_chunk(apply, features, device)
     return done
 
 
@@ -98,11 +103,27 @@ def _sample(features: Floats, rng: np.random.Generator) -> Floats:
     return features[sample_rows(features, _FITTED_ROWS, rng)]
 
 
-def _chunks(features: Floats, device: torch.device) -> Iterator[Tensor]:
+def _described(fitted: Arrays, features: Floats, device: torch.device) -> Tensor:
+    chunk = to_tensor(features, device).flatten(1)
+    if "image_shape" not in fitted:
+        return chunk
+    edges, colours = edges_and_colours(chunk.reshape(-1, *fitted["image_shape"]))
+    return torch.cat([edges, fitted["colour_weight"].item() * colours], 1)
+
+
+def _chunks(features: Floats, device: torch.device) -> list[slice]:
     values = chunk_rows(_CHUNK_VALUES, 64 * _CHUNK_VALUES, device)
     rows = max(values // int(np.prod(features.shape[1:])), _LEAST_CHUNK_ROWS)
-    for start in range(0, len(features), rows):
-        yield to_tensor(features[start : start + rows], device).flatten(1)
+    return [slice(start, start + rows) for start in range(0, len(features), rows)]
+
+
+def _for_each_chunk(
+    work: Callable[[slice], Result], features: Floats, device: torch.device
+) -> list[Result]:
+    if device.type != "cpu":
+        return [*map(work, _chunks(features, device))]
+    with one_thread_an_operation():
+        return in_threads(work, _chunks(features, device))
 
 
 def _spread(values: Floats) -> float:

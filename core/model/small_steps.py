@@ -8,6 +8,8 @@ from functools import cache
 import torch
 from torch import Tensor
 
+from .devices import one_thread_an_operation
+
 Step = Callable[[Tensor], Tensor]
 
 _recording_lock = threading.Lock()  # PyTorch records one graph at a time in a process
@@ -19,15 +21,13 @@ def quickened(step: Step, device: torch.device) -> Iterator[Step]:
     if device.type == "cuda":
         yield _RecordedStep(step, device)
         return
-    # Threads would wait for each other at every operation, and for any core that the browser has.
-    threads, was_flushing = torch.get_num_threads(), not torch.tensor(1e-39).mul(1).item()
-    torch.set_num_threads(1)
+    was_flushing = not torch.tensor(1e-39).mul(1).item()
     torch.set_flush_denormal(True)  # the moments of a unit that is never active become such numbers
     try:
-        yield step
+        with one_thread_an_operation():
+            yield step
     finally:
         torch.set_flush_denormal(was_flushing)
-        torch.set_num_threads(threads)
 
 
 class _RecordedStep:

@@ -123,6 +123,8 @@ def check_shape(given: Sequence[int], expected: Sequence[int]) -> None:
 
 
 def check_finite(values: NDArray[Any], first_row: int) -> None:
+    if values.dtype.kind != "f":
+        return
     for block in row_blocks(values):
         for row, place in np.argwhere(np.abs(values[block]) > np.float64(MAX_MAGNITUDE))[:1]:
             raise LinkwiseError(

@@ -9,7 +9,7 @@ import { isPair, Saved } from "./saved.js";
 import { Selection } from "./selection.js";
 import { foreseen } from "./undo_stacks.js";
 
-const EAGER_POLL_MS = 30;
+const EAGER_POLL_MS = 50;
 const BUSY_POLL_MS = 100;
 const IDLE_POLL_MS = 1000;
 const LONG_STAGE_MS = 3000;
