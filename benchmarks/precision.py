@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from linkwise import Project
-from linkwise.core.model.devices import has_bfloat16
+from linkwise.core.processor import has_bfloat16
 
 _TEXTS, _PHOTOS, _ANSWERS = 1000, 200, 60
 

@@ -81,9 +81,14 @@ _LINK_ONE_THAT_IS_APART = """(pairs) => {
 
 _ASSIGN = """([row, group]) => session.act("assign", { rows: [row], group })"""
 
-_OPEN_AFTER_NOTES = """() => setInterval(() => {
-  [...document.querySelectorAll("button")].find((e) => e.textContent === "Open the map")?.click();
-}, 200)"""
+_OPEN_AFTER_NOTES = """() => {
+  const looking = setInterval(() => {
+    const buttons = [...document.querySelectorAll("button")];
+    const opener = buttons.find((each) => each.textContent === "Open the map");
+    if (opener) clearInterval(looking);
+    opener?.click();
+  }, 100);
+}"""
 
 _SOME_PLACES = """() => {
   const plot = document.querySelector(".lw-plot");

@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
+from ..processor import THREADS, in_threads
 from ..records import ASIDE, Floats, Ints
-from ..threads import THREADS, in_threads
 from .graph import squared_lengths
 from .members import means_of, member_matrix
 

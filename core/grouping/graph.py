@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from ..caching import while_array_lives
+from ..processor import in_threads
 from ..records import Floats, Ints
-from ..threads import in_threads
 
 # Two rows that list each other are of one class far more often than other neighbours are.
 MUTUAL_WEIGHT = 3.0

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ..processor import in_threads
 from ..records import Bools, Floats, Ints
-from ..threads import in_threads
 
 _CHUNK_VALUES, _LEAST_CHUNK_ROWS = 2**19, 128  # so that a chunk's distances stay in the cache
 

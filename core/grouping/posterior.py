@@ -15,8 +15,8 @@ from scipy.special import expit
 
 from ..evidence import reliability
 from ..evidence.reliability import Reliability
+from ..processor import in_threads
 from ..records import Answers, Arrays, Floats, Ints
-from ..threads import in_threads
 from .consensus import Consensus, align, best_consensus
 from .counting import propose_count
 from .fix_evidence import fix_evidence

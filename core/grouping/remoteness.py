@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 from sklearn.metrics import euclidean_distances
 
+from ..processor import in_threads
 from ..records import ASIDE, Floats, Ints
-from ..threads import in_threads
 from .members import means_of, member_matrix
 from .nearest import sampled
 

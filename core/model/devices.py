@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from ..errors import DivergedError, LinkwiseError, report
+from ..processor import has_bfloat16
 
 Device = torch.device
 Result = TypeVar("Result")
@@ -157,12 +158,6 @@ def in_low_precision(device: torch.device) -> AbstractContextManager[object]:
     if device.type != "cpu" or not has_bfloat16():
         return nullcontext()
     return torch.autocast("cpu", torch.bfloat16)
-
-
-@cache
-def has_bfloat16() -> bool:
-    """Without the instructions it would be slower. Older PyTorch has no public test for them."""
-    return bool(torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported())
 
 
 def _turn_at(device: torch.device) -> AbstractContextManager[object]:

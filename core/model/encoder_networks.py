@@ -9,6 +9,7 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from copy import deepcopy
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,8 +17,9 @@ import torch
 from PIL import Image
 
 from ..errors import LinkwiseError
+from ..processor import has_bfloat16
 from ..records import Floats
-from .devices import CPU, has_bfloat16, in_low_precision
+from .devices import CPU, in_low_precision
 from .hub import downloaded_revision
 
 # Projects and saved models keep their encoder's vectors for the trial items, so these never change.
@@ -64,6 +66,12 @@ class TextNetwork:
         tokenizer = getattr(model, "tokenizer", None)
         if isinstance(tokenizer, Tokenizer):  # of a static embedding, which has no limit of its own
             tokenizer.no_truncation()
+        # A copy that reads every text whole, and whose settings no call changes.
+        own = getattr(tokenizer, "backend_tokenizer", tokenizer)
+        self._counter = deepcopy(own) if isinstance(own, Tokenizer) else None
+        if self._counter:
+            self._counter.no_truncation()
+            self._counter.no_padding()
         is_limited = callable(tokenizer) and model.max_seq_length
         self._longest: float = model.max_seq_length if is_limited else math.inf  # type: ignore[assignment]
         prompts = {key.lower(): prompt for key, prompt in model.prompts.items()}
@@ -91,22 +99,11 @@ class TextNetwork:
         return max(self._longest - _MARKS - len(self.tokens(prompt).starts), 1)
 
     def tokens(self, text: str) -> Tokens:
-        from tokenizers import Tokenizer
-        from transformers import PreTrainedTokenizerBase
-
-        tokenizer = getattr(self._model, "tokenizer", None)
-        with self._lock:
-            if isinstance(tokenizer, Tokenizer):
-                found = tokenizer.encode(text, add_special_tokens=False)
-                ids, offsets = found.ids, found.offsets
-            elif isinstance(tokenizer, PreTrainedTokenizerBase):
-                how = {"add_special_tokens": False, "return_offsets_mapping": True}
-                given = tokenizer(text, verbose=False, **how)
-                ids, offsets = given["input_ids"], given["offset_mapping"]
-            else:
-                return Tokens([word.start() for word in re.finditer(r"\S+", text)], True)
-            known = tokenizer.decode(ids, skip_special_tokens=True)
-        return Tokens([start for start, _ in offsets], any(map(str.isalnum, known)))
+        if self._counter is None:
+            return Tokens([word.start() for word in re.finditer(r"\S+", text)], True)
+        found = self._counter.encode(text, add_special_tokens=False)
+        known = self._counter.decode(found.ids, skip_special_tokens=True)
+        return Tokens([start for start, _ in found.offsets], any(map(str.isalnum, known)))
 
 
 class ImageNetwork:

@@ -111,7 +111,8 @@ class PretrainedEncoders:
             size = math.ceil(most_tokens / parts[done].tokens)
             owners, batch, _ = zip(*parts[done : done + size], strict=True)
             found = _unit(self._run(partial(network.encode, prompt=prompt), batch))
-            np.add.at(sums, list(owners), found * np.array([[len(each)] for each in batch]))
+            lengths = np.array([[len(each)] for each in batch], np.float32)
+            np.add.at(sums, list(owners), lengths * found)
             done += size
         sums[np.setdiff1d(range(len(texts)), [part.owner for part in parts])] = np.nan
         return _unit(sums)

@@ -14,8 +14,8 @@ from torch import Tensor
 
 from ..data.features.filling import MOST_LEVELS
 from ..grouping.nearest import nearest
+from ..processor import in_threads
 from ..records import Arrays, Bools, Floats, Ints
-from ..threads import in_threads
 from .devices import chunk_rows, one_thread_an_operation, product
 from .edges import edges_and_colours
 from .networks import to_array, to_tensor

@@ -30,8 +30,7 @@ NOISE = np.random.default_rng(0).integers(256, size=(3, 32, 32, 3), dtype=np.uin
 @pytest.fixture(autouse=True)
 def single_precision(request, monkeypatch):
     """So that vectors can be compared exactly, but for the tests of low precision itself."""
-    has_bfloat16 = "precision" in request.node.name
-    monkeypatch.setattr(devices, "has_bfloat16", lambda: has_bfloat16)
+    monkeypatch.setattr(devices, "has_bfloat16", lambda: "precision" in request.node.name)
 
 
 def reader():

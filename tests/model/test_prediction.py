@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -140,3 +143,17 @@ def test_an_estimator_keeps_a_bound_row_on_any_device(blobs, another_device):
     another_device()
     assert fitted.labels_[0] != fitted.labels_[120]
     assert fitted.predict(rows).tolist() == fitted.labels_.tolist()
+
+
+def test_a_saved_model_of_words_labels_rows_without_importing_pytorch(tmp_path, sentences):
+    project = Project.create(tmp_path / "p", sentences[["text"]], text_encoder="tfidf")
+    project.assign([0, 1], ["Cooking", "Banking"])
+    project.refine()
+    project.save_model(tmp_path / "model")
+    script = """
+import linkwise, sys
+table = linkwise.load_model(sys.argv[1]).predict_table(sys.argv[2:])
+print(*table["cluster_name"], *{"torch", "numba"} & {*sys.modules})
+"""
+    command = [sys.executable, "-c", script, tmp_path / "model", sentences["text"][0]]
+    assert subprocess.check_output(command, text=True).split() == ["Cooking"]

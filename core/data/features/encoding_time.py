@@ -9,6 +9,7 @@ from timeit import repeat
 
 import numpy as np
 
+from ...processor import has_bfloat16
 from ..source import Source
 from ..subsets import sample_of
 from ..survey import Survey
@@ -24,6 +25,7 @@ _IMAGE_TOKENS = 257
 _BYTES_A_TOKEN = 3.8
 _SAMPLED_ROWS = 1000
 _EFFICIENCY = 0.7  # a whole network's pace, against that of a bare product
+_GAIN_OF_BFLOAT16 = 3.0
 
 
 def encoder_and_seconds(
@@ -51,7 +53,8 @@ def encoding_seconds(source: Source, names: Sequence[str], encoder: str) -> floa
         tokens, span = each * len(source) / len(sample), np.minimum(each, most)
     # A token's operations in one layer: the projections and the perceptron, and then attention.
     operations = _LAYERS[encoder] * (tokens * (24 * _WIDTH**2 + 4 * _WIDTH * span)).sum()
-    return float(operations / (_EFFICIENCY * _operations_a_second()))
+    pace = _EFFICIENCY * _operations_a_second() * (_GAIN_OF_BFLOAT16 if has_bfloat16() else 1)
+    return float(operations / pace)
 
 
 def _operations_a_second() -> float:

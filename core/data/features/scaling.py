@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ...processor import in_threads
 from ...records import Floats
-from ...threads import in_threads
 
 _VALUES_PER_BLOCK = 100_000
 _FARTHEST = 1e6  # in standard deviations: keeps a wild new row within float32
