@@ -17,7 +17,7 @@ _LEAST_LANDMARKS = 12
 _MOST_PROPOSED = 12
 
 
-def lay_out(points: Floats, is_stand_in: bool) -> Floats:
+def lay_out(points: Floats, is_stand_in: bool = False) -> Floats:
     """A UMAP of a sample of the distinct points, with the others placed among those."""
     distinct = np.unique(points, axis=0)
     landmarks = distinct[_sample(len(distinct))]

@@ -1,4 +1,7 @@
-"""Runs a saved network in NumPy. Importing PyTorch would take longer than labelling most files."""
+"""Runs a saved network in NumPy. Importing PyTorch would take longer than labelling most files.
+
+It computes in double precision, so that a row's result does not depend on its place among others.
+"""
 
 from collections.abc import Iterator
 
@@ -23,8 +26,8 @@ def described(inputs: Arrays, features: Floats) -> Iterator[Floats]:
 def reduced(inputs: Arrays, features: Floats) -> Floats:
     """As `apply_inputs`."""
     mean, scale, axes = inputs["mean"], inputs["scale"].item(), inputs.get("axes")
-    centred = ((chunk - mean) / scale for chunk in described(inputs, features))
-    return np.concatenate([e if axes is None else e @ axes for e in centred], dtype=np.float32)
+    centred = ((chunk.astype(float) - mean) / scale for chunk in described(inputs, features))
+    return np.concatenate([(e if axes is None else e @ axes).astype(np.float32) for e in centred])
 
 
 def embedded(network: Arrays, x: Floats) -> Floats:
@@ -33,10 +36,11 @@ def embedded(network: Arrays, x: Floats) -> Floats:
     depths = range(len(encoder) // 2)
 
     def through_layers(values: Floats) -> Floats:
+        values = values.astype(float)
         for depth in depths:
             values = values.clip(min=0) if depth else values
             values = values @ encoder[f"weights.{depth}"].T + encoder[f"biases.{depth}"]
-        return values
+        return values.astype(np.float32)
 
     return np.concatenate([*map(through_layers, _chunks(x))])
 

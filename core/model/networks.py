@@ -16,7 +16,7 @@ from ..records import Arrays, Floats, Ints, prefixed, section
 from .devices import LONGEST_SUM_ON_MPS, chunk_rows, in_low_precision
 from .losses import log_assignment
 
-_MANY_ROWS = 4096
+_MANY_ROWS = 4096  # with fewer the wait is short, and no CPU's own tricks are worth their rounding
 
 
 def to_tensor(values: NDArray[Any], device: torch.device) -> Tensor:
@@ -115,9 +115,9 @@ class Perceptron:
             x = self.layer(depth, x)
         return x
 
-    def of_rows(self, x: Tensor, rows: Tensor, is_rough: bool = False) -> Tensor:
+    def of_rows(self, x: Tensor, rows: Tensor, may_be_rough: bool = False) -> Tensor:
         """`self(x[rows])`. Where a batch repeats the rows of small data, each is encoded once."""
-        encode = self._roughly if is_rough else self
+        encode = self._roughly if may_be_rough and len(x) > _MANY_ROWS else self
         if len(x) < len(rows):
             return encode(x).index_select(0, rows)
         return encode(x.index_select(0, rows))

@@ -152,7 +152,7 @@ def _pretrain_on_neighbours(
             yield from to_tensor(edges.draw(100, BATCH_ROWS, rng, first_new), device)
 
     def loss_of(ends: Tensor) -> Tensor:
-        return neighbour_loss(*encoder.of_rows(x, ends, is_rough=True).chunk(2))
+        return neighbour_loss(*encoder.of_rows(x, ends, may_be_rough=True).chunk(2))
 
     probe = partial(loss_of, to_tensor(edges.draw(1, _PROBED_EDGES, rng, first_new)[0], device))
     training = Training(encoder.parameters(), Descent("adam", RATE, anneal=True), [rng])
