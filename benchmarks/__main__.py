@@ -16,13 +16,14 @@ from pathlib import Path
 _GROUPS = "--sets injuries nhs hwu64 banking77 letter segment overlapping one-column photos fashion"
 _ANSWERS = "--scenarios pairs rows rows-tenth-wrong"
 _SIMPLER = "--scenarios spreading-relearned logistic --seeds 1"
+_METHODS = "--scenarios random sdec scdec cobras cobras-tenth-wrong"
 # The accuracy benchmark has two processes of its own. The next ones use its first versions.
 _OF_ACCURACY = {
     "groups": f"--tier groups {_GROUPS} {_ANSWERS}",
     "unseen": f"--tier unseen {_ANSWERS}",
     "simpler": f"--tier groups --sets hwu64 banking77 letter segment photos {_SIMPLER}",
-    "pairs": "--tier defaults --sets digits pendigits uneven beans",
-    "methods": "--tier full --sets digits --scenarios right tenth-wrong random sdec scdec",
+    "pairs": "--tier defaults --sets digits segment pendigits uneven",
+    "methods": f"--tier full --sets digits segment {_METHODS}",
     "views": "--tier views --sets injuries --seeds 2",
 }
 _TWO_AT_A_TIME = {
@@ -36,6 +37,9 @@ _TWO_AT_A_TIME = {
     "parents": "parents DATA --vectors VECTORS",
     "advice": "advice DATA --out OUT/advice --sets pendigits",
     "precision": "precision DATA",
+    "kills": "kills --kills 20",
+    "fuzz": "fuzz --cases 60 --out OUT/fuzz",
+    "large-files": "large_files --bytes 250000000",
 }
 # These measure time, and need the machine to themselves.
 _ALONE = {"performance": "performance DATA", "load": "load DATA --minutes 1"}

@@ -1,5 +1,6 @@
 """The README's first steps, on an installed copy: start `linkwise`, and refine the digits.
 
+On a new install, it also waits until UMAP has taken over from the stand-in.
 .ci/run does this between `pip install .` and the tests.
 """
 
@@ -30,6 +31,7 @@ def refine_digits(server: Server) -> None:
         page.get_by_role("button", name="Next suggested pair").click()
         page.get_by_role("button", name="Same group").click()
         expect(page.locator(".lw-map")).to_have_attribute("data-version", "2")
+        expect(page.locator(".lw-map:not([data-stand-in])")).to_be_visible()
 
 
 def files_left_in_package() -> list[Path]:

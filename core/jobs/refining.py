@@ -145,7 +145,7 @@ def _pretrain(store: Store, data: DataFiles, snapshot: "Snapshot", is_watched: b
 
 def _publish_draft(store: Store, data: DataFiles, snapshot: "Snapshot", graph: Arrays) -> None:
     store.pretrained.add(data.features_id, None, graph)
-    draft = _with_ids_reserved(store, snapshot.draft(graph), 0)
+    draft = _with_ids_reserved(store, snapshot.draft(graph, data.is_partial), 0)
     drawn = _draw(store, data, draft, snapshot.progress)
     store.versions.publish_draft(data, draft, snapshot.settings, drawn)
 

@@ -32,8 +32,8 @@ class Snapshot:
     def graph(self, earlier: Arrays | None) -> Arrays:
         return self._run(partial(build_graph, settings=self.settings), earlier=earlier)
 
-    def draft(self, graph: Arrays) -> Clustering:
-        return self._run(partial(draft, settings=self.settings), graph=graph)
+    def draft(self, graph: Arrays, is_partial: bool) -> Clustering:
+        return self._run(partial(draft, settings=self.settings, is_partial=is_partial), graph=graph)
 
     def pretrained(self, graph: Arrays, earlier: Arrays | None) -> Arrays:
         return self._run(partial(pretrain, settings=self.settings), graph=graph, earlier=earlier)

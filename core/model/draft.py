@@ -23,9 +23,17 @@ _COMPONENTS = 32
 _ROUNDS = 10
 # Of its own place. Averaging alone shrinks every clump to a dot, and each would pass for a group.
 _KEPT_SHARE = 0.3
+# A few of the rows show too few clusters, and a name for such a one would take too many rows.
+_LEAST_CLUSTERS_OF_A_PART = 10
 
 
-def draft(features: Floats, graph: Arrays, settings: Settings, progress: Progress) -> Clustering:
+def draft(
+    features: Floats,
+    graph: Arrays,
+    settings: Settings,
+    progress: Progress,
+    is_partial: bool = False,
+) -> Clustering:
     """Its ids run from 0. Its network has only those and their centres, and labels no new row."""
     progress("Drafting clusters", 0)
     rows = RowGraph.load(graph)
@@ -33,7 +41,9 @@ def draft(features: Floats, graph: Arrays, settings: Settings, progress: Progres
     def group(device: torch.device) -> Clustering:
         z, rng = _embedding(rows, device), np.random.default_rng(settings.seed)
         regions = rows.cut(resident(z, device), regions_needed(settings.clusters), rng)
-        chains = Chains.fresh(regions, settings.clusters or propose_count(regions), fixed=True)
+        least = min(_LEAST_CLUSTERS_OF_A_PART * is_partial, len(regions))
+        count = settings.clusters or max(propose_count(regions), least)
+        chains = Chains.fresh(regions, count, fixed=True)
         prior = Posterior.before_any_answer(chains)
         labels = np.where(are_hollow(features), ASIDE, _labels(rows, regions, prior, device))
         agreeing = np.asarray(np.mean(labels[rows.neighbours] == labels[:, None], 1), np.float32)

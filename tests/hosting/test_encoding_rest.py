@@ -117,3 +117,8 @@ def test_a_script_finishes_it_with_the_vectors_of_a_whole_project(folder, tmp_pa
     Project.open(folder).save_archive(tmp_path / "p.zip")
     go_on(Project.open_archive(tmp_path / "p.zip", tmp_path / "copy"))
     np.testing.assert_array_equal(vectors(tmp_path / "copy")[:240], vectors(tmp_path / "whole"))
+
+
+def test_without_a_number_the_first_rows_get_many_clusters_and_not_too_few(folder, gate):
+    Project.open(folder).configure(clusters=None)
+    assert refine_holding_lock(Store(folder)).clusters >= 8
