@@ -4,6 +4,7 @@ numba's own choice is the package's folder, which an uninstall would then leave 
 """
 
 import os
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,8 @@ from platformdirs import user_cache_path
 from ..privacy import PRIVATE_FOLDER, is_private
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_config_lock = threading.Lock()
 
 
 def compiled(function: Function) -> Function:
@@ -36,11 +39,12 @@ def cached_in(folder: Path) -> Iterator[None]:
     import numba
 
     config: Any = numba.config
-    before, config.CACHE_DIR = config.CACHE_DIR, str(folder)
-    try:
-        yield
-    finally:
-        config.CACHE_DIR = before
+    with _config_lock:
+        before, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        try:
+            yield
+        finally:
+            config.CACHE_DIR = before
 
 
 def can_keep_in(folder: Path) -> bool:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
@@ -64,7 +66,7 @@ class Space:
         restart = np.clip(_RESTART_BY_DENSITY * known_rows / len(self.points), *_RESTARTS)
         onward = self.graph * np.float32(1 - restart)
 
-        def spread_columns(columns: Floats | Ints) -> Floats:
+        def spread_columns(columns: NDArray[Any]) -> Floats:
             heard = np.ascontiguousarray(columns, np.float32)
             kept = np.float32(restart) * heard
             for _ in range(rounds):

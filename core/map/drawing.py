@@ -62,7 +62,7 @@ def _lay_out(
         return all_rows_among(umap_layout.afresh(distances, neighbours, start))
     old = len(last.coordinates)
     appended = place(embedding[old:], embedding[last.landmarks], last.coordinates[last.landmarks])
-    coordinates = np.r_[last.coordinates, appended]
+    coordinates: Floats = np.r_[last.coordinates, appended]
     places = bring_strays_home(neighbours, coordinates[landmarks])
     if last.is_stand_in and not is_stand_in:
         epochs, pace = _TAKE_OVER

@@ -6,6 +6,8 @@ On a new install, even importing it compiles for most of a minute. So ask `is_co
 import hashlib
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -48,13 +50,11 @@ def optimise(
 
     The class `UMAP` would rescale them, and so move every point.
     """
-    with _lock:
+    with _lock, _one_thread():
         with cached_in(cache_folder()):
-            import numba
             from umap.layouts import optimize_layout_euclidean
             from umap.umap_ import fuzzy_simplicial_set, make_epochs_per_sample
 
-        numba.set_num_threads(1)  # type: ignore[no-untyped-call]  # more only wait for each other
         known = {"knn_indices": neighbours.astype(np.int64), "knn_dists": distances}
         graph = fuzzy_simplicial_set(start, neighbours.shape[1], None, "euclidean", **known)[0]
         graph, places = graph.tocsr(), np.array(start, np.float32, order="C")
@@ -77,6 +77,19 @@ def optimise(
                 vertex_step_scale=pace,
             )
         )
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """On so few points, more would mostly wait for each other."""
+    import numba
+
+    threads = numba.get_num_threads()
+    numba.set_num_threads(1)
+    try:
+        yield
+    finally:
+        numba.set_num_threads(threads)
 
 
 @cache

@@ -149,8 +149,8 @@ def product(left: Tensor, right: Tensor) -> Tensor:
     """`left @ right`, for matrices whose shared side may be long."""
     if left.device.type != "mps":
         return left @ right
-    parts = zip(left.split(LONGEST_SUM_ON_MPS, 1), right.split(LONGEST_SUM_ON_MPS), strict=True)
-    return torch.stack([one @ other for one, other in parts]).sum(0)
+    parts = (slice(at, at + LONGEST_SUM_ON_MPS) for at in range(0, len(right), LONGEST_SUM_ON_MPS))
+    return torch.stack([left[:, part] @ right[part] for part in parts]).sum(0)
 
 
 def in_low_precision(device: torch.device) -> AbstractContextManager[object]:

@@ -87,9 +87,11 @@ class TextNetwork:
             return self._vectors(texts, prompt, device)
 
     def _vectors(self, texts: Sequence[str], prompt: str, device: torch.device) -> Floats:
-        how = {"batch_size": len(texts), "device": str(device), "show_progress_bar": False}
+        how: dict[str, Any] = {"batch_size": len(texts), "show_progress_bar": False}
         with self._lock:
-            vectors = self._model.encode(list(texts), prompt=prompt or None, **how)
+            vectors = self._model.encode(
+                list(texts), prompt=prompt or None, device=str(device), **how
+            )
         return np.asarray(vectors, np.float32)
 
     def room(self, prompt: str) -> float:

@@ -16,6 +16,7 @@ from ..records import Arrays, Floats, Ints, prefixed, section
 from .devices import LONGEST_SUM_ON_MPS, chunk_rows, in_low_precision
 from .losses import log_assignment
 
+_HAS_ONEDNN: bool = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 _MANY_ROWS = 4096  # with fewer the wait is short, and no CPU's own tricks are worth their rounding
 
 
@@ -132,7 +133,7 @@ class Perceptron:
 
     @torch.no_grad()
     def embed(self, x: Tensor) -> Tensor:
-        if x.device.type == "cpu" and len(x) > _MANY_ROWS and torch.backends.mkldnn.is_available():
+        if _HAS_ONEDNN and x.device.type == "cpu" and len(x) > _MANY_ROWS:
             # oneDNN's products are twice as quick as the usual ones on AMD's processors.
             return torch.cat([self(chunk.to_mkldnn()).to_dense() for chunk in chunks(x)])
         return torch.cat([self(chunk) for chunk in chunks(x)])

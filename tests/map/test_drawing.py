@@ -74,3 +74,11 @@ def test_the_map_keeps_neighbours_far_better_than_the_flat_view_that_it_starts_f
     drawn = drawing.draw(digits, np.zeros(600, int), None).coordinates
     flat, laid_out = (trustworthiness(digits, each) for each in (principal_plane(digits), drawn))
     assert flat < 0.9 and laid_out > 0.97
+
+
+def test_drawing_leaves_a_scripts_own_number_of_threads(monkeypatch):
+    counts = []
+    monkeypatch.setattr("numba.get_num_threads", lambda: 7)
+    monkeypatch.setattr("numba.set_num_threads", counts.append)
+    drawing.draw(EMBEDDING[:50], LABELS[:50], None)
+    assert counts == [1, 7]
