@@ -61,7 +61,7 @@ class ViewWeights:
         lines = examples.fitted[examples.worth[examples.fitted] > 0]
         scores = np.stack([view.left_out[lines] for view in views], dtype=float)
         barred, due = (each[lines] for each in _barred_and_due(examples))
-        worth = examples.worth[lines]
+        worth = _worth(examples)[lines]
         mean, width = np.transpose([priors(examples)[view.name] for view in views])
 
         def loss(values: Floats) -> tuple[float, Floats]:
@@ -102,6 +102,15 @@ class ViewWeights:
         chances *= 1 - self.slip
         chances += self.slip * softmax(_FAINTLY * summed + barred, axis=1)
         return np.asarray(chances, np.float32)
+
+
+def _worth(examples: Examples) -> Floats:
+    """Groups of one row in bulk count as one answer together.
+
+    Each speaks for rows being in none of the groups, and no other row in bulk may speak against.
+    """
+    is_single = examples.is_bulk & examples.is_alone
+    return np.asarray(examples.worth / np.where(is_single, is_single.sum(), 1))
 
 
 def _barred_and_due(examples: Examples) -> tuple[Floats, Floats]:

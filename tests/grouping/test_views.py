@@ -57,3 +57,14 @@ def test_words_are_alike_by_their_letters_in_any_case_and_new_texts_may_have_non
     alike = (words.vectors() @ words.vectors().T).toarray()
     assert min(alike[0, 1], alike[2, 3], alike[4, 5]) > 0.3 > max(alike[0, 2], alike[0, 4])
     assert not Words.of(["", "?"], words.rarity).vectors().count_nonzero()
+
+
+def test_many_groups_of_one_row_in_a_column_say_no_more_of_unknown_groups_than_one_does():
+    def chance_of_none(singles):
+        groups = np.r_[np.arange(singles), np.repeat(np.arange(singles, 60), 2)]
+        ones = np.ones(len(groups))
+        examples = Examples(np.arange(len(groups)), groups, ones, is_bulk=ones > 0)
+        none = [*cluster_views(np.zeros(len(groups), int), examples)][-1:]
+        return ViewWeights.fit(none, examples).chances(none)[0, -1]
+
+    assert chance_of_none(0) < chance_of_none(1) == pytest.approx(chance_of_none(30), abs=0.01)
