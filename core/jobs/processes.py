@@ -24,8 +24,8 @@ _SHARE_CORES = {
 # arrays back at once, so that the next ones fault in page by page.
 _SHARE_MEMORY = {
     "MALLOC_ARENA_MAX": "2",
-    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
+    "MALLOC_MMAP_THRESHOLD_": str(8 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
 }
 _RESTART_SECONDS = 1.0
 _STOP_SECONDS = 5.0

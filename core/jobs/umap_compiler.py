@@ -1,4 +1,4 @@
-"""The process that compiles umap-learn, once for an install, so that nobody waits for that."""
+"""The process that compiles the sampler and umap-learn on a new install, so that nobody waits."""
 
 import sys
 from pathlib import Path
@@ -9,6 +9,7 @@ import psutil
 from ..caching import last_result
 from ..errors import report
 from ..grouping.compiling import cache_folder, can_keep_in
+from ..grouping.posterior import load_sampler
 from ..map import umap_layout
 from ..store.locks import holding
 from .processes import start_errand
@@ -39,6 +40,7 @@ def main(folder: Path) -> None:
     psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
     with holding(folder / "umap.lock", wait=False) as is_only_compiler:
         if is_only_compiler:
+            load_sampler()  # first, since the first version needs it
             umap_layout.load()
 
 

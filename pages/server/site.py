@@ -24,6 +24,7 @@ from ...core.hosting.options import Hosting
 from ...core.hosting.workspaces import Workspaces
 from ...core.jobs import umap_compiler
 from ...core.jobs.processes import Supervisor
+from ...core.map import umap_layout
 from ..widgets.session import remember_visitor
 from ..widgets.text import show_problem
 from . import navigation
@@ -87,9 +88,11 @@ class Site:
 
 
 def _compile() -> None:
-    """One after the other, since the first version needs only the sampler."""
-    load_sampler()
-    umap_compiler.start()
+    """On a new install in another process, or compiling would hold up the first pages."""
+    if umap_layout.is_compiled():
+        load_sampler()
+    else:
+        umap_compiler.start()
 
 
 def _sign_in_for(hosting: Hosting) -> SignIn:
