@@ -144,6 +144,7 @@ def test_help_loads_nothing_heavy():
 
 @pytest.mark.slow
 def test_what_the_server_calls_loads_neither_torch_nor_umap(refined_folder):
+    Project.open(refined_folder).coordinates()  # stores the map, as the worker would have
     loaded = modules_loaded_by(
         "from linkwise.core.hosting import home, workspace; import linkwise.core.jobs.processes; "
         "w = workspace.Workspace(sys.argv[1]); w.version(); w.preview(); w.item(0); "
